@@ -1,0 +1,20 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.tarmill</groupId>
+    <artifactId>tarmill-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>tarmill-testkit</artifactId>
+  <description>What the tests of all modules share: outside programs, public test files and servers.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter</artifactId>
+      <scope>compile</scope>
+    </dependency>
+  </dependencies>
+</project>
