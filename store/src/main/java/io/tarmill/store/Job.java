@@ -1,0 +1,101 @@
+package io.tarmill.store;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A job's catalog and ledger, read together: where each input stands. */
+public record Job(JobFolder folder, Catalog catalog, Ledger ledger) {
+    public record Counts(int done, int failed, int pending) {
+        public int inputs() {
+            return done + failed + pending;
+        }
+    }
+
+    /** Why a file is failed. {@code status} is as in {@link Outcome}; {@code machine} is empty if it never ran. */
+    public record Failure(int input, String name, Cause cause, int status, String detail, String machine) {}
+
+    /** The numbers of the inputs that count, in order. */
+    public IntStream numbers() {
+        return IntStream.rangeClosed(1, catalog.size()).filter(catalog::counts);
+    }
+
+    public IntStream numbers(State state) {
+        return numbers().filter(number -> state(number) == state);
+    }
+
+    public State state(int number) {
+        return catalog.isBad(number) ? State.FAILED : ledger.state(number);
+    }
+
+    public Counts counts() {
+        int done = 0;
+        int failed = 0;
+        int pending = 0;
+        // Held throughout, so that the counts are of one moment and each step's lock is already ours.
+        synchronized (catalog) {
+            synchronized (ledger) {
+                for (int number = 1; number <= catalog.size(); number++) {
+                    if (catalog.counts(number)) {
+                        switch (state(number)) {
+                            case DONE -> done++;
+                            case FAILED -> failed++;
+                            case PENDING -> pending++;
+                        }
+                    }
+                }
+            }
+        }
+        return new Counts(done, failed, pending);
+    }
+
+    /** The stored outputs of a file, if it has some: it is done, or a reducer rejected them. */
+    public Optional<ResultRef> outputs(int number) {
+        return Optional.ofNullable(ledger.outputsOf(number))
+                .map(origin -> new ResultRef(number, catalog.get(number).name(), origin.pack(), origin.packSize()));
+    }
+
+    /** The results that count among the inputs numbered {@code from} up to but without {@code to}, in order. */
+    public List<ResultRef> results(int from, int to) {
+        return IntStream.range(Math.max(from, 1), Math.min(to, catalog.size() + 1))
+                .filter(number -> catalog.counts(number) && state(number) == State.DONE)
+                .mapToObj(this::outputs)
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    /** The failed files, in order. */
+    public Stream<Failure> failures() {
+        return numbers(State.FAILED).mapToObj(this::failure).flatMap(Optional::stream);
+    }
+
+    public Optional<Failure> failure(int number) {
+        if (state(number) != State.FAILED) {
+            return Optional.empty();
+        }
+        Input input = catalog.get(number);
+        if (!input.problem().isEmpty()) {
+            return Optional.of(new Failure(number, input.name(), Cause.BAD_INPUT, -1, input.problem(), ""));
+        }
+        return ledger.deciding(number).map(entry -> {
+            Outcome outcome = entry.outcome();
+            return new Failure(
+                    number,
+                    input.name(),
+                    requireNonNullElse(outcome.cause(), Cause.BAD_OUTPUT),
+                    outcome.status(),
+                    ledger.rejection(number).orElse(outcome.detail()),
+                    entry.origin().machine());
+        });
+    }
+
+    /** Reads what other processes have added. */
+    public void refresh() throws IOException {
+        ledger.refresh();
+        catalog.refresh();
+    }
+}

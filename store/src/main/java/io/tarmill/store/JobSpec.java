@@ -1,0 +1,61 @@
+package io.tarmill.store;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a job runs and how: the content of {@code job.json}.
+ *
+ * @param reducers how each output is folded, by the output's name, in the order given
+ */
+public record JobSpec(Recipe recipe, Shipping shipping, Limits limits, Map<String, String> reducers) {
+    /**
+     * What decides a file's result, and so cannot change on resume.
+     *
+     * @param kind {@code command}, {@code shell}, {@code python}, {@code resident} or {@code processor}
+     * @param words the command; or the one word that names the function or class
+     * @param stdout the output that stdout becomes, if any
+     * @param env the variables; one that looks like a credential has {@link #WITHHELD} for its value
+     */
+    public record Recipe(
+            String kind,
+            List<String> words,
+            List<Output> outputs,
+            @Nullable String stdout,
+            boolean stdin,
+            Map<String, String> env) {
+        public static final String WITHHELD = "(withheld)";
+
+        /** The names of the declared outputs. If there are none, whatever the program writes is kept. */
+        public List<String> outputNames() {
+            return Stream.concat(outputs.stream().map(Output::name), Stream.ofNullable(stdout))
+                    .toList();
+        }
+    }
+
+    public record Output(String name, String pattern, boolean optional) {}
+
+    /**
+     * Where the program's files come from.
+     *
+     * @param directory the folder that relative paths start from
+     * @param version identifies the recipe and the shipped files together, as they were last read
+     */
+    public record Shipping(
+            String directory, List<String> files, List<String> archives, String pythonExe, String version) {}
+
+    /**
+     * The limits; 0 or empty stands for none.
+     *
+     * @param maxFailures a count, or a share of the inputs such as {@code 5%}
+     */
+    public record Limits(int maxAttempts, long timeoutMillis, int cpusPerFile, long memoryPerFile, String maxFailures) {
+        public static final Limits DEFAULT = new Limits(3, 0, 1, 0, "");
+    }
+
+    public JobSpec withReducers(Map<String, String> others) {
+        return new JobSpec(recipe, shipping, limits, others);
+    }
+}

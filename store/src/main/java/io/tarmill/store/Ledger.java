@@ -1,0 +1,231 @@
+package io.tarmill.store;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tarmill.store.fs.Storage;
+import io.tarmill.store.pack.Decoder;
+import io.tarmill.store.pack.Encoder;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The log of a job's attempts and revocations. A change shows at once, and is stored by the next {@link #flush}; a
+ * crash in between loses nothing, since the next run adopts the packs. Safe for many threads.
+ */
+public final class Ledger {
+    private static final int ATTEMPTS = 1;
+    private static final int REOPEN = 2;
+    private static final int PARDON = 3;
+    private static final int REJECT = 4;
+    private static final int REDUCERS = 5;
+
+    /** An attempt as the ledger knows it. */
+    public record Entry(Origin origin, Outcome outcome) {}
+
+    private final Journal journal;
+    private final Standings standings = new Standings();
+    private final List<Origin> origins = new ArrayList<>();
+    private final List<byte[]> slices = new ArrayList<>();
+    private final List<byte[]> unflushed = new ArrayList<>();
+    /** Three numbers for each attempt: its slice, its position in that record, and the same file's attempt before. */
+    private int[] attempts = new int[3 * 1024];
+
+    private int attemptCount;
+    private long generation;
+    private String reducers = "";
+    private long changes;
+    private @Nullable Lease lease;
+
+    Ledger(Storage storage, String folder) {
+        journal = new Journal(storage, folder, this::apply);
+    }
+
+    void claim(Lease held, Journal.Mend mend) throws IOException {
+        journal.claim(held, mend);
+        lease = held;
+    }
+
+    Journal journal() {
+        return journal;
+    }
+
+    /** Reads what another process has added. */
+    public void refresh() throws IOException {
+        synchronized (journal) {
+            journal.refresh();
+        }
+    }
+
+    /** Records the attempts of one slice. A file that has failed {@code maxAttempts} times is given up. */
+    public void record(Origin origin, List<Outcome> outcomes, int maxAttempts) {
+        Encoder out = new Encoder().number(ATTEMPTS).text(origin.pack()).number(origin.packSize());
+        out.text(origin.machine()).text(origin.version()).number(maxAttempts);
+        outcomes.forEach(outcome -> outcome.writeTo(out));
+        add(out);
+    }
+
+    /** Makes files pending again, and begins a generation: packs of earlier epochs are no longer adopted. */
+    public void reopen(IntStream inputs) {
+        Encoder out = new Encoder().number(REOPEN).number(requireNonNull(lease).epoch());
+        inputs.forEach(out::number);
+        add(out);
+    }
+
+    /** Takes back one failed attempt for each time that a file is named. */
+    public void pardon(List<Integer> inputs) {
+        Encoder out = new Encoder().number(PARDON);
+        inputs.forEach(out::number);
+        add(out);
+    }
+
+    /** Fails a done file as {@code bad-output}, unless its outputs are no longer those in {@code pack}. */
+    public void reject(int input, String pack, String why) {
+        add(new Encoder().number(REJECT).number(input).text(pack).text(why));
+    }
+
+    /** Says which reducers judge the outputs from now on. Any other than before lifts every rejection. */
+    public synchronized void useReducers(String identity) {
+        if (!identity.equals(reducers)) {
+            add(new Encoder().number(REDUCERS).text(identity));
+        }
+    }
+
+    /** Stores all changes so far for good. After a failure it can be called again. */
+    public void flush() throws IOException {
+        synchronized (journal) {
+            List<byte[]> records;
+            synchronized (this) {
+                records = List.copyOf(unflushed);
+            }
+            if (!records.isEmpty()) {
+                journal.append(records, requireNonNull(lease), () -> stored(records.size()));
+            }
+        }
+    }
+
+    /** Rises with every change. */
+    public synchronized long changes() {
+        return changes;
+    }
+
+    /** The epoch in which files were last reopened. */
+    public synchronized long generation() {
+        return generation;
+    }
+
+    /** One for each recorded slice, oldest first. */
+    public synchronized List<Origin> origins() {
+        return List.copyOf(origins);
+    }
+
+    public synchronized State state(int input) {
+        return standings.state(input);
+    }
+
+    /** How often the program was run on a file, less the attempts that were pardoned. */
+    public synchronized int attempts(int input) {
+        return standings.attempts(input);
+    }
+
+    /** Where a file's outputs are, if it has some: it is done, or a reducer rejected them. */
+    public synchronized @Nullable Origin outputsOf(int input) {
+        int index = standings.counted(input);
+        return index == Standings.NONE ? null : origins.get(attempts[3 * index]);
+    }
+
+    /** The attempt that gave a file its outputs; or else its latest, if it has had one. */
+    public synchronized Optional<Entry> deciding(int input) {
+        int index = standings.counted(input) == Standings.NONE ? standings.latest(input) : standings.counted(input);
+        return index == Standings.NONE ? Optional.empty() : Optional.of(entry(index));
+    }
+
+    /** Why a reducer rejected a file's outputs. */
+    public synchronized Optional<String> rejection(int input) {
+        return Optional.ofNullable(standings.rejection(input));
+    }
+
+    /** Every attempt at a file, oldest first. */
+    public synchronized List<Entry> history(int input) {
+        List<Entry> history = new ArrayList<>();
+        for (int index = standings.latest(input); index != Standings.NONE; index = attempts[3 * index + 2]) {
+            history.add(entry(index));
+        }
+        Collections.reverse(history);
+        return history;
+    }
+
+    /** Every attempt at any file, in the order of recording. */
+    public synchronized Stream<Entry> entries() {
+        return IntStream.range(0, attemptCount).mapToObj(this::entry);
+    }
+
+    private synchronized Entry entry(int index) {
+        int slice = attempts[3 * index];
+        return new Entry(origins.get(slice), Outcome.read(new Decoder(slices.get(slice), attempts[3 * index + 1])));
+    }
+
+    private synchronized void add(Encoder out) {
+        byte[] record = out.toBytes();
+        apply(record);
+        unflushed.add(record);
+    }
+
+    private synchronized void stored(int count) {
+        unflushed.subList(0, count).clear();
+    }
+
+    private synchronized void apply(byte[] record) {
+        Decoder in = new Decoder(record);
+        switch (in.integer()) {
+            case ATTEMPTS -> applyAttempts(record, in);
+            case REOPEN -> {
+                generation = in.number();
+                forEachInput(in, standings::reopen);
+            }
+            case PARDON -> forEachInput(in, standings::pardon);
+            case REJECT -> {
+                int input = in.integer();
+                Origin origin = outputsOf(input);
+                if (origin != null && origin.pack().equals(in.text())) {
+                    standings.reject(input, in.text());
+                }
+            }
+            case REDUCERS -> {
+                reducers = in.text();
+                standings.liftRejections();
+            }
+            default -> throw Workspace.tooNew("the ledger");
+        }
+        changes++;
+    }
+
+    private void applyAttempts(byte[] record, Decoder in) {
+        origins.add(
+                new Origin(in.text(), in.number(), in.text().intern(), in.text().intern()));
+        slices.add(record);
+        int maxAttempts = in.integer();
+        while (in.hasMore()) {
+            int at = 3 * attemptCount;
+            if (at == attempts.length) {
+                attempts = Arrays.copyOf(attempts, 3 * (attemptCount + attemptCount / 2));
+            }
+            attempts[at] = slices.size() - 1;
+            attempts[at + 1] = in.position();
+            attempts[at + 2] = standings.attempt(Outcome.read(in), attemptCount++, maxAttempts);
+        }
+    }
+
+    private static void forEachInput(Decoder in, IntConsumer action) {
+        while (in.hasMore()) {
+            action.accept(in.integer());
+        }
+    }
+}

@@ -1,0 +1,151 @@
+package io.tarmill.store;
+
+import io.tarmill.store.fs.Storage;
+import io.tarmill.store.pack.DamagedException;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** A folder that holds one source's inputs, and any number of jobs over them. */
+public final class Workspace {
+    /** The folder of the input packs. */
+    public static final String INPUTS = "inputs";
+
+    private static final int FORMAT = 1;
+    private static final String MARKER = "tarmill.json";
+    private static final String CATALOG = "catalog";
+    private static final String LEASE = CATALOG + "/lease";
+    private static final String DAMAGE = CATALOG + "/damage.json";
+
+    /**
+     * The content of {@code tarmill.json}.
+     *
+     * @param source where the source was when it was first read; what identifies it is in the catalog's checkpoints
+     */
+    record Marker(int format, String source, String created) {}
+
+    private final Storage storage;
+    private final Marker marker;
+
+    private Workspace(Storage storage, Marker marker) {
+        this.storage = storage;
+        this.marker = marker;
+    }
+
+    /** The workspace in this storage, if there is one. */
+    public static Optional<Workspace> find(Storage storage) throws IOException {
+        if (storage.stat(MARKER).isEmpty()) {
+            return Optional.empty();
+        }
+        Optional<Marker> marker = Json.read(storage, MARKER, Marker.class);
+        if (marker.isPresent() && marker.get().format() > FORMAT) {
+            throw tooNew(storage.describe(""));
+        }
+        return marker.map(found -> new Workspace(storage, found));
+    }
+
+    public static Workspace open(Storage storage) throws IOException {
+        return find(storage)
+                .orElseThrow(() -> TarmillException.usage(storage.describe("") + " is not a workspace: it has no "
+                        + MARKER + ". Check the path, or make one with `tarmill run` or `tarmill ingest`."));
+    }
+
+    /** Opens the workspace, or makes one if the folder is empty or absent. */
+    public static Workspace openOrCreate(Storage storage, String source) throws IOException {
+        boolean occupied = storage.stat("")
+                        .filter(item -> item.kind() != Storage.Kind.FOLDER)
+                        .isPresent()
+                || storage.children("").stream()
+                        .anyMatch(item ->
+                                !item.path().startsWith(".") && !item.path().equals("lost+found"));
+        if (occupied) {
+            return find(storage)
+                    .orElseThrow(() -> TarmillException.usage(storage.describe("")
+                            + " is neither a workspace nor an empty folder. Name a new folder for the workspace."));
+        }
+        try {
+            storage.create(
+                    MARKER, Json.pretty(new Marker(FORMAT, source, Instant.now().toString())));
+        } catch (FileAlreadyExistsException madeMeanwhile) {
+            // Another run was faster, and the leases decide who does what.
+        }
+        return open(storage);
+    }
+
+    static TarmillException tooNew(String what) {
+        return TarmillException.storage(what + " was written by a later release of tarmill. Upgrade to open it.");
+    }
+
+    public Storage storage() {
+        return storage;
+    }
+
+    public String source() {
+        return marker.source();
+    }
+
+    /** Reads the catalog as it is now. */
+    public Catalog catalog() throws IOException {
+        Catalog catalog = new Catalog(storage, CATALOG);
+        catalog.refresh();
+        return catalog;
+    }
+
+    /** Takes the right to add inputs. Empty if a live ingest has it. */
+    public Optional<Lease> leaseInputs(Consumer<String> notes) throws IOException {
+        return Lease.acquire(storage, LEASE, Lease.EXPIRY, notes);
+    }
+
+    /** Whether some process seems to be adding inputs. */
+    public boolean isIngesting() throws IOException {
+        return Lease.look(storage, LEASE)
+                .filter(seen -> seen.holder().seemsAlive())
+                .isPresent();
+    }
+
+    /** Reads the catalog in order to append to it. If {@code verify} found it damaged, it ends before the damage. */
+    public Catalog catalogForWriting(Lease lease) throws IOException {
+        Catalog catalog = new Catalog(storage, CATALOG);
+        Damage damage = damage();
+        catalog.journal().claim(lease, damage.journal() ? Journal.Mend.TRUNCATE : Journal.Mend.REFUSE);
+        if (damage.journal()) {
+            report(new Damage(damage.packs(), false, false));
+        }
+        return catalog;
+    }
+
+    /** Checks every segment of the catalog, the last one too. */
+    public Catalog checkedCatalog() throws IOException {
+        Catalog catalog = catalog();
+        Optional<String> torn = catalog.journal().tornSegment();
+        if (torn.isPresent()) {
+            throw new DamagedException(storage.describe(torn.get()), "it fails its checksum");
+        }
+        return catalog;
+    }
+
+    /** The damage to the inputs that is still to be mended. */
+    public Damage damage() throws IOException {
+        return Damage.read(storage, DAMAGE);
+    }
+
+    /** Records the damage to the inputs; {@link Damage#NONE} says that it is mended. */
+    public void report(Damage damage) throws IOException {
+        damage.write(storage, DAMAGE);
+    }
+
+    public JobFolder job(String name) {
+        return new JobFolder(this, name);
+    }
+
+    public List<String> jobNames() throws IOException {
+        return storage.children(JobFolder.JOBS).stream()
+                .filter(item -> item.kind() == Storage.Kind.FOLDER)
+                .map(item -> item.path().substring(JobFolder.JOBS.length() + 1))
+                .filter(JobFolder::isName)
+                .toList();
+    }
+}

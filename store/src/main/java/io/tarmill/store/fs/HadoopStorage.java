@@ -1,0 +1,290 @@
+package io.tarmill.store.fs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.EOFException;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.net.URI;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FutureDataInputStreamBuilder;
+import org.apache.hadoop.fs.LocatedFileStatus;
+import org.apache.hadoop.fs.Options;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RemoteIterator;
+import org.apache.hadoop.fs.StreamCapabilities;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
+import org.apache.hadoop.util.functional.FutureIO;
+
+/** HDFS, S3, or any other file system that Hadoop has a client for. */
+final class HadoopStorage implements Storage {
+    private static final String IF_ABSENT = "fs.option.create.conditional.overwrite";
+    private static final int FIRST_CONTACT_SECONDS = 20;
+
+    private final Place place;
+    private final Path root;
+    private final FileSystem fs;
+    /** An object store shows a file when it is closed; a real file system shows it from its first byte. */
+    private final boolean objectStore;
+
+    private final boolean conditional;
+
+    private interface Call<T> {
+        T run() throws IOException;
+    }
+
+    HadoopStorage(String scheme, String authority, String path, Map<String, String> keys) throws IOException {
+        String folder = ("/" + path).replaceAll("/+", "/").replaceFirst("(?<=.)/$", "");
+        place = new Place(scheme + "://" + authority + folder, keys);
+        Configuration conf = HadoopSettings.configuration(keys);
+        root = new Path(scheme, authority.isEmpty() ? null : authority, folder);
+        firstContact(conf);
+        fs = call("reach", "", () -> FileSystem.newInstance(root.toUri(), conf));
+        objectStore = scheme.startsWith("s3");
+        conditional = objectStore && fs.hasPathCapability(root, IF_ABSENT);
+    }
+
+    /** Asks once, with few retries. Later calls keep Hadoop's patience, which a long run needs. */
+    private void firstContact(Configuration patient) throws IOException {
+        Configuration conf = new Configuration(patient);
+        HadoopSettings.IMPATIENT.forEach(conf::set);
+        FutureTask<Boolean> contact = new FutureTask<>(() -> {
+            try (FileSystem once = FileSystem.newInstance(root.toUri(), conf)) {
+                // A listing, since S3 gives no reason when it refuses a HEAD request.
+                return once.listStatusIterator(root).hasNext();
+            } catch (FileNotFoundException reachedButEmpty) {
+                return false;
+            }
+        });
+        Thread thread = new Thread(contact, "tarmill-first-contact");
+        thread.setDaemon(true);
+        thread.start();
+        try {
+            contact.get(FIRST_CONTACT_SECONDS, TimeUnit.SECONDS);
+        } catch (ExecutionException | TimeoutException e) {
+            throw HadoopErrors.explain("reach", place.location(), requireNonNullElse(e.getCause(), e));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("interrupted while connecting to " + place.location());
+        }
+    }
+
+    @Override
+    public Place place() {
+        return place;
+    }
+
+    @Override
+    public Upload create(String path) throws IOException {
+        return new HadoopUpload(path, false);
+    }
+
+    @Override
+    public Upload replace(String path) throws IOException {
+        return new HadoopUpload(path, true);
+    }
+
+    @Override
+    public boolean createsAtomically() {
+        return !objectStore || conditional;
+    }
+
+    @Override
+    public boolean accepts(String path) {
+        return objectStore ? file(path).toUri().getPath().getBytes(UTF_8).length <= 1024 : !path.contains(":");
+    }
+
+    @Override
+    public InputStream read(String path, long offset, long length) throws IOException {
+        return call("read", path, () -> {
+            FutureDataInputStreamBuilder open = fs.openFile(file(path));
+            if (length != TO_END) {
+                // Told where the file "ends", S3A skips its HEAD request and asks for just this range.
+                open.opt("fs.option.openfile.length", Long.toString(offset + length));
+            }
+            FSDataInputStream in = FutureIO.awaitFuture(open.build());
+            try {
+                in.seek(offset);
+            } catch (EOFException pastTheEnd) {
+                in.close();
+                return InputStream.nullInputStream();
+            }
+            return new RangeStream(in, length, e -> HadoopErrors.explain("read", describe(path), e));
+        });
+    }
+
+    @Override
+    public Optional<Item> stat(String path) throws IOException {
+        try {
+            return Optional.of(item(call("look at", path, () -> fs.getFileStatus(file(path)))));
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        }
+    }
+
+    @Override
+    public List<Item> children(String folder) throws IOException {
+        return listing(folder, () -> Arrays.asList(fs.listStatus(file(folder))));
+    }
+
+    @Override
+    public List<Item> walk(String folder) throws IOException {
+        return listing(folder, () -> {
+            List<FileStatus> found = new ArrayList<>();
+            for (RemoteIterator<LocatedFileStatus> files = fs.listFiles(file(folder), true); files.hasNext(); ) {
+                found.add(files.next());
+            }
+            return found;
+        });
+    }
+
+    @Override
+    public void delete(String path) throws IOException {
+        call("delete", path, () -> fs.delete(file(path), false));
+    }
+
+    private List<Item> listing(String folder, Call<List<FileStatus>> list) throws IOException {
+        try {
+            return call("list", folder, list).stream()
+                    .map(this::item)
+                    .filter(item -> !item.path().equals(folder))
+                    .sorted(Comparator.comparing(Item::path))
+                    .toList();
+        } catch (NoSuchFileException e) {
+            return List.of();
+        }
+    }
+
+    /** Built from parts, since Hadoop's one-string constructor takes a colon for the end of a scheme. */
+    private Path file(String path) {
+        URI uri = root.toUri();
+        return path.isEmpty() ? root : new Path(uri.getScheme(), uri.getAuthority(), prefix() + path);
+    }
+
+    private String prefix() {
+        return root.isRoot() ? "/" : root.toUri().getPath() + "/";
+    }
+
+    private Item item(FileStatus status) {
+        String full = status.getPath().toUri().getPath();
+        Kind kind = status.isDirectory() ? Kind.FOLDER : status.isFile() ? Kind.FILE : Kind.OTHER;
+        String path = full.substring(Math.min(prefix().length(), full.length()));
+        return new Item(path, kind, status.getLen(), status.getModificationTime());
+    }
+
+    private <T> T call(String verb, String path, Call<T> call) throws IOException {
+        try {
+            return call.run();
+        } catch (org.apache.hadoop.fs.FileAlreadyExistsException | FileAlreadyExistsException e) {
+            throw new FileAlreadyExistsException(describe(path));
+        } catch (IOException | RuntimeException e) {
+            throw HadoopErrors.explain(verb, describe(path), e);
+        }
+    }
+
+    private final class HadoopUpload extends Upload {
+        private final String path;
+        private final boolean replace;
+        private final Path written;
+        private final FSDataOutputStream out;
+
+        HadoopUpload(String path, boolean replace) throws IOException {
+            this.path = path;
+            this.replace = replace;
+            written = file(objectStore ? path : path.substring(0, path.lastIndexOf('/') + 1) + unfinishedName());
+            out = call("write", path, this::open);
+        }
+
+        private FSDataOutputStream open() throws IOException {
+            FSDataOutputStreamBuilder<?, ?> file = fs.createFile(written);
+            if (!objectStore) {
+                file.create().recursive();
+            } else if (replace) {
+                file.overwrite(true).opt("fs.s3a.create.performance", "true");
+            } else if (conditional) {
+                file.must(IF_ABSENT, "true");
+            } else {
+                file.overwrite(false);
+            }
+            return file.build();
+        }
+
+        @Override
+        public void write(byte[] bytes, int offset, int length) throws IOException {
+            call("write", path, () -> {
+                out.write(bytes, offset, length);
+                return length;
+            });
+        }
+
+        @Override
+        protected void publish() throws IOException {
+            call("write", path, objectStore ? this::finishObject : this::finishFile);
+        }
+
+        private boolean finishObject() throws IOException {
+            try {
+                out.close();
+                return true;
+            } catch (IOException e) {
+                // By name, since hadoop-aws is not on every class path. It is how S3A reports a lost race.
+                boolean taken = !replace && e.getClass().getSimpleName().equals("RemoteFileChangedException");
+                throw taken ? new FileAlreadyExistsException(path) : e;
+            }
+        }
+
+        private boolean finishFile() throws IOException {
+            if (out.hasCapability(StreamCapabilities.HSYNC)) {
+                out.hsync();
+            }
+            out.close();
+            if (replace && fs instanceof DistributedFileSystem hdfs) {
+                hdfs.rename(written, file(path), Options.Rename.OVERWRITE);
+                return true;
+            }
+            if (replace) {
+                fs.delete(file(path), false);
+            }
+            if (!fs.rename(written, file(path))) {
+                throw fs.exists(file(path))
+                        ? new FileAlreadyExistsException(path)
+                        : new IOException("its unfinished file has been deleted");
+            }
+            return true;
+        }
+
+        @Override
+        protected void discard() throws IOException {
+            if (!objectStore) {
+                try (out) {
+                    out.flush();
+                } finally {
+                    fs.delete(written, false);
+                }
+            } else if (out.hasCapability(StreamCapabilities.ABORTABLE_STREAM)) {
+                // Never close(), which would publish what was written so far.
+                out.abort();
+            }
+        }
+    }
+}

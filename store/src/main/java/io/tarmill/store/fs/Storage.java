@@ -1,0 +1,115 @@
+package io.tarmill.store.fs;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A tree of files under one location. Paths are relative and use {@code /}; the empty path is the location itself.
+ * A file is seen whole or not at all. A missing file is a {@link NoSuchFileException}; every other {@link IOException}
+ * has a one-line message that is fit to show. Safe for many threads.
+ */
+public interface Storage {
+    /** As the length of a read: all that there is. */
+    long TO_END = Long.MAX_VALUE;
+
+    /** Begins the name of a file that is still being written. */
+    String UNFINISHED = ".tarmill-unfinished-";
+
+    enum Kind {
+        FILE,
+        FOLDER,
+        /** A symbolic link, device, pipe or socket. */
+        OTHER
+    }
+
+    /** One entry. Bytes of a local name that are not UTF-8 appear as {@link RawNames} describes. */
+    record Item(String path, Kind kind, long size, long modifiedMillis) {}
+
+    /** Opens a path, or a URI such as {@code hdfs://…}, {@code s3a://…} or {@code s3://…}. Nothing is created. */
+    static Storage at(String location, Map<String, String> conf) throws IOException {
+        return Locations.open(location, conf);
+    }
+
+    Place place();
+
+    /** The full address of a path, for messages. */
+    default String describe(String path) {
+        String location = place().location();
+        return path.isEmpty() ? location : location + (location.endsWith("/") ? "" : "/") + path;
+    }
+
+    /** Begins a file whose commit throws {@link FileAlreadyExistsException} if the path is taken by then. */
+    Upload create(String path) throws IOException;
+
+    /** Begins a file whose commit replaces what is there, in one step. */
+    Upload replace(String path) throws IOException;
+
+    /** As {@link #replace}, but not forced to disk: for the many loose files of an export. */
+    default Upload replaceLoosely(String path) throws IOException {
+        return replace(path);
+    }
+
+    /** Whether of two racing {@link #create}s exactly one wins. False on S3 before Hadoop 3.4.2. */
+    default boolean createsAtomically() {
+        return true;
+    }
+
+    /** Whether this kind of storage can hold a file at that path. */
+    default boolean accepts(String path) {
+        return true;
+    }
+
+    /** Reads up to {@code length} bytes from {@code offset}. The stream is not buffered. */
+    InputStream read(String path, long offset, long length) throws IOException;
+
+    /** Looks at one path, following a symbolic link. */
+    Optional<Item> stat(String path) throws IOException;
+
+    /** What lies directly in a folder, sorted by path; nothing if there is no such folder. */
+    List<Item> children(String folder) throws IOException;
+
+    /** All below a folder that is not itself a folder, unfinished files included, sorted by path. */
+    List<Item> walk(String folder) throws IOException;
+
+    /** Deletes a file, if it is there. */
+    void delete(String path) throws IOException;
+
+    /** The finished files below a folder, sorted by path. */
+    default List<Item> list(String folder) throws IOException {
+        return walk(folder).stream()
+                .filter(item -> !item.path().contains(UNFINISHED))
+                .toList();
+    }
+
+    /** Deletes what killed writers left below a folder. A writer that still lives then fails to commit. */
+    default void sweep(String folder) throws IOException {
+        for (Item item : walk(folder)) {
+            if (item.path().contains(UNFINISHED)) {
+                delete(item.path());
+            }
+        }
+    }
+
+    default byte[] readAll(String path) throws IOException {
+        try (InputStream in = read(path, 0, TO_END)) {
+            return in.readAllBytes();
+        }
+    }
+
+    default void create(String path, byte[] bytes) throws IOException {
+        try (Upload upload = create(path)) {
+            upload.write(bytes);
+            upload.commit();
+        }
+    }
+
+    default void replace(String path, byte[] bytes) throws IOException {
+        try (Upload upload = replace(path)) {
+            upload.write(bytes);
+            upload.commit();
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package io.tarmill.store.pack;
+
+import com.github.luben.zstd.ZstdCompressCtx;
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import java.util.zip.CRC32C;
+
+/** The compression and the checksum that everything stored uses. */
+public final class Codec {
+    /** The fastest regular level: packs are written at the speed of the bzip2 decoder. */
+    private static final int LEVEL = 1;
+
+    private static final ThreadLocal<ZstdCompressCtx> COMPRESSOR =
+            ThreadLocal.withInitial(() -> new ZstdCompressCtx().setLevel(LEVEL).setChecksum(true));
+    private static final ThreadLocal<byte[]> SPARE = ThreadLocal.withInitial(() -> new byte[0]);
+    private static final int LARGEST_SPARE = 4 << 20;
+
+    private Codec() {}
+
+    /** One zstd frame, which states its decompressed size and has a checksum. */
+    public static byte[] compress(byte[] bytes, int offset, int length) {
+        byte[] out = SPARE.get();
+        int bound = length + (length >> 7) + 512;
+        if (out.length < bound) {
+            out = new byte[bound];
+            if (bound <= LARGEST_SPARE) {
+                SPARE.set(out);
+            }
+        }
+        return Arrays.copyOf(out, COMPRESSOR.get().compressByteArray(out, 0, out.length, bytes, offset, length));
+    }
+
+    public static byte[] compress(byte[] bytes) {
+        return compress(bytes, 0, bytes.length);
+    }
+
+    /** Decompresses one or more whole frames that lie at {@code address}. */
+    public static byte[] decompress(byte[] frames, String address) throws DamagedException {
+        try (InputStream in = new ZstdInputStreamNoFinalizer(new ByteArrayInputStream(frames))) {
+            return in.readAllBytes();
+        } catch (IOException e) {
+            throw new DamagedException(address, "zstd: " + e.getMessage());
+        }
+    }
+
+    public static int crc(byte[] bytes, int offset, int length) {
+        CRC32C crc = new CRC32C();
+        crc.update(bytes, offset, length);
+        return (int) crc.getValue();
+    }
+}

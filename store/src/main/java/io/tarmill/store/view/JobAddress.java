@@ -1,0 +1,23 @@
+package io.tarmill.store.view;
+
+import io.tarmill.store.JobFolder;
+import java.util.Arrays;
+import java.util.StringJoiner;
+
+/** How the user spelled the workspace and the job, for printing commands that can be pasted. */
+public record JobAddress(String work, String job) {
+    public String command(String verb, String... arguments) {
+        StringJoiner line = new StringJoiner(" ").add("tarmill").add(verb);
+        line.add(Words.quoted(work.startsWith("-") || work.startsWith("@") ? "./" + work : work));
+        if (!job.equals(JobFolder.DEFAULT_NAME)) {
+            line.add("--job").add(job);
+        }
+        Arrays.stream(arguments).map(Words::quoted).forEach(line::add);
+        return line.toString();
+    }
+
+    /** The command that shows the attempts at one file. */
+    public String logs(String name) {
+        return name.startsWith("-") || name.startsWith("@") ? command("logs", "--", name) : command("logs", name);
+    }
+}

@@ -1,0 +1,95 @@
+package io.tarmill.store.view;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tarmill.store.Activity;
+import io.tarmill.store.IngestState;
+import io.tarmill.store.Job;
+import io.tarmill.store.JobSpec;
+import io.tarmill.store.State;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that {@code status} says; its JSON has these fields.
+ *
+ * @param state {@code running}, {@code done}, {@code failed} (finished, with failed files) or {@code incomplete}
+ * @param secondsLeft -1 while unknown
+ * @param versions the number of done files that each version of the program made
+ */
+public record JobStatus(
+        String job,
+        String state,
+        boolean ingestComplete,
+        int inputs,
+        int done,
+        int failed,
+        int pending,
+        int slots,
+        double filesPerSecond,
+        long secondsLeft,
+        String waitingFor,
+        @Nullable String pool,
+        List<Activity.Machine> machines,
+        List<FailureGroup> failures,
+        Map<String, Integer> versions,
+        String ingestError,
+        Map<String, IngestState.Noted> noted) {
+    private static final Activity IDLE = new Activity(null, 0, -1, List.of(), "");
+
+    /** The status of a job as another process sees it. */
+    public static JobStatus observe(Job job, JobAddress address) throws IOException {
+        // The lease first: a run that is seen to have ended has then written all that the refresh reads.
+        Optional<Activity> run =
+                job.folder().run().map(seen -> requireNonNullElse(seen.holder().activity(), IDLE));
+        if (run.isEmpty() && job.folder().workspace().isIngesting()) {
+            run = Optional.of(IDLE);
+        }
+        job.refresh();
+        return of(job, address, run.orElse(null));
+    }
+
+    /** The status of a job that is doing {@code run}, or nothing. */
+    public static JobStatus of(Job job, JobAddress address, @Nullable Activity run) throws IOException {
+        IngestState ingest = job.catalog().state();
+        Job.Counts counts = job.counts();
+        String state;
+        if (run != null) {
+            state = "running";
+        } else if (counts.pending() > 0 || !ingest.complete()) {
+            state = "incomplete";
+        } else {
+            state = counts.failed() > 0 ? "failed" : "done";
+        }
+        Map<String, Integer> versions = new LinkedHashMap<>();
+        job.numbers(State.DONE)
+                .mapToObj(job.ledger()::outputsOf)
+                .filter(Objects::nonNull)
+                .forEach(origin -> versions.merge(origin.version(), 1, Integer::sum));
+        JobSpec.Limits limits = job.folder().spec().map(JobSpec::limits).orElse(JobSpec.Limits.DEFAULT);
+        Activity activity = requireNonNullElse(run, IDLE);
+        return new JobStatus(
+                job.folder().name(),
+                state,
+                ingest.complete(),
+                counts.inputs(),
+                counts.done(),
+                counts.failed(),
+                counts.pending(),
+                activity.slots(),
+                activity.filesPerSecond(),
+                activity.secondsLeft(),
+                activity.waitingFor(),
+                activity.pool(),
+                activity.machines(),
+                FailureGroup.of(job, limits, address),
+                versions,
+                ingest.error(),
+                ingest.noted());
+    }
+}

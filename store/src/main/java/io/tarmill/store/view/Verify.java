@@ -1,0 +1,143 @@
+package io.tarmill.store.view;
+
+import io.tarmill.store.Catalog;
+import io.tarmill.store.Damage;
+import io.tarmill.store.Job;
+import io.tarmill.store.JobFolder;
+import io.tarmill.store.Json;
+import io.tarmill.store.Ledger;
+import io.tarmill.store.Workspace;
+import io.tarmill.store.fs.Storage;
+import io.tarmill.store.pack.DamagedException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a whole workspace back against its checksums, and leaves a note of the damage for the next run to mend. */
+public final class Verify {
+    /** How much was read, and a line for each thing that is damaged. */
+    public record Findings(long packs, long bytes, List<String> damaged) {}
+
+    /** The part of {@code summary.json} that vouches for the aggregates. */
+    record Summary(@Nullable Map<String, Aggregate> aggregates) {}
+
+    record Aggregate(long size, String crc32c) {}
+
+    private final Workspace workspace;
+    private final Storage storage;
+    private final AtomicLong packs = new AtomicLong();
+    private final AtomicLong bytes = new AtomicLong();
+    private final Set<String> damaged = Collections.synchronizedSet(new TreeSet<>());
+
+    private Verify(Workspace workspace) {
+        this.workspace = workspace;
+        this.storage = workspace.storage();
+    }
+
+    public static Findings of(Workspace workspace) throws IOException {
+        Verify verify = new Verify(workspace);
+        verify.inputs();
+        for (String name : workspace.jobNames()) {
+            verify.job(workspace.job(name));
+        }
+        return new Findings(verify.packs.get(), verify.bytes.get(), List.copyOf(verify.damaged));
+    }
+
+    private void inputs() throws IOException {
+        Catalog catalog;
+        try {
+            catalog = workspace.checkedCatalog();
+        } catch (DamagedException e) {
+            damaged.add(e.finding());
+            workspace.report(new Damage(List.of(), true, false));
+            return;
+        }
+        Map<String, List<String>> contents = new TreeMap<>();
+        catalog.inputs().forEach(input -> {
+            if (input.extent() != null) {
+                contents.computeIfAbsent(input.extent().pack(), pack -> new ArrayList<>())
+                        .add(input.name());
+            }
+        });
+        workspace.report(new Damage(check(contents), false, false));
+    }
+
+    private void job(JobFolder folder) throws IOException {
+        Job job;
+        try {
+            Ledger ledger = folder.checkedLedger();
+            if (workspace.damage().journal()) {
+                return;
+            }
+            job = new Job(folder, workspace.catalog(), ledger);
+        } catch (DamagedException e) {
+            damaged.add(e.finding());
+            folder.report(new Damage(List.of(), true, false));
+            return;
+        }
+        Map<String, List<String>> contents = new TreeMap<>();
+        job.numbers()
+                .mapToObj(job::outputs)
+                .flatMap(Optional::stream)
+                .forEach(ref -> contents.computeIfAbsent(ref.pack(), pack -> new ArrayList<>())
+                        .add(ref.name()));
+        // A live run replaces the aggregates before it replaces their checksums.
+        folder.report(new Damage(check(contents), false, folder.run().isEmpty() && !aggregatesAreWhole(folder)));
+    }
+
+    /** Reads packs, given with the names of the files that depend on them, and returns the damaged ones. */
+    private List<String> check(Map<String, List<String>> contents) throws IOException {
+        List<Map.Entry<String, List<String>>> all = List.copyOf(contents.entrySet());
+        Set<String> bad = Collections.synchronizedSet(new TreeSet<>());
+        Chunks.inParallel(all.size(), storage, (index, reader) -> {
+            String pack = all.get(index).getKey();
+            List<String> names = all.get(index).getValue();
+            try {
+                long size = storage.stat(pack)
+                        .orElseThrow(() -> new DamagedException(storage.describe(pack), "it is missing"))
+                        .size();
+                reader.members().check(pack, size);
+                packs.incrementAndGet();
+                bytes.addAndGet(size);
+            } catch (DamagedException e) {
+                bad.add(pack);
+                damaged.add(e.finding() + "; it holds " + names.get(0)
+                        + (names.size() > 1 ? " and " + Words.number(names.size() - 1L) + " more" : ""));
+            }
+        });
+        return List.copyOf(bad);
+    }
+
+    private boolean aggregatesAreWhole(JobFolder folder) throws IOException {
+        int before = damaged.size();
+        Map<String, Aggregate> aggregates = Json.read(storage, folder.path("summary.json"), Summary.class)
+                .map(Summary::aggregates)
+                .orElse(Map.of());
+        for (Map.Entry<String, Aggregate> aggregate : aggregates.entrySet()) {
+            String path = folder.path("aggregate/" + aggregate.getKey());
+            try (CheckedInputStream in = new CheckedInputStream(storage.read(path, 0, Storage.TO_END), new CRC32C())) {
+                long size = in.transferTo(OutputStream.nullOutputStream());
+                String crc = HexFormat.of().toHexDigits((int) in.getChecksum().getValue());
+                if (!aggregate.getValue().equals(new Aggregate(size, crc))) {
+                    damaged.add(storage.describe(path) + " is damaged (it differs from summary.json's checksum)");
+                }
+            } catch (NoSuchFileException e) {
+                damaged.add(storage.describe(path) + " is damaged (it is missing)");
+            }
+        }
+        return damaged.size() == before;
+    }
+}
