@@ -8,6 +8,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -21,7 +22,7 @@ public final class PackReader {
     /** Members that end within this many decompressed bytes are read through the kept frames. */
     private static final int SMALL = 4 * Frame.TARGET_SIZE;
 
-    private record Kept(String pack, long offset, byte[] bytes) {}
+    private record Kept(String pack, long offset, ByteBuffer bytes) {}
 
     private final Storage storage;
     private final Deque<Kept> kept = new ArrayDeque<>();
@@ -78,14 +79,14 @@ public final class PackReader {
     private byte[] frame(Extent extent, String address) throws IOException {
         for (Kept frame : kept) {
             if (frame.offset() == extent.offset() && frame.pack().equals(extent.pack())) {
-                return frame.bytes();
+                return frame.bytes().array();
             }
         }
         byte[] bytes = Codec.decompress(range(storage, extent.pack(), extent.offset(), (int) extent.length()), address);
         if (kept.size() == FRAMES_KEPT) {
             kept.removeLast();
         }
-        kept.addFirst(new Kept(extent.pack(), extent.offset(), bytes));
+        kept.addFirst(new Kept(extent.pack(), extent.offset(), ByteBuffer.wrap(bytes)));
         return bytes;
     }
 

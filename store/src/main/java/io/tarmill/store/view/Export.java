@@ -61,7 +61,7 @@ public final class Export {
         numbers = Arrays.stream(chosen)
                 .filter(number -> !job.catalog().isBad(number))
                 .toArray();
-        leftOut = chosen.length - numbers.length;
+        leftOut = (long) chosen.length - numbers.length;
     }
 
     /** Writes every file, or none if some would clash. Files that are already there are replaced. */
