@@ -11,6 +11,20 @@
   <description>Runs one program on one file safely: scratch, environment, limits and the process tree.</description>
 
   <dependencies>
+    <!-- Java's own process API gives no session, no signal number and no CPU time, and costs threads. -->
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+      <version>5.19.1</version>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
+    </dependency>
     <dependency>
       <groupId>io.tarmill</groupId>
       <artifactId>tarmill-testkit</artifactId>

@@ -1,0 +1,113 @@
+package io.tarmill.exec;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One finished run of the program on one file. It holds its slot, and its outputs can be read, until it is closed. */
+public final class Attempt implements AutoCloseable {
+    /** One output of a successful attempt. */
+    public interface Output {
+        String name();
+
+        /** The relative path at which it was written; null for stdout and for a returned value. */
+        @Nullable
+        String path();
+
+        long size();
+
+        InputStream open() throws IOException;
+    }
+
+    private static final int LOG_AFTER_SUCCESS = 32 << 10;
+
+    private final int slot;
+    private final Ending ending;
+    private final List<Output> outputs;
+    private final Supplier<String> commandLine;
+    private @Nullable Runnable release;
+
+    Attempt(int slot, Ending ending, List<Output> outputs, Supplier<String> commandLine, Runnable release) {
+        this.slot = slot;
+        this.ending = ending;
+        this.outputs = outputs;
+        this.commandLine = commandLine;
+        this.release = release;
+    }
+
+    /** Empty if the file is done. */
+    public Optional<Failure> failure() {
+        return Optional.ofNullable(ending.failure);
+    }
+
+    /** The exit code (1 for an exception), or -1 if the program did not exit by itself. */
+    public int exitCode() {
+        return ending.exitCode;
+    }
+
+    /** The number of the signal that ended the program, or 0. */
+    public int signal() {
+        return ending.signal;
+    }
+
+    /** One line on what went wrong; empty after a success. */
+    public String detail() {
+        return ending.detail;
+    }
+
+    /** The value of <code>{%}</code>, from 1. */
+    public int slot() {
+        return slot;
+    }
+
+    public long wallMillis() {
+        return ending.wallMillis;
+    }
+
+    /** User and system time of the process tree, or -1 where unknown. */
+    public long cpuMillis() {
+        return ending.cpuMillis;
+    }
+
+    /** In bytes, or -1 where unknown. */
+    public long peakMemory() {
+        return ending.peakMemory;
+    }
+
+    /** The outputs, in the order of their declaration or else of their paths. Empty after a failure. */
+    public List<Output> outputs() {
+        return outputs;
+    }
+
+    /** The start and end of stdout. Empty after a success whose stdout is an output. */
+    public byte[] stdoutLog() {
+        return ending.failure == null && ending.stdoutIsOutput ? new byte[0] : cut(ending.stdout);
+    }
+
+    /** The start and end of stderr. */
+    public byte[] stderrLog() {
+        return cut(ending.stderr);
+    }
+
+    /** A shell line that does the same by hand, in a folder that holds the input and the shipped files. */
+    public String commandLine() {
+        return commandLine.get();
+    }
+
+    /** Removes the attempt's files and frees its slot. */
+    @Override
+    public void close() {
+        Runnable once = release;
+        release = null;
+        if (once != null) {
+            once.run();
+        }
+    }
+
+    private byte[] cut(Log log) {
+        return log.cut(ending.failure == null ? LOG_AFTER_SUCCESS : Log.KEPT);
+    }
+}

@@ -1,0 +1,110 @@
+package io.tarmill.exec;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Starts the program anew for each file. */
+final class CommandRunner extends DirectoryRunner {
+    private final boolean shell;
+    private final List<String> template;
+
+    CommandRunner(Slot slot) {
+        super(slot);
+        shell = program.kind() == Program.Kind.SHELL;
+        List<String> words = new ArrayList<>(program.words());
+        if (!program.stdin() && words.stream().noneMatch(shell ? Placeholders::occurInShell : Placeholders::occurIn)) {
+            if (shell) {
+                words.set(words.size() - 1, words.get(words.size() - 1).stripTrailing());
+            }
+            words.add("{}");
+        }
+        template = shell ? List.of(String.join(" ", words)) : words;
+    }
+
+    private List<String> argv(Placeholders file) {
+        if (shell) {
+            return List.of("/bin/sh", "-c", file.shellLine(template.get(0)));
+        }
+        List<String> argv = new ArrayList<>();
+        template.forEach(word -> argv.add(file.word(word)));
+        return argv;
+    }
+
+    @Override
+    void execute(Placeholders file, String directory, boolean inMemory, Ending ending, Child.Sink sink)
+            throws IOException, InterruptedException {
+        boolean killed = true;
+        long start = System.nanoTime();
+        try (Child child =
+                Child.start(slot, argv(file), directory, program.stdin() ? file.name() : "/dev/null", false)) {
+            Watch watch = new Watch(slot.site, ending, child.pid, program.timeout(), inMemory);
+            boolean running = true;
+            while (running) {
+                running = watch.step(child, sink);
+            }
+            ending.wallMillis = (System.nanoTime() - start + 500_000) / 1_000_000;
+            child.endTree();
+            child.drain(sink);
+            ending.cpuMillis = Math.max(child.cpuMillis(), watch.treeCpuMillis());
+            watch.saw(child.largestProcess());
+            ending.exited(child.status());
+            killed = ending.signal != 0 || ending.exitCode > 128;
+        } catch (Spawner.Refused e) {
+            // Where the input is itself the program, the refusal is that file's.
+            boolean ownFault = e.errno == Libc.ENOENT || e.errno == Libc.EACCES;
+            if (e.errno != Libc.E2BIG && !(ownFault && !shell && Placeholders.occurIn(template.get(0)))) {
+                throw new MachineFault(e.getMessage() + ". It must be there on every machine.", e);
+            }
+            ending.exitCode = e.errno == Libc.ENOENT ? 127 : 126;
+            ending.fail(Failure.EXIT, String.valueOf(e.getMessage()));
+        } finally {
+            slot.sweep(killed);
+        }
+    }
+
+    @Override
+    public void check() throws IOException, InterruptedException {
+        if (!shell) {
+            if (!Placeholders.occurIn(template.get(0))) {
+                slot.site.executables.require(template.get(0));
+            }
+            Preflight.requireScript(slot.site, template);
+            return;
+        }
+        String line = new Placeholders("file", 1, 1).shellLine(template.get(0));
+        Preflight.requireSuccess(slot, List.of("/bin/sh", "-n", "-c", line), "the --shell line cannot be read: ");
+        List<String> words = program.plainWords();
+        // Only a line that plainly begins with a command can be judged without running it.
+        if (!words.isEmpty() && template.get(0).matches("(?s)\\s*[\\w./+-]+(\\s+[^\\s(].*|\\s*)")) {
+            String first = words.get(0);
+            if (first.contains("/")) {
+                slot.site.executables.require(first);
+            } else {
+                String probe = "command -v \"$0\" >/dev/null || { echo \"$0\" >&2; exit 1; }";
+                Preflight.requireSuccess(
+                        slot, List.of("/bin/sh", "-c", probe, first), "cannot find this program on PATH: ");
+            }
+            Preflight.requireScript(slot.site, words);
+        }
+    }
+
+    @Override
+    public String commandLine(Placeholders file) {
+        List<String> folders = new Harvest(program, file).folders();
+        List<String> argv = new ArrayList<>(argv(file));
+        if (slot.site.executables.find(argv.get(0)).startsWith("./")
+                && !argv.get(0).contains("/")) {
+            argv.set(0, "./" + argv.get(0));
+        }
+        return (folders.isEmpty() ? "" : "mkdir -p -- " + ShellWords.join(folders) + " && ")
+                + settings()
+                + ShellWords.join(argv)
+                + (program.stdin() ? " < " + ShellWords.quote(file.name()) : "");
+    }
+
+    @Override
+    public void close() {
+        // Nothing runs between attempts.
+    }
+}

@@ -1,0 +1,84 @@
+package io.tarmill.exec;
+
+import java.time.Duration;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** What is learnt about an attempt while it runs. */
+final class Ending {
+    private static final int LONGEST_DETAIL = 400;
+
+    final Log stdout = new Log();
+    final Log stderr = new Log();
+    boolean stdoutIsOutput;
+
+    @Nullable
+    Failure failure;
+
+    String detail = "";
+    int exitCode = -1;
+    int signal;
+    long wallMillis;
+    long cpuMillis = -1;
+    long peakMemory = -1;
+
+    /** The JSON value that a resident program returned. */
+    byte @Nullable [] result;
+
+    /** Records a failure, unless there is one already: the first cause is the real one. */
+    void fail(Failure cause, String why) {
+        if (failure == null) {
+            failure = cause;
+            String line = why.replaceAll("\\e\\[[0-9;]*[A-Za-z]", "")
+                    .replaceAll("\\p{Cntrl}+", " ")
+                    .strip();
+            boolean fits = line.codePointCount(0, line.length()) <= LONGEST_DETAIL;
+            detail = fits ? line : line.substring(0, line.offsetByCodePoints(0, LONGEST_DETAIL)) + "...";
+        }
+    }
+
+    void timedOut(Duration limit) {
+        fail(Failure.TIMEOUT, "still running after the --timeout of " + limit.toMillis() / 1000.0 + " s");
+    }
+
+    void outgrew(long limit) {
+        fail(Failure.MEMORY, "used more than the --memory-per-file of " + (limit >> 20) + " MiB");
+    }
+
+    /** Takes in a status from {@code wait}. */
+    void exited(int status) {
+        signal = status & 0x7f;
+        if (signal != 0) {
+            String said = ErrorLine.of(stderr);
+            fail(Failure.SIGNAL, "killed by " + describe(signal) + (said.isEmpty() ? "" : ": " + said));
+            return;
+        }
+        exitCode = (status >> 8) & 0xff;
+        if (exitCode != 0) {
+            String said = ErrorLine.of(stderr);
+            said = said.isEmpty() ? ErrorLine.of(stdout) : said;
+            fail(Failure.EXIT, said.isEmpty() ? "exit code " + exitCode + ", and nothing was printed" : said);
+        }
+    }
+
+    /** Whether the end of what the program said holds one of these texts. */
+    boolean mentions(String... texts) {
+        String said = detail + stderr.ending() + stdout.ending();
+        return Arrays.stream(texts).anyMatch(said::contains);
+    }
+
+    private static String describe(int signal) {
+        return switch (signal) {
+            case 1 -> "SIGHUP";
+            case 2 -> "SIGINT";
+            case 4 -> "SIGILL";
+            case 6 -> "SIGABRT";
+            case 8 -> "SIGFPE";
+            case 9 -> "SIGKILL (which the system also sends when memory runs out)";
+            case 11 -> "SIGSEGV";
+            case 13 -> "SIGPIPE";
+            case 15 -> "SIGTERM";
+            default -> "signal " + signal;
+        };
+    }
+}

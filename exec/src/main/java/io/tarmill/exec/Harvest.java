@@ -1,0 +1,112 @@
+package io.tarmill.exec;
+
+import java.io.ByteArrayInputStream;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Matches what a program wrote against what it was declared to write. */
+final class Harvest {
+    private static final int NAMES_SHOWN = 6;
+
+    private final Program program;
+    private final Placeholders file;
+
+    /** For each declared output, its filled-in pattern cut at the stars. A star in the input's name is no wildcard. */
+    private final List<List<String>> patterns = new ArrayList<>();
+
+    Harvest(Program program, Placeholders file) {
+        this.program = program;
+        this.file = file;
+        for (Program.Output output : program.outputs()) {
+            String filled = RawPaths.tidy(file.path(output.pattern().replace('*', '\0')));
+            patterns.add(filled.indexOf(0) < 0 ? List.of(filled) : List.of(filled.split("\0+", -1)));
+        }
+    }
+
+    /** The folders to make beforehand. */
+    List<String> folders() {
+        List<String> folders = new ArrayList<>();
+        for (List<String> pattern : patterns) {
+            String folder = RawPaths.parent(pattern.get(0));
+            if (!folder.isEmpty() && !folders.contains(folder)) {
+                folders.add(folder);
+            }
+        }
+        return folders;
+    }
+
+    /** The outputs; or none, with the failure noted, if one is missing. The files are keyed by relative path. */
+    List<Attempt.Output> gather(Map<String, Attempt.Output> files, @Nullable Spool stdout, Ending ending) {
+        Map<String, Attempt.Output> outputs = new LinkedHashMap<>();
+        byte[] result = ending.result;
+        for (int i = 0; i < patterns.size(); i++) {
+            Program.Output declared = program.outputs().get(i);
+            List<String> matches = matches(patterns.get(i), files);
+            if (matches.size() == 1) {
+                outputs.put(
+                        declared.name(), renamed(declared.name(), Objects.requireNonNull(files.get(matches.get(0)))));
+            } else if (matches.size() > 1) {
+                ending.fail(
+                        Failure.MISSING_OUTPUT,
+                        "output " + declared.name() + " must be one file, but " + String.join("*", patterns.get(i))
+                                + " matches " + some(matches));
+            } else if (!declared.optional()
+                    && !(result != null && declared.name().equals("result"))) {
+                ending.fail(
+                        Failure.MISSING_OUTPUT,
+                        "output " + declared.name() + " (" + String.join("*", patterns.get(i))
+                                + ") is missing; the program wrote " + some(newFiles(files)));
+            }
+        }
+        if (stdout != null) {
+            String name = Objects.requireNonNullElse(program.stdout(), "stdout");
+            outputs.put(name, Stored.of(name, null, stdout));
+        }
+        if (result != null) {
+            outputs.putIfAbsent(
+                    "result", new Stored("result", null, result.length, () -> new ByteArrayInputStream(result)));
+        }
+        if (program.keepsEverything()) {
+            for (String path : newFiles(files)) {
+                String name = path;
+                for (int copy = 2; outputs.containsKey(name); copy++) {
+                    name = path + "~" + copy;
+                }
+                outputs.put(name, renamed(name, Objects.requireNonNull(files.get(path))));
+            }
+        }
+        return ending.failure == null ? List.copyOf(outputs.values()) : List.of();
+    }
+
+    private List<String> matches(List<String> pattern, Map<String, Attempt.Output> files) {
+        if (pattern.size() == 1) {
+            return files.containsKey(pattern.get(0)) ? pattern : List.of();
+        }
+        Pattern glob = Pattern.compile(pattern.stream().map(Pattern::quote).collect(Collectors.joining("[^/]*")));
+        return newFiles(files).stream().filter(glob.asMatchPredicate()).toList();
+    }
+
+    private List<String> newFiles(Map<String, Attempt.Output> files) {
+        return files.keySet().stream()
+                .filter(path -> !path.equals(file.name()))
+                .sorted()
+                .toList();
+    }
+
+    private static Attempt.Output renamed(String name, Attempt.Output output) {
+        return new Stored(name, output.path(), output.size(), output::open);
+    }
+
+    static String some(List<String> names) {
+        if (names.size() > NAMES_SHOWN) {
+            return String.join(", ", names.subList(0, NAMES_SHOWN)) + " and " + (names.size() - NAMES_SHOWN) + " more";
+        }
+        return names.isEmpty() ? "no file" : String.join(", ", names);
+    }
+}

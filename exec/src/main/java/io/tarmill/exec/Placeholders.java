@@ -1,0 +1,126 @@
+package io.tarmill.exec;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** GNU parallel's placeholders, with their values for one attempt. */
+record Placeholders(String name, long number, int slot) {
+    private static final Pattern ANY = Pattern.compile("\\{(|\\.|/|//|/\\.|#|%)}");
+
+    /** In a shell line, <code>${#}</code> is the shell's own. */
+    private static final Pattern IN_SHELL = Pattern.compile("(?<!\\$)" + ANY.pattern());
+
+    static boolean occurIn(String text) {
+        return ANY.matcher(text).find();
+    }
+
+    static boolean occurInShell(String line) {
+        return IN_SHELL.matcher(line).find();
+    }
+
+    /** Fills in a path. */
+    String path(String template) {
+        return fill(template, false);
+    }
+
+    /** Fills in a word of a command, so that no name is taken for an option. */
+    String word(String template) {
+        return fill(template, true);
+    }
+
+    private String fill(String template, boolean guardDash) {
+        if (template.indexOf('{') < 0) {
+            return template;
+        }
+        StringBuilder out = new StringBuilder();
+        int done = 0;
+        for (Matcher found = ANY.matcher(template); found.find(); done = found.end()) {
+            out.append(template, done, found.start());
+            out.append(value(found.group(1), guardDash && out.isEmpty()));
+        }
+        return out.append(template, done, template.length()).toString();
+    }
+
+    /**
+     * Fills in a shell line. A value with special characters goes through a variable, whose content the shell never
+     * reads as code, wherever the placeholder stands.
+     */
+    String shellLine(String template) {
+        StringBuilder variables = new StringBuilder();
+        StringBuilder out = new StringBuilder();
+        int count = 0;
+        int done = 0;
+        for (Matcher found = IN_SHELL.matcher(template); found.find(); done = found.end()) {
+            out.append(template, done, found.start());
+            String value = value(found.group(1), beginsWord(template, found.start()));
+            if (ShellWords.isPlain(value)) {
+                out.append(value);
+                continue;
+            }
+            String variable = "tarmill_" + ++count;
+            variables
+                    .append(variable)
+                    .append('=')
+                    .append(ShellWords.quote(value))
+                    .append("; ");
+            out.append(
+                    switch (quoteOpenAt(template, found.start())) {
+                        case '"' -> "${" + variable + "}";
+                        case '\'' -> "'\"${" + variable + "}\"'";
+                        default -> "\"${" + variable + "}\"";
+                    });
+        }
+        return variables.append(out).append(template, done, template.length()).toString();
+    }
+
+    private static boolean beginsWord(String line, int at) {
+        int before = at - 1;
+        while (before >= 0 && (line.charAt(before) == '"' || line.charAt(before) == '\'')) {
+            before--;
+        }
+        return before < 0 || " \t\n;&|<>(`".indexOf(line.charAt(before)) >= 0;
+    }
+
+    /** The innermost quote, bracket or backtick that is open at a place in a line; a space if none is. */
+    private static char quoteOpenAt(String line, int end) {
+        StringBuilder open = new StringBuilder(" ");
+        for (int i = 0; i < end; i++) {
+            char c = line.charAt(i);
+            char inner = open.charAt(open.length() - 1);
+            if (inner != ' ' && c == (inner == '(' ? ')' : inner)) {
+                open.setLength(open.length() - 1);
+            } else if (inner == '\'') {
+                continue;
+            } else if (c == '\\') {
+                i++;
+            } else if (c == '`' || (c == '(' && line.startsWith("$", i - 1))) {
+                open.append(c);
+            } else if (inner != '"' && (c == '"' || c == '\'' || c == '(')) {
+                open.append(c);
+            } else if (inner != '"' && c == '#' && beginsWord(line, i)) {
+                int newline = line.indexOf('\n', i);
+                i = newline < 0 ? end : newline;
+            }
+        }
+        return open.charAt(open.length() - 1);
+    }
+
+    private String value(String key, boolean guardDash) {
+        String value =
+                switch (key) {
+                    case "." -> lessExtension(name);
+                    case "/" -> RawPaths.base(name);
+                    case "//" -> name.contains("/") ? RawPaths.parent(name) : ".";
+                    case "/." -> lessExtension(RawPaths.base(name));
+                    case "#" -> Long.toString(number);
+                    case "%" -> Integer.toString(slot);
+                    default -> name;
+                };
+        return guardDash && value.startsWith("-") ? "./" + value : value;
+    }
+
+    private static String lessExtension(String path) {
+        int dot = path.lastIndexOf('.');
+        return dot > path.lastIndexOf('/') ? path.substring(0, dot) : path;
+    }
+}

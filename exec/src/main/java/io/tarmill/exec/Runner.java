@@ -1,0 +1,28 @@
+package io.tarmill.exec;
+
+import java.io.IOException;
+import java.util.List;
+
+/** One slot's way of running the program. */
+interface Runner extends AutoCloseable {
+    /** What an attempt came to. */
+    record Result(Ending ending, List<Attempt.Output> outputs) {}
+
+    /** Any {@link IOException} is the machine's fault. */
+    Result run(Placeholders file, Spool input) throws IOException, InterruptedException;
+
+    /** Throws {@link IllegalArgumentException} with the reason if the program cannot be started. */
+    void check() throws IOException, InterruptedException;
+
+    /** A shell command that does the same by hand. */
+    String commandLine(Placeholders file);
+
+    /** Removes the last attempt's files. */
+    void clear();
+
+    /** Tells a program that stays up that no file will follow, ahead of {@link #close}. */
+    default void windDown() {}
+
+    @Override
+    void close();
+}

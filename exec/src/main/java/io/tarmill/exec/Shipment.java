@@ -1,0 +1,146 @@
+package io.tarmill.exec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
+import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
+import org.jspecify.annotations.Nullable;
+
+/** The files that a program needs on every machine, as they lie on the user's. */
+public final class Shipment {
+    /**
+     * One shipped file.
+     *
+     * @param path where the program finds it, from its directory
+     * @param archive whether it is unpacked into a folder at that path
+     */
+    public record Item(String path, long size, boolean archive) {}
+
+    private final Program program;
+    private final PackingList list;
+    private final List<Item> items = new ArrayList<>();
+    private final String version;
+
+    private Shipment(Program program, PackingList list) throws IOException {
+        this.program = program;
+        this.list = list;
+        for (Map.Entry<String, Path> file : list.files.entrySet()) {
+            if (!Files.isDirectory(file.getValue())) {
+                items.add(new Item(file.getKey(), Files.size(file.getValue()), false));
+            }
+        }
+        for (Map.Entry<String, Path> archive : list.archives.entrySet()) {
+            items.add(new Item(archive.getKey(), Files.size(archive.getValue()), true));
+        }
+        version = write(OutputStream.nullOutputStream());
+    }
+
+    /**
+     * Works out what to ship.
+     *
+     * @param files the values of {@code --files}: files and folders
+     * @param archives the values of {@code --archives}: {@code FILE#NAME}, or {@code FILE}
+     * @param directory the folder that relative paths start from
+     * @throws IllegalArgumentException with a message for the user, if something named is not there
+     */
+    public static Shipment of(Program program, List<String> files, List<String> archives, Path directory)
+            throws IOException {
+        return new Shipment(program, new PackingList(program, files, archives, directory.toAbsolutePath()));
+    }
+
+    /** Unpacks what {@link #writeTo} wrote, and returns the folder (this one or one below) to run a command in. */
+    public static Path unpack(InputStream shipment, Path folder) throws IOException {
+        return Cargo.unpack(shipment, folder).directory();
+    }
+
+    public List<Item> items() {
+        return List.copyOf(items);
+    }
+
+    /** Sixteen hex digits that change with any shipped path, content or executable bit, and with nothing else. */
+    public String version() {
+        return version;
+    }
+
+    /** Writes everything as one stream, for a {@link Launcher}. Does not close it. */
+    public void writeTo(OutputStream out) throws IOException {
+        if (!write(out).equals(version)) {
+            throw new IOException("a shipped file changed while it was being read; start the run again");
+        }
+    }
+
+    /** Does {@link Launcher#check} with a launcher of its own, which is closed again. */
+    public void check(@Nullable Path scratch) throws IOException, InterruptedException {
+        try (Scratch own = Scratch.open(scratch, Libc.rawEnvironment())) {
+            Spool spool = new Spool(own.disk);
+            writeTo(spool);
+            spool.finish();
+            try (InputStream in = spool.open();
+                    Launcher launcher = new Launcher(program, in, scratch)) {
+                launcher.check();
+            }
+        }
+    }
+
+    private String write(OutputStream out) throws IOException {
+        MessageDigest digest;
+        try {
+            digest = MessageDigest.getInstance("SHA-256");
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("every JVM has SHA-256", e);
+        }
+        BufferedOutputStream buffered = new BufferedOutputStream(new DigestOutputStream(out, digest), 1 << 16);
+        TarArchiveOutputStream tar = new TarArchiveOutputStream(buffered, UTF_8.name());
+        tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_POSIX);
+        tar.setBigNumberMode(TarArchiveOutputStream.BIGNUMBER_POSIX);
+        int depth =
+                list.files.keySet().stream().mapToInt(Shipment::levelsUp).max().orElse(0);
+        add(tar, Cargo.FILES + Cargo.LEVEL.repeat(depth), null);
+        for (Map.Entry<String, Path> file : list.files.entrySet()) {
+            int up = levelsUp(file.getKey());
+            String name =
+                    Cargo.FILES + Cargo.LEVEL.repeat(depth - up) + file.getKey().substring(3 * up);
+            boolean folder = Files.isDirectory(file.getValue());
+            add(tar, folder ? name + "/" : name, folder ? null : file.getValue());
+        }
+        for (Map.Entry<String, Path> archive : list.archives.entrySet()) {
+            add(tar, Cargo.ARCHIVES + archive.getKey(), archive.getValue());
+        }
+        tar.finish();
+        buffered.flush();
+        return HexFormat.of().formatHex(digest.digest(), 0, 8);
+    }
+
+    private static int levelsUp(String path) {
+        int levels = 0;
+        while (path.startsWith("../", 3 * levels)) {
+            levels++;
+        }
+        return levels;
+    }
+
+    private static void add(TarArchiveOutputStream tar, String name, @Nullable Path file) throws IOException {
+        TarArchiveEntry entry = new TarArchiveEntry(name);
+        entry.setModTime(0);
+        entry.setMode(file == null || Files.isExecutable(file) ? 0755 : 0644);
+        entry.setSize(file == null ? 0 : Files.size(file));
+        tar.putArchiveEntry(entry);
+        if (file != null) {
+            Files.copy(file, tar);
+        }
+        tar.closeArchiveEntry();
+    }
+}

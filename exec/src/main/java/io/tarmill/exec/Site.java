@@ -1,0 +1,53 @@
+package io.tarmill.exec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What all the slots of a launcher share. */
+final class Site implements AutoCloseable {
+    final Program program;
+    final Scratch scratch;
+    final Cargo cargo;
+    final Map<String, String> rawEnvironment;
+    final Executables executables;
+    final Watchdog watchdog;
+    volatile boolean closing;
+
+    Site(Program program, InputStream shipment, @Nullable Path folder, Map<String, String> rawInherited)
+            throws IOException {
+        this.program = program;
+        scratch = Scratch.open(folder, rawInherited);
+        Watchdog started = null;
+        try {
+            started = new Watchdog(scratch, Environment.clean(rawInherited));
+            cargo = Cargo.unpack(shipment, scratch.disk.resolve("shipped"));
+        } catch (IOException | RuntimeException e) {
+            if (started != null) {
+                started.close();
+            }
+            scratch.close();
+            throw e;
+        }
+        watchdog = started;
+        rawEnvironment = Environment.shared(rawInherited, program, cargo.bins());
+        executables = new Executables(Environment.text(rawEnvironment.getOrDefault("PATH", "")), cargo.directory());
+    }
+
+    static String resource(String name) throws IOException {
+        try (InputStream in = Objects.requireNonNull(Site.class.getResourceAsStream(name), name)) {
+            return new String(in.readAllBytes(), UTF_8);
+        }
+    }
+
+    @Override
+    public void close() {
+        scratch.close();
+        watchdog.close();
+    }
+}

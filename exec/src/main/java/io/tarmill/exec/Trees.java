@@ -1,0 +1,85 @@
+package io.tarmill.exec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import java.io.IOException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Lists and removes folders that a program has had its hands on. */
+final class Trees {
+    static final Set<PosixFilePermission> PRIVATE = PosixFilePermissions.fromString("rwx------");
+
+    /** Below this length, one more part still fits the smallest limit on paths (1,024 bytes on macOS). */
+    static final int SHORT_PATH = 700;
+
+    private Trees() {}
+
+    static List<Path> list(Path folder) throws IOException {
+        List<Path> children = new ArrayList<>();
+        try (DirectoryStream<Path> stream = Files.newDirectoryStream(folder)) {
+            stream.forEach(children::add);
+        } catch (DirectoryIteratorException e) {
+            throw new IOException("cannot list " + folder, e);
+        }
+        return children;
+    }
+
+    static boolean isLong(Path path) {
+        String text = path.toString();
+        return text.length() > SHORT_PATH / 3 && text.getBytes(UTF_8).length > SHORT_PATH;
+    }
+
+    /** Removes a file or a folder, even a read-only or a very deep one. Follows no link. */
+    static void remove(Path path) throws IOException {
+        if (Files.isDirectory(path, NOFOLLOW_LINKS)) {
+            Files.setPosixFilePermissions(path, PRIVATE);
+            empty(path);
+        }
+        Files.deleteIfExists(path);
+    }
+
+    static void removeQuietly(Path path) {
+        try {
+            remove(path);
+        } catch (IOException ignored) {
+            // It lies in a scratch folder, which this run or the next removes as a whole.
+        }
+    }
+
+    static void empty(Path top) throws IOException {
+        boolean again = true;
+        while (again) {
+            again = emptyShallow(top, top);
+        }
+    }
+
+    /** Returns whether a folder too deep to name was moved up to the top, and is still to be removed. */
+    private static boolean emptyShallow(Path top, Path folder) throws IOException {
+        boolean moved = false;
+        for (Path child : list(folder)) {
+            if (Files.isDirectory(child, NOFOLLOW_LINKS)) {
+                Files.setPosixFilePermissions(child, PRIVATE);
+                if (!folder.equals(top) && isLong(child)) {
+                    Files.move(
+                            child,
+                            top.resolve("deep" + ThreadLocalRandom.current().nextLong()));
+                    moved = true;
+                    continue;
+                }
+                moved |= emptyShallow(top, child);
+            }
+            Files.deleteIfExists(child);
+        }
+        return moved;
+    }
+}

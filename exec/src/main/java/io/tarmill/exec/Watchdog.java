@@ -1,0 +1,72 @@
+package io.tarmill.exec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.jna.Native;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A shell process that waits for this JVM to die, and then kills its programs and removes its scratch. It learns of
+ * them from a file with a line for each slot, so that starting a program does not wake it.
+ */
+final class Watchdog implements AutoCloseable {
+    /** Noted while a program is being started, and its id is not yet known. */
+    static final int STARTING = -1;
+
+    private static final int LINE = 12;
+
+    private final int table;
+    private final int lifeline;
+    private final int pid;
+
+    Watchdog(Scratch scratch, Map<String, String> rawEnvironment) throws IOException {
+        String file = RawPaths.text(Files.createFile(scratch.quick().resolve("sessions")));
+        List<String> argv =
+                new ArrayList<>(List.of("sh", "-c", Site.resource("watchdog.sh"), "tarmill-watchdog", file));
+        scratch.folders().forEach(folder -> argv.add(RawPaths.text(folder)));
+        int[] ends = new int[2];
+        table = Libc.open(Libc.string(file), 2);
+        if (table < 0 || Libc.pipe(ends) != 0) {
+            throw Libc.fault("open a file", Native.getLastError());
+        }
+        lifeline = ends[1];
+        try {
+            // It prints nothing, so the pipe's reading end can stand in for its stdout and stderr.
+            pid = new Spawner(rawEnvironment).spawn("/bin/sh", argv, "/", "/dev/null", ends[0], ends[0], ends[0]);
+        } catch (Spawner.Refused e) {
+            Libc.close(lifeline);
+            Libc.close(table);
+            throw new MachineFault(String.valueOf(e.getMessage()), e);
+        } finally {
+            Libc.close(ends[0]);
+        }
+    }
+
+    /** Records the session that a slot is running; 0 for none. */
+    void note(int slot, int session) {
+        byte[] line = new byte[LINE];
+        Arrays.fill(line, (byte) ' ');
+        byte[] digits = Integer.toString(session).getBytes(UTF_8);
+        System.arraycopy(digits, 0, line, 0, digits.length);
+        line[LINE - 1] = '\n';
+        Libc.pwrite(table, line, LINE, (slot - 1L) * LINE);
+    }
+
+    /** An open file that never raises a signal, whoever is made its owner. */
+    int descriptor() {
+        return table;
+    }
+
+    @Override
+    public void close() {
+        Libc.kill(pid, Libc.SIGKILL);
+        Libc.wait4(pid, new int[1], 0, new long[18]);
+        Libc.close(lifeline);
+        Libc.close(table);
+    }
+}

@@ -1,0 +1,149 @@
+package io.tarmill.exec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A user's directory, a scratch folder, and short ways to run a program from there. */
+@Timeout(120)
+abstract class Fixture {
+    /** An attempt, read out and closed. */
+    record Ran(Attempt attempt, Map<String, String> outputs) {
+        Failure failure() {
+            return attempt.failure().orElse(null);
+        }
+
+        String stdout() {
+            assertThat(failure()).as(attempt.detail()).isNull();
+            return outputs.get("stdout");
+        }
+
+        String stderr() {
+            return new String(attempt.stderrLog(), UTF_8);
+        }
+    }
+
+    @TempDir
+    Path temp;
+
+    Path home;
+    Path scratch;
+    final Map<String, String> inherited = new HashMap<>(System.getenv());
+    final List<String> files = new ArrayList<>();
+    final List<String> archives = new ArrayList<>();
+    private final List<Launcher> launchers = new ArrayList<>();
+
+    @BeforeEach
+    void makeFolders() throws IOException {
+        home = Files.createDirectories(temp.resolve("users/home"));
+        scratch = temp.resolve("scratch");
+    }
+
+    @AfterEach
+    void closeLaunchers() {
+        launchers.forEach(Launcher::close);
+    }
+
+    static Program shell(String line) {
+        // The comment takes the name that would be appended.
+        return Program.of(Program.Kind.SHELL, line + " # {}");
+    }
+
+    static Program command(String... words) {
+        return Program.of(Program.Kind.COMMAND, words);
+    }
+
+    static List<Program.Output> outputs(String... options) {
+        return Stream.of(options)
+                .map(option -> Program.Output.parse(option, false))
+                .toList();
+    }
+
+    Path write(String name, String text) throws IOException {
+        Path file = home.resolve(name).normalize();
+        Files.createDirectories(file.getParent());
+        Files.writeString(file, text);
+        if (text.startsWith("#!")) {
+            Files.setPosixFilePermissions(file, Trees.PRIVATE);
+        }
+        return file;
+    }
+
+    Shipment ship(Program program) throws IOException {
+        return Shipment.of(program, files, archives, home);
+    }
+
+    Launcher launch(Program program) throws IOException {
+        ByteArrayOutputStream stream = new ByteArrayOutputStream();
+        ship(program).writeTo(stream);
+        Launcher launcher = new Launcher(program, new ByteArrayInputStream(stream.toByteArray()), scratch, inherited);
+        launchers.add(launcher);
+        return launcher;
+    }
+
+    Ran run(Program program) throws Exception {
+        Launcher launcher = launch(program);
+        launcher.check();
+        return run(launcher, "d/in.txt", "one two\n");
+    }
+
+    static Ran run(Launcher launcher, String name, String content) throws IOException, InterruptedException {
+        try (Attempt attempt = launcher.run(7, name, out -> out.write(content.getBytes(UTF_8)))) {
+            Map<String, String> outputs = new LinkedHashMap<>();
+            for (Attempt.Output output : attempt.outputs()) {
+                try (InputStream in = output.open()) {
+                    byte[] bytes = in.readAllBytes();
+                    assertThat(output.size()).isEqualTo(bytes.length);
+                    outputs.put(output.name(), new String(bytes, UTF_8));
+                }
+            }
+            return new Ran(attempt, outputs);
+        }
+    }
+
+    /** Runs so many files at once, each holding its own number. */
+    static List<Ran> runTogether(Launcher launcher, int count) throws Exception {
+        ExecutorService pool = Executors.newFixedThreadPool(count);
+        try {
+            List<Callable<Ran>> calls = new ArrayList<>();
+            IntStream.range(0, count).forEach(i -> calls.add(() -> run(launcher, "f" + i, "" + i)));
+            List<Ran> results = new ArrayList<>();
+            for (Future<Ran> future : pool.invokeAll(calls)) {
+                results.add(future.get());
+            }
+            return results;
+        } finally {
+            pool.shutdownNow();
+        }
+    }
+
+    /** Those of the processes, whose ids the text lists, that are alive. */
+    static List<String> alive(String pids) {
+        assertThat(pids).isNotBlank();
+        return Stream.of(pids.strip().split("\\s+"))
+                .filter(pid ->
+                        ProcessTable.parse(ProcessTable.text("/proc/" + Integer.parseInt(pid) + "/stat")) != null)
+                .toList();
+    }
+}
