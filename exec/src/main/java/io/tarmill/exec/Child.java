@@ -28,7 +28,7 @@ final class Child implements AutoCloseable {
     /** The pipes' reading ends, then a descriptor that tells of the exit; -1 once closed. */
     private final int[] fds;
 
-    private final int requests;
+    private int requests;
     private final int[] status = new int[1];
     private final long[] usage = new long[18];
     private boolean reaped;
@@ -210,8 +210,13 @@ final class Child implements AutoCloseable {
                 Libc.close(fd);
             }
         }
+        closeRequests();
+    }
+
+    void closeRequests() {
         if (requests >= 0) {
             Libc.close(requests);
+            requests = -1;
         }
     }
 }

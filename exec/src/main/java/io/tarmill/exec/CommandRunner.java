@@ -54,7 +54,7 @@ final class CommandRunner extends DirectoryRunner {
             // Where the input is itself the program, the refusal is that file's.
             boolean ownFault = e.errno == Libc.ENOENT || e.errno == Libc.EACCES;
             if (e.errno != Libc.E2BIG && !(ownFault && !shell && Placeholders.occurIn(template.get(0)))) {
-                throw new MachineFault(e.getMessage() + ". It must be there on every machine.", e);
+                throw e.asFault();
             }
             ending.exitCode = e.errno == Libc.ENOENT ? 127 : 126;
             ending.fail(Failure.EXIT, String.valueOf(e.getMessage()));
@@ -90,17 +90,8 @@ final class CommandRunner extends DirectoryRunner {
     }
 
     @Override
-    public String commandLine(Placeholders file) {
-        List<String> folders = new Harvest(program, file).folders();
-        List<String> argv = new ArrayList<>(argv(file));
-        if (slot.site.executables.find(argv.get(0)).startsWith("./")
-                && !argv.get(0).contains("/")) {
-            argv.set(0, "./" + argv.get(0));
-        }
-        return (folders.isEmpty() ? "" : "mkdir -p -- " + ShellWords.join(folders) + " && ")
-                + settings()
-                + ShellWords.join(argv)
-                + (program.stdin() ? " < " + ShellWords.quote(file.name()) : "");
+    String command(Placeholders file) {
+        return byHand(argv(file)) + (program.stdin() ? " < " + ShellWords.quote(file.name()) : "");
     }
 
     @Override

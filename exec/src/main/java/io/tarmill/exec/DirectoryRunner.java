@@ -95,11 +95,30 @@ abstract class DirectoryRunner implements Runner {
         return new Result(ending, ending.failure == null ? harvest.gather(written, stdout, ending) : List.of());
     }
 
-    /** The {@code --env} settings, to stand in front of a command. */
-    final String settings() {
+    /** The command itself, as a shell line. */
+    abstract String command(Placeholders file);
+
+    @Override
+    public final String commandLine(Placeholders file) {
+        List<String> folders = new Harvest(program, file).folders();
+        return (folders.isEmpty() ? "" : "mkdir -p -- " + ShellWords.join(folders) + " && ") + command(file);
+    }
+
+    /** The words as a user would type them, with the settings of {@code --env} in front. */
+    final String byHand(List<String> argv) {
         List<String> words = new ArrayList<>();
+        if (!program.env().isEmpty()) {
+            words.add("env");
+        }
         program.env().forEach((key, value) -> words.add(key + "=" + value));
-        return words.isEmpty() ? "" : "env " + ShellWords.join(words) + " ";
+        String found = slot.site.executables.find(argv.get(0));
+        String shipped = RawPaths.text(slot.site.cargo.directory()) + "/";
+        words.add(
+                found.startsWith(shipped)
+                        ? found.substring(shipped.length())
+                        : found.startsWith("/") ? argv.get(0) : found);
+        words.addAll(argv.subList(1, argv.size()));
+        return ShellWords.join(words);
     }
 
     @Override

@@ -43,7 +43,12 @@ public final class Launcher implements AutoCloseable {
                             + "). Set the Java property jna.tmpdir to a folder that allows execution.",
                     e);
         }
-        runners = CommandRunner::new;
+        ProcessorClass type = new ProcessorClass(site);
+        runners = switch (program.kind()) {
+            case COMMAND, SHELL -> CommandRunner::new;
+            case PYTHON, RESIDENT -> ResidentRunner::new;
+            case PROCESSOR -> slot -> new ProcessorRunner(slot, type);
+        };
     }
 
     /** This machine's cores, or those of the Slurm, Grid Engine, PBS or LSF job that this process is in. */

@@ -40,7 +40,7 @@ final class Preflight {
             child.drain(sink);
             ending.exited(child.status());
         } catch (Spawner.Refused e) {
-            throw new MachineFault(String.valueOf(e.getMessage()), e);
+            throw e.asFault();
         }
         if (ending.failure != null) {
             throw new IllegalArgumentException(complaint + ending.detail);

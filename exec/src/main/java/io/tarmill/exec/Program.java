@@ -154,7 +154,7 @@ public record Program(
         };
     }
 
-    private static void requireName(String name) {
+    static void requireName(String name) {
         require(
                 RawPaths.staysInside(name) && RawPaths.tidy(name).equals(name),
                 "'" + name + "' cannot name an output; give a plain name, as in --output stats={}.json");

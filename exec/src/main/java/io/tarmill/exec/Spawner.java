@@ -26,6 +26,11 @@ final class Spawner {
             super("cannot start " + program + ": " + Libc.strerror(errno));
             this.errno = errno;
         }
+
+        MachineFault asFault() {
+            String hint = errno == Libc.ENOENT ? ". It must be there on every machine." : "";
+            return new MachineFault(getMessage() + hint, this);
+        }
     }
 
     private static final com.sun.jna.@Nullable Function CHDIR = Libc.optional("posix_spawn_file_actions_addchdir_np");

@@ -41,7 +41,7 @@ final class Watchdog implements AutoCloseable {
         } catch (Spawner.Refused e) {
             Libc.close(lifeline);
             Libc.close(table);
-            throw new MachineFault(String.valueOf(e.getMessage()), e);
+            throw e.asFault();
         } finally {
             Libc.close(ends[0]);
         }

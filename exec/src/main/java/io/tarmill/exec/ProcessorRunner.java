@@ -1,0 +1,260 @@
+package io.tarmill.exec;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.lang.reflect.InvocationTargetException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Calls a {@link Processor} with no directory and no process. Only under a time limit does the call go to another
+ * thread, which can be interrupted and left behind, since Java cannot kill one.
+ */
+final class ProcessorRunner implements Runner {
+    private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+
+    private final Slot slot;
+    private final Program program;
+    private final ProcessorClass type;
+    private Instance instance = new Instance();
+    private @Nullable ExecutorService thread;
+
+    /** Holds the user's object, so that a call which was left behind keeps the old one to itself. */
+    private static final class Instance {
+        @Nullable
+        Processor processor;
+    }
+
+    ProcessorRunner(Slot slot, ProcessorClass type) {
+        this.slot = slot;
+        this.program = slot.site.program;
+        this.type = type;
+    }
+
+    @Override
+    public Result run(Placeholders file, Spool input) throws IOException, InterruptedException {
+        Class<? extends Processor> loaded;
+        try {
+            loaded = type.get();
+        } catch (IllegalArgumentException e) {
+            throw new MachineFault(String.valueOf(e.getMessage()), e);
+        }
+        Ending ending = new Ending();
+        Call call = new Call(file, input, loaded, instance);
+        Duration timeout = program.timeout();
+        long start = System.nanoTime();
+        Throwable thrown = timeout == null ? call.call() : callWithin(call, timeout, ending);
+        ending.wallMillis = (System.nanoTime() - start + 500_000) / 1_000_000;
+        Map<String, Spool> written = call.end();
+        if (Thread.interrupted() || slot.site.closing) {
+            throw new InterruptedException("the attempt was interrupted");
+        }
+        for (Spool spool : written.values()) {
+            spool.finish();
+        }
+        if (ending.failure == null) {
+            ending.cpuMillis = call.cpuMillis;
+            ending.exitCode = thrown == null ? 0 : 1;
+        }
+        if (thrown != null) {
+            StringWriter trace = new StringWriter();
+            thrown.printStackTrace(new PrintWriter(trace));
+            ending.stderr.write(trace.toString());
+            ending.fail(thrown instanceof OutOfMemoryError ? Failure.MEMORY : Failure.EXIT, thrown.toString());
+        }
+        return new Result(ending, ending.failure == null ? gather(file, written, ending) : List.of());
+    }
+
+    private @Nullable Throwable callWithin(Call call, Duration timeout, Ending ending) throws InterruptedException {
+        if (thread == null) {
+            thread = Executors.newSingleThreadExecutor(task -> {
+                Thread made = new Thread(task, "tarmill-processor-" + slot.number);
+                made.setDaemon(true);
+                return made;
+            });
+        }
+        try {
+            return thread.submit(call::call).get(timeout.toMillis() + 1, TimeUnit.MILLISECONDS);
+        } catch (ExecutionException e) {
+            return e.getCause();
+        } catch (TimeoutException e) {
+            ending.timedOut(timeout);
+            abandon();
+            return null;
+        } catch (InterruptedException e) {
+            call.end();
+            abandon();
+            throw e;
+        }
+    }
+
+    private void abandon() {
+        if (thread != null) {
+            thread.shutdownNow();
+            thread = null;
+        }
+        instance = new Instance();
+    }
+
+    private List<Attempt.Output> gather(Placeholders file, Map<String, Spool> written, Ending ending) {
+        List<Attempt.Output> outputs = new ArrayList<>();
+        if (program.keepsEverything()) {
+            written.forEach((name, spool) -> outputs.add(Stored.of(name, name, spool)));
+        }
+        for (Program.Output declared : program.outputs()) {
+            Spool spool = written.get(declared.name());
+            if (spool != null) {
+                outputs.add(Stored.of(declared.name(), RawPaths.tidy(file.path(declared.pattern())), spool));
+            } else if (!declared.optional()) {
+                ending.fail(
+                        Failure.MISSING_OUTPUT,
+                        "output " + declared.name() + " is missing; the processor wrote "
+                                + Harvest.some(List.copyOf(written.keySet())));
+            }
+        }
+        return ending.failure == null ? outputs : List.of();
+    }
+
+    @Override
+    public void check() throws IOException {
+        try {
+            if (instance.processor == null) {
+                instance.processor = type.get().getConstructor().newInstance();
+            }
+        } catch (ReflectiveOperationException | LinkageError e) {
+            throw new IllegalArgumentException(
+                    "cannot make a " + program.words().get(0) + ": " + Objects.requireNonNullElse(e.getCause(), e), e);
+        }
+    }
+
+    @Override
+    public String commandLine(Placeholders file) {
+        // No command stands behind a processor; tarmill itself runs it on a folder that holds the input.
+        List<String> words = new ArrayList<>(List.of("tarmill", "try", ".", "--include", file.name()));
+        words.addAll(List.of("--processor", program.words().get(0)));
+        for (String suffix : List.of(".jar", ".java")) {
+            for (Path shipped : slot.site.cargo.filesEndingIn(suffix)) {
+                words.addAll(List.of(
+                        "--files", RawPaths.text(slot.site.cargo.directory().relativize(shipped))));
+            }
+        }
+        return ShellWords.join(words);
+    }
+
+    @Override
+    public void clear() {
+        // Its outputs are the slot's spools.
+    }
+
+    @Override
+    public void close() {
+        if (instance.processor instanceof AutoCloseable closeable) {
+            try {
+                closeable.close();
+            } catch (Exception e) {
+                System.getLogger(getClass().getName())
+                        .log(System.Logger.Level.WARNING, "a processor failed to close", e);
+            }
+        }
+        abandon();
+    }
+
+    /** One file's call, and what the processor sees of it. */
+    private final class Call implements Processor.Context {
+        private final Placeholders file;
+        private final Spool input;
+        private final Class<? extends Processor> loaded;
+        private final Instance holder;
+        private final Map<String, Spool> outputs = new TreeMap<>();
+        private boolean over;
+        private long cpuMillis = -1;
+
+        Call(Placeholders file, Spool input, Class<? extends Processor> loaded, Instance holder) {
+            this.file = file;
+            this.input = input;
+            this.loaded = loaded;
+            this.holder = holder;
+        }
+
+        /** Returns what the processor threw, if anything. */
+        @Nullable
+        Throwable call() {
+            Thread current = Thread.currentThread();
+            ClassLoader previous = current.getContextClassLoader();
+            current.setContextClassLoader(loaded.getClassLoader());
+            long before = THREADS.getCurrentThreadCpuTime();
+            try {
+                if (holder.processor == null) {
+                    holder.processor = loaded.getConstructor().newInstance();
+                }
+                holder.processor.process(this);
+                return null;
+            } catch (InterruptedException e) {
+                current.interrupt();
+                return e;
+            } catch (Throwable e) {
+                return e instanceof InvocationTargetException ? e.getCause() : e;
+            } finally {
+                cpuMillis = before < 0 ? -1 : (THREADS.getCurrentThreadCpuTime() - before + 500_000) / 1_000_000;
+                current.setContextClassLoader(previous);
+            }
+        }
+
+        synchronized Map<String, Spool> end() {
+            over = true;
+            return outputs;
+        }
+
+        @Override
+        public String name() {
+            return file.name();
+        }
+
+        @Override
+        public long number() {
+            return file.number();
+        }
+
+        @Override
+        public long size() {
+            return input.size();
+        }
+
+        @Override
+        public InputStream open() throws IOException {
+            return input.open();
+        }
+
+        @Override
+        public synchronized OutputStream output(String name) {
+            if (over) {
+                throw new IllegalStateException("the attempt at " + file.name() + " is over");
+            }
+            return outputs.computeIfAbsent(name, fresh -> {
+                Program.requireName(fresh);
+                return slot.spool();
+            });
+        }
+
+        @Override
+        public Path shipped(String relativePath) {
+            return RawPaths.resolve(slot.site.cargo.directory(), relativePath);
+        }
+    }
+}

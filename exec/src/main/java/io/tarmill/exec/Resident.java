@@ -1,0 +1,221 @@
+package io.tarmill.exec;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** One process that handles many files, and the conversation with it. */
+final class Resident implements AutoCloseable {
+    private static final int LONGEST_REPLY = 64 << 20;
+    private static final int REPLIES = 2;
+
+    /** Beyond this many new process ids, reading the whole table is the cheaper way to look for children. */
+    private static final int FEW_IDS = 2000;
+
+    private final Slot slot;
+    private final Child child;
+    private final int stat;
+    private final int load;
+    private final byte[] text = new byte[1024];
+    private ByteArrayOutputStream line = new ByteArrayOutputStream();
+    private byte @Nullable [] answer;
+    private Set<Integer> startedWith = Set.of();
+    private long requests;
+    private long cpuMillis;
+    private int lastId;
+    private boolean usable;
+
+    Resident(Slot slot, List<String> argv, String directory) throws MachineFault {
+        this.slot = slot;
+        try {
+            child = Child.start(slot, argv, directory, "/dev/null", true);
+        } catch (Spawner.Refused e) {
+            throw e.asFault();
+        }
+        stat = Libc.open(Libc.string("/proc/" + child.pid + "/stat"), 0);
+        load = Libc.open(Libc.string("/proc/loadavg"), 0);
+    }
+
+    /** Waits until the program says that it is ready. If it does not, the ending says why. */
+    void awaitReady(Ending ending, Duration limit) throws IOException, InterruptedException {
+        Child.Sink logs =
+                (stream, bytes, count) -> (stream == 0 ? ending.stdout : ending.stderr).write(bytes, 0, count);
+        Reply reply = nextReply(new Watch(slot.site, ending, child.pid, limit, false), ending, logs);
+        if (reply != null && !reply.ready()) {
+            ending.fail(
+                    Failure.EXIT, Objects.requireNonNullElse(reply.error(), "its first line is not {\"ready\": true}"));
+        }
+        usable = ending.failure == null;
+        if (usable) {
+            lastId = lastProcessId();
+            List<ProcessTable.Row> tree = ProcessTable.tree(child.pid);
+            startedWith = tree.stream().map(ProcessTable.Row::pid).collect(Collectors.toSet());
+            cpuMillis =
+                    measure().stream().mapToLong(ProcessTable.Row::cpuMillis).sum();
+        }
+    }
+
+    /** Has one file handled. */
+    void handle(Placeholders file, String directory, boolean inMemory, Ending ending, Child.Sink sink)
+            throws IOException, InterruptedException {
+        usable = false;
+        Watch watch = new Watch(slot.site, ending, child.pid, slot.site.program.timeout(), inMemory);
+        child.send(Reply.request(++requests, file, directory));
+        Reply reply = nextReply(watch, ending, sink);
+        if (reply == null) {
+            ending.cpuMillis = Math.max(0, Math.max(child.cpuMillis(), watch.treeCpuMillis()) - cpuMillis);
+            return;
+        }
+        if (reply.id() != requests) {
+            ending.fail(Failure.EXIT, "the reply to request " + requests + " does not have that number as its \"id\"");
+            return;
+        }
+        List<ProcessTable.Row> tree = measure();
+        if (!tree.isEmpty()) {
+            long before = cpuMillis;
+            cpuMillis = 0;
+            long largest = 0;
+            for (ProcessTable.Row row : tree) {
+                cpuMillis += row.cpuMillis();
+                largest = Math.max(largest, row.memory());
+            }
+            ending.cpuMillis = Math.max(0, cpuMillis - before);
+            watch.saw(largest);
+        }
+        // Killing only the leftovers could break a pool that the program counts on, so all start afresh.
+        usable = ending.failure == null && !leftProcesses();
+        ending.exitCode = reply.error() == null ? 0 : 1;
+        ending.result = reply.result();
+        if (reply.error() != null) {
+            ending.fail(Failure.EXIT, reply.error());
+        }
+    }
+
+    /** Whether it can take another file. What it printed since the last one belongs to no file, and is dropped. */
+    boolean isIdle() throws IOException {
+        return usable && child.pump(0, (stream, bytes, count) -> usable &= stream != REPLIES) && usable;
+    }
+
+    boolean isUsable() {
+        return usable;
+    }
+
+    /** Returns the next line; or null, with the process tree ended and the failure noted. */
+    private @Nullable Reply nextReply(Watch watch, Ending ending, Child.Sink logs)
+            throws IOException, InterruptedException {
+        Child.Sink sink = (stream, bytes, count) -> {
+            if (stream == REPLIES) {
+                collect(bytes, count, ending);
+            } else {
+                logs.accept(stream, bytes, count);
+            }
+        };
+        answer = null;
+        boolean running = true;
+        while (running && answer == null) {
+            running = watch.step(child, sink);
+        }
+        child.drain(sink);
+        byte[] whole = answer;
+        if (whole != null && ending.failure == null) {
+            Reply reply = Reply.parse(whole);
+            if (reply != null) {
+                return reply;
+            }
+            String start = new String(whole, 0, Math.min(whole.length, 200), UTF_8);
+            ending.fail(Failure.EXIT, "the reply is not a JSON object on one line: " + start);
+        }
+        child.endTree();
+        ending.exited(child.status());
+        ending.fail(Failure.EXIT, "the program exited without a reply on descriptor 4");
+        return null;
+    }
+
+    private void collect(byte[] bytes, int count, Ending ending) {
+        int start = 0;
+        for (int i = 0; i < count; i++) {
+            if (bytes[i] == '\n') {
+                line.write(bytes, start, i - start);
+                start = i + 1;
+                if (answer != null && line.size() > 0) {
+                    ending.fail(Failure.EXIT, "the program wrote more than one line in reply");
+                } else if (line.size() > 0) {
+                    answer = line.toByteArray();
+                    line = new ByteArrayOutputStream();
+                }
+            }
+        }
+        if (line.size() <= LONGEST_REPLY) {
+            line.write(bytes, start, count - start);
+        } else {
+            ending.fail(Failure.EXIT, "the result passes the limit of 64 MiB; write it to an output file");
+        }
+    }
+
+    /** The processes that stay up, as they are now; none where there is no {@code /proc}. */
+    private List<ProcessTable.Row> measure() {
+        List<ProcessTable.Row> rows = new ArrayList<>();
+        for (int pid : startedWith) {
+            ProcessTable.Row row =
+                    ProcessTable.parse(pid == child.pid ? read(stat) : ProcessTable.text("/proc/" + pid + "/stat"));
+            if (row != null) {
+                rows.add(row);
+            }
+        }
+        return rows;
+    }
+
+    /** Whether a process that was started for the last file is still there. Only ids given out since can be one. */
+    private boolean leftProcesses() {
+        int from = lastId;
+        lastId = lastProcessId();
+        boolean possible = lastId < 0 || lastId < from || lastId - from > FEW_IDS;
+        for (int id = from + 1; !possible && id <= lastId; id++) {
+            possible = Libc.getsid(id) == child.pid;
+        }
+        return possible && ProcessTable.tree(child.pid).stream().anyMatch(row -> !startedWith.contains(row.pid()));
+    }
+
+    private int lastProcessId() {
+        String fields = read(load).strip();
+        int id = fields.isEmpty() ? 0 : Integer.parseInt(fields.substring(fields.lastIndexOf(' ') + 1));
+        return id > 0 ? id : -1;
+    }
+
+    private String read(int fd) {
+        return new String(text, 0, (int) Math.max(0, Libc.pread(fd, text, text.length, 0)), ISO_8859_1);
+    }
+
+    /** Tells it that no file will follow. */
+    void windDown() {
+        child.closeRequests();
+    }
+
+    /** Lets it end by itself until the deadline, so that it can give back a licence or flush a log. */
+    void awaitExit(long deadlineNanos) {
+        try {
+            while (usable && System.nanoTime() - deadlineNanos < 0) {
+                usable = child.pump(10, (stream, bytes, count) -> {});
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        child.close();
+        Libc.close(stat);
+        Libc.close(load);
+    }
+}

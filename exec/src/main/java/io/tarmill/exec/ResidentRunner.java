@@ -1,0 +1,153 @@
+package io.tarmill.exec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a program up between files, and starts it again after it has crashed or hung. */
+final class ResidentRunner extends DirectoryRunner {
+    /** Starting does not count against {@code --timeout}, which is for one file; it gets this much more. */
+    private static final Duration START_LIMIT = Duration.ofMinutes(15);
+
+    private static final long GRACE_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    /** Where the program starts, so that what it opens then is not taken for the first file's output. */
+    private final WorkDir home;
+
+    private final boolean python;
+    private @Nullable Resident resident;
+    private long exitDeadline;
+
+    ResidentRunner(Slot slot) {
+        super(slot);
+        home = new WorkDir(slot.folder.resolve("home"), slot.site.cargo);
+        python = program.kind() == Program.Kind.PYTHON;
+    }
+
+    private List<String> ownWords() {
+        return program.words().stream()
+                .map(new Placeholders("", 0, slot.number)::word)
+                .toList();
+    }
+
+    private List<String> argv() throws IOException {
+        if (!python) {
+            return ownWords();
+        }
+        // A folder of its own, because Python looks for modules beside its script.
+        Path script = Files.createDirectories(slot.folder.resolve("python")).resolve("tarmill_resident.py");
+        Files.writeString(script, Site.resource("tarmill_resident.py"));
+        return List.of(
+                program.interpreter(), RawPaths.text(script), program.words().get(0));
+    }
+
+    /** Returns a process that waits for a file; or null, with the reason in the ending. */
+    private @Nullable Resident ready(Ending ending) throws IOException, InterruptedException {
+        if (resident != null && resident.isIdle()) {
+            return resident;
+        }
+        stop();
+        home.furnish();
+        Resident started = new Resident(slot, argv(), home.path());
+        resident = started;
+        started.awaitReady(ending, START_LIMIT.plus(Objects.requireNonNullElse(program.timeout(), Duration.ZERO)));
+        if (ending.failure == Failure.TIMEOUT) {
+            ending.detail = "it did not write {\"ready\": true} to descriptor 4 within 15 minutes";
+        }
+        if (ending.failure != null) {
+            ending.detail = "the program did not start: " + ending.detail;
+            return null;
+        }
+        ending.stdout.clear();
+        ending.stderr.clear();
+        ending.peakMemory = -1;
+        return started;
+    }
+
+    @Override
+    void execute(Placeholders file, String directory, boolean inMemory, Ending ending, Child.Sink sink)
+            throws IOException, InterruptedException {
+        try {
+            Resident process = ready(ending);
+            if (process != null) {
+                process.handle(file, directory, inMemory, ending, sink);
+            }
+        } finally {
+            stopIfSpoilt();
+        }
+    }
+
+    @Override
+    public void check() throws IOException, InterruptedException {
+        List<String> words = python ? program.plainWords() : ownWords();
+        slot.site.executables.require(words.get(0));
+        Preflight.requireScript(slot.site, words);
+        Ending ending = new Ending();
+        try {
+            if (ready(ending) == null) {
+                throw new IllegalArgumentException((ending.detail + "\n" + ending.stderr.ending()).strip());
+            }
+        } finally {
+            stopIfSpoilt();
+        }
+    }
+
+    private void stopIfSpoilt() throws IOException {
+        if (resident != null && !resident.isUsable()) {
+            stop();
+        }
+    }
+
+    private void stop() throws IOException {
+        if (resident != null) {
+            resident.close();
+            resident = null;
+            slot.sweep(true);
+        }
+    }
+
+    @Override
+    String command(Placeholders file) {
+        if (!python) {
+            try {
+                String request = new String(Reply.request(1, file, "."), UTF_8).strip();
+                return "printf '%s\\n' " + ShellWords.quote(request) + " | " + byHand(ownWords())
+                        + " 3<&0 4>&1 </dev/null";
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        String[] target = program.words().get(0).split(":", 2);
+        boolean script = target[0].endsWith(".py");
+        String module = script ? RawPaths.base(target[0]).replaceFirst("\\.py$", "") : target[0];
+        String code = "import importlib, operator, sys; _, folder, module, name, path = sys.argv;"
+                + " sys.path.insert(0, folder); print(operator.attrgetter(name)(importlib.import_module(module))(path))";
+        String folder = script && target[0].contains("/") ? RawPaths.parent(target[0]) : ".";
+        return byHand(List.of(program.interpreter(), "-c", code, folder, module, target[1], file.word("{}")));
+    }
+
+    @Override
+    public void windDown() {
+        exitDeadline = System.nanoTime() + GRACE_NANOS;
+        if (resident != null) {
+            resident.windDown();
+        }
+    }
+
+    @Override
+    public void close() {
+        if (resident != null) {
+            resident.awaitExit(exitDeadline);
+            resident.close();
+            resident = null;
+        }
+    }
+}
