@@ -1,0 +1,53 @@
+package io.tarmill.exec;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ProgramTests {
+    private static final Program CAT = Fixture.command("cat");
+
+    @ParameterizedTest
+    @ValueSource(strings = {"a=/etc/x", "a=../x", "a=b/../../x", "a=", "=x", "a=dir/", "../a=x", "a=."})
+    void refusesAnOutputOutsideTheDirectory(String option) {
+        assertThatThrownBy(() -> Program.Output.parse(option, false))
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining("output");
+    }
+
+    @Test
+    void refusesWrongCombinations() {
+        assertThatThrownBy(() -> CAT.withOutputs(Fixture.outputs("a=x")).withStdout("a"))
+                .hasMessageContaining("two outputs");
+        assertThatThrownBy(() -> Fixture.command()).hasMessageContaining("no program");
+        assertThatThrownBy(() -> CAT.withPythonExe("python")).hasMessageContaining("--python-exe");
+        assertThatThrownBy(() -> CAT.withLimits(0, null, 0)).hasMessageContaining("--cpus-per-file");
+        assertThatThrownBy(() -> CAT.withLimits(1, Duration.ZERO, 0)).hasMessageContaining("--timeout");
+        assertThatThrownBy(() -> CAT.withEnv(Map.of("", "x"))).hasMessageContaining("--env");
+        assertThatThrownBy(() -> Program.of(Program.Kind.PYTHON, "module")).hasMessageContaining("module:function");
+        assertThatThrownBy(() -> Program.of(Program.Kind.PYTHON, "m:f").withStdin(true))
+                .hasMessageContaining("--stdin");
+        assertThatThrownBy(() -> Program.of(Program.Kind.RESIDENT, "p", "{}")).hasMessageContaining("placeholder");
+    }
+
+    @Test
+    void travelsToAnotherMachine() throws Exception {
+        Program program =
+                CAT.withOutputs(Fixture.outputs("a")).withEnv(Map.of("K", "V")).withLimits(2, Duration.ofHours(1), 5);
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
+            out.writeObject(program);
+        }
+        assertThat(new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray())).readObject())
+                .isEqualTo(program);
+    }
+}

@@ -1,0 +1,111 @@
+package io.tarmill.exec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.tarmill.testkit.Programs;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ScratchTests extends Fixture {
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "echo spoilt >lib/data",
+                "echo DATA >lib/data",
+                "rm -r lib",
+                "mv lib moved; ln -s moved lib",
+                "rm lib/data; mkdir -p lib/data/x",
+                "mkdir -p a/b; touch a/b/c lib/new .hidden $TMPDIR/t; chmod 0 a/b a lib/data lib .",
+                "rm -r \"$PWD\" \"$TMPDIR\"",
+                "n=$(printf %0200d 1); mkdir -p $(for i in $(seq 40); do printf $n/; done) $TMPDIR/$(for i in $(seq 40); do printf $n/; done)",
+                "echo spoilt >lib/data; kill -9 $$"
+            })
+    void eachAttemptFindsAFreshDirectory(String mischief) throws Exception {
+        write("lib/data", "data\n");
+        files.add("lib");
+        Launcher launcher = launch(shell(
+                "if [ {} = x/bad ]; then " + mischief + "; else find . $TMPDIR/ -mindepth 1 | sort; cat lib/data; fi"));
+        run(launcher, "x/bad", "");
+        assertThat(run(launcher, "good", "").outputs())
+                .isEqualTo(Map.of("stdout", "./good\n./lib\n./lib/data\ndata\n"));
+        launcher.close();
+        assertThat(scratch).isEmptyDirectory();
+    }
+
+    @Test
+    void cleaningFollowsNoLink() throws Exception {
+        Path precious = write("precious/file", "kept");
+        Launcher launcher = launch(shell("ln -s " + home + " a; rmdir $TMPDIR; ln -s " + home + " $TMPDIR"));
+        assertThat(run(launcher, "in", "").outputs()).containsOnlyKeys("stdout");
+        launcher.close();
+        assertThat(precious).hasContent("kept");
+    }
+
+    @Test
+    void aChangeToALargeSharedFileIsNoticed() throws Exception {
+        write("model", "m".repeat(9 << 20));
+        Launcher launcher = launch(shell("wc -c <model; [ {} = good ] || { chmod u+w model; echo >>model; }"));
+        assertThat(run(launcher, "good", "").stdout()).isEqualTo((9 << 20) + "\n");
+        run(launcher, "bad", "");
+        assertThatThrownBy(() -> run(launcher, "good", ""))
+                .isInstanceOf(MachineFault.class)
+                .hasMessageContaining("model");
+    }
+
+    @Test
+    void onlySmallQuickAttemptsRunInMemory() throws Exception {
+        scratch = null;
+        inherited.put("TMPDIR", temp.toString());
+        Launcher launcher =
+                launch(shell("pwd -P; case {}$PWD in big/dev/shm/*) echo No space left on device >&2; exit 1;; esac"));
+        assertThat(run(launcher, "a", "").stdout()).startsWith(temp.toString());
+        await().pollInterval(Duration.ofMillis(1))
+                .until(() -> run(launcher, "a", "").stdout().startsWith("/dev/shm/"));
+        assertThat(run(launcher, "a", "x".repeat(2 << 20)).stdout()).startsWith(temp.toString());
+        assertThat(run(launcher, "big", "").stdout()).startsWith(temp.toString());
+        assertThat(run(launcher, "a", "").stdout()).startsWith(temp.toString());
+    }
+
+    @Test
+    void aFullDiskIsTheMachinesFault() throws Exception {
+        Programs.require("unshare");
+        if (new ProcessBuilder("unshare", "-rm", "true").start().waitFor() != 0) {
+            org.junit.jupiter.api.Assumptions.abort(
+                    "this system gives no private mounts, so no small disk can be made");
+        }
+        Files.createDirectories(scratch);
+        for (String line : List.of("cat /dev/zero >o; true", "cat /dev/zero >o; rm o; exit 1", "cat /dev/zero")) {
+            ProcessBuilder builder = OtherJvm.with(scratch, line);
+            builder.command()
+                    .addAll(
+                            0,
+                            List.of(
+                                    "unshare",
+                                    "-rm",
+                                    "sh",
+                                    "-c",
+                                    "mount -t tmpfs -o size=4m none \"$0\" && \"$@\"",
+                                    scratch.toString()));
+            assertThat(new String(builder.start().getInputStream().readAllBytes(), UTF_8))
+                    .as(line)
+                    .contains("MachineFault", "--scratch");
+        }
+    }
+
+    @Test
+    void aScratchFolderThatCannotBeMadeIsTheMachinesFault() throws Exception {
+        scratch = write("a-file", "").resolve("scratch");
+        assertThatThrownBy(() -> launch(command("true")))
+                .isInstanceOf(MachineFault.class)
+                .hasMessageContaining("a-file");
+    }
+}
