@@ -1,0 +1,63 @@
+package io.tarmill.bzip2;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import java.util.Random;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.ShrinkingMode;
+import net.jqwik.api.constraints.IntRange;
+
+class DecoderPropertiesTest {
+    @Property(tries = 60, seed = "1", shrinking = ShrinkingMode.OFF)
+    void decodesWhatCommonsCompressWrote(
+            @ForAll long seed,
+            @ForAll @IntRange(min = 1, max = 256) int alphabet,
+            @ForAll @IntRange(min = 1, max = 5) int threads)
+            throws IOException {
+        Random random = new Random(seed);
+        int longestRun = new int[] {1, 2, 6, 600}[random.nextInt(4)];
+        byte[] data = Samples.random(seed, random.nextInt(1 << random.nextInt(20)), alphabet, longestRun);
+        assertThat(Samples.decode(Samples.compress(data, 1 + random.nextInt(3)), threads))
+                .isEqualTo(data);
+    }
+
+    @Property(tries = 25, seed = "2", shrinking = ShrinkingMode.OFF)
+    void damageGivesTheRightBytesOrAnErrorAfterSomeOfThem(
+            @ForAll long seed, @ForAll @IntRange(min = 1, max = 4) int threads) throws IOException {
+        Random random = new Random(seed);
+        byte[] data = Samples.random(seed, 1 + random.nextInt(random.nextBoolean() ? 300 : 250_000), 40, 3);
+        byte[] whole = Samples.compress(data, 1);
+        for (int round = 0; round < 24; round++) {
+            // Half of the rounds aim at the headers, where a bit means most.
+            int at = random.nextInt(round % 4 < 2 ? whole.length : Math.min(whole.length, 120));
+            boolean cut = round % 2 == 0;
+            byte[] bad = Arrays.copyOf(whole, cut ? at : whole.length);
+            if (!cut) {
+                bad[at] ^= (byte) (1 << random.nextInt(8));
+            }
+            ByteArrayOutputStream parallel = new ByteArrayOutputStream();
+            ByteArrayOutputStream alone = new ByteArrayOutputStream();
+            try (InputStream in = Samples.open(bad, threads)) {
+                in.transferTo(parallel);
+                assertThat(cut).isFalse();
+                assertThat(parallel.toByteArray()).isEqualTo(data);
+            } catch (Bzip2Exception e) {
+                assertThat(parallel.toByteArray()).isEqualTo(Arrays.copyOf(data, parallel.size()));
+                assertThat(e.offset()).isBetween(0L, (long) bad.length);
+                assertThat(e.truncated() || !cut).as(e.getMessage()).isTrue();
+            }
+            try {
+                Bzip2.decode(new ByteArrayInputStream(bad), alone);
+                assertThat(alone.toByteArray()).isEqualTo(data);
+            } catch (Bzip2Exception e) {
+                assertThat(alone.toByteArray()).isEqualTo(parallel.toByteArray());
+            }
+        }
+    }
+}
