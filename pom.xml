@@ -176,8 +176,8 @@
         <exclusions>
           <!-- The SDK bundle is 686 MB; the few modules that S3A needs are named one by one. -->
           <exclusion>
-            <groupId>*</groupId>
-            <artifactId>*</artifactId>
+            <groupId>software.amazon.awssdk</groupId>
+            <artifactId>bundle</artifactId>
           </exclusion>
         </exclusions>
       </dependency>

@@ -1,5 +1,7 @@
 package io.tarmill.store.fs;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.HashMap;
@@ -11,18 +13,22 @@ import java.util.Map;
  * @param conf Hadoop keys; they may hold credentials, so a place is never stored or printed whole
  */
 public record Place(String location, Map<String, String> conf) implements Serializable {
+    /** In the environment of a worker's executors: where that machine has the workspace mounted. */
+    public static final String MOUNT_VARIABLE = "TARMILL_INTERNAL_WORKSPACE";
+
     private static final Map<Place, Storage> OPEN = new HashMap<>();
 
     public Place {
         conf = Map.copyOf(conf);
     }
 
-    /** The storage, opened once in each JVM. */
+    /** The storage of a workspace, opened once in each JVM. */
     public Storage storage() throws IOException {
         synchronized (OPEN) {
             Storage storage = OPEN.get(this);
             if (storage == null) {
-                storage = Storage.at(location, conf);
+                String mounted = location.startsWith("/") ? System.getenv(MOUNT_VARIABLE) : null;
+                storage = Storage.at(requireNonNullElse(mounted, location), conf);
                 OPEN.put(this, storage);
             }
             return storage;

@@ -1,0 +1,20 @@
+package io.tarmill.process;
+
+import java.util.List;
+
+/** What the planner tells a task that asks for work. */
+sealed interface Order {
+    /** Hold the slot and ask again shortly, so that Spark gives it no other task. */
+    record Wait() implements Order {}
+
+    /** There is nothing to do; the task ends. */
+    record Leave() implements Order {}
+
+    /**
+     * Run these files.
+     *
+     * @param watched whether to check in before each file, so that a crash can be put down to one
+     * @param probe whether this is a done file, run only to test the machine; nothing of it is stored
+     */
+    record Run(long slice, List<Integer> files, boolean watched, boolean probe) implements Order {}
+}

@@ -1,0 +1,83 @@
+package io.tarmill.process;
+
+import io.tarmill.store.Outcome;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The machines of the moment, and the judging of which of them are at fault. */
+final class Pool {
+    private final Map<String, Machine> machines = new LinkedHashMap<>();
+    private final int failuresBeforeDoubt;
+    private int canary;
+    private long canaryMillis = Long.MAX_VALUE;
+
+    Pool(int failuresBeforeDoubt) {
+        this.failuresBeforeDoubt = failuresBeforeDoubt;
+    }
+
+    Machine get(String executor) {
+        return machines.computeIfAbsent(executor, Machine::new);
+    }
+
+    void remove(String executor) {
+        machines.remove(executor);
+    }
+
+    Collection<Machine> machines() {
+        return machines.values();
+    }
+
+    int allSlots() {
+        return machines.values().stream().mapToInt(machine -> machine.slots).sum();
+    }
+
+    int usableSlots() {
+        return machines.values().stream().mapToInt(Machine::usable).sum();
+    }
+
+    /** Executors on one host share its memory. */
+    boolean hostIsFull(Machine asking) {
+        return asking.fit < Integer.MAX_VALUE
+                && machines.values().stream()
+                                .filter(machine -> machine.host.equals(asking.host))
+                                .mapToInt(machine -> machine.busy)
+                                .sum()
+                        >= asking.fit;
+    }
+
+    void saw(Machine machine, List<Outcome> outcomes) {
+        machine.saw(outcomes);
+        for (Outcome outcome : outcomes) {
+            if (outcome.succeeded() && outcome.wallMillis() < canaryMillis) {
+                canary = outcome.input();
+                canaryMillis = outcome.wallMillis();
+            }
+        }
+    }
+
+    /** The quickest file that has succeeded in this run, or 0. A machine on which it fails is at fault. */
+    int canary() {
+        return canary;
+    }
+
+    /** Whether the machine's latest failures may be its own fault. */
+    boolean doubts(Machine machine) {
+        boolean unproven = !machine.hasSucceeded() && machines.size() > 1;
+        return machine.fault() == null && machine.failuresInARow() >= (unproven ? 1 : failuresBeforeDoubt);
+    }
+
+    /** Whether another machine is at work on its first file, which may yet give a canary. */
+    boolean awaitsFirstResult(Machine asking) {
+        return machines.values().stream().anyMatch(other -> other != asking && other.busy > 0 && !other.hasReported());
+    }
+
+    /** What is wrong, if there are machines and every one is set aside. */
+    Optional<Fault> commonFault() {
+        return machines.values().stream().allMatch(machine -> machine.fault() != null)
+                ? machines.values().stream().findFirst().map(Machine::fault)
+                : Optional.empty();
+    }
+}

@@ -1,0 +1,119 @@
+package io.tarmill.process;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.apache.spark.SparkContext;
+import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.function.VoidFunction;
+import org.apache.spark.api.plugin.DriverPlugin;
+import org.apache.spark.api.plugin.ExecutorPlugin;
+import org.apache.spark.api.plugin.PluginContext;
+import org.apache.spark.api.plugin.SparkPlugin;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerExecutorAdded;
+import org.apache.spark.scheduler.SparkListenerExecutorRemoved;
+import org.apache.spark.scheduler.SparkListenerTaskEnd;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Connects the executors' {@link Workbench}es to the driver's {@link Dispatcher}; it goes into {@code spark.plugins}.
+ * Spark makes plugins by name, and a JVM has one Spark context, so both ends are found through static fields.
+ */
+public final class SlicePlugin implements SparkPlugin {
+    private static final AtomicReference<@Nullable Dispatcher> DISPATCHER = new AtomicReference<>();
+    private static final AtomicReference<@Nullable Workbench> WORKBENCH = new AtomicReference<>();
+
+    /** The body of every task. */
+    static final class Task implements VoidFunction<Integer> {
+        private static final long serialVersionUID = 1L;
+
+        @Override
+        public void call(Integer unused) throws IOException {
+            requireNonNull(WORKBENCH.get(), "spark.plugins must include " + SlicePlugin.class.getName())
+                    .work(TaskContext.get().taskAttemptId());
+        }
+    }
+
+    /** Must come before the Spark context is made, so that no executor's arrival is missed. */
+    static void attach(@Nullable Dispatcher dispatcher) {
+        DISPATCHER.set(dispatcher);
+    }
+
+    private static void tell(Consumer<Dispatcher> event) {
+        Optional.ofNullable(DISPATCHER.get()).ifPresent(event);
+    }
+
+    @Override
+    public DriverPlugin driverPlugin() {
+        return new DriverPlugin() {
+            @Override
+            public Map<String, String> init(SparkContext spark, PluginContext context) {
+                spark.addSparkListener(new Listener(spark.getConf().getInt("spark.task.cpus", 1)));
+                return Map.of();
+            }
+
+            @Override
+            public Object receive(Object message) throws IOException {
+                Dispatcher dispatcher = DISPATCHER.get();
+                if (dispatcher == null) {
+                    throw new IOException("the run has ended");
+                }
+                return Message.encode(dispatcher.answer(Message.decode(message, Message.class)));
+            }
+        };
+    }
+
+    @Override
+    public ExecutorPlugin executorPlugin() {
+        return new ExecutorPlugin() {
+            @Override
+            public void init(PluginContext context, Map<String, String> unused) {
+                WORKBENCH.set(new Workbench(context.executorID(), new Driver(context)));
+            }
+
+            @Override
+            public void shutdown() {
+                Optional.ofNullable(WORKBENCH.get()).ifPresent(Workbench::close);
+            }
+        };
+    }
+
+    /** An executor's line to the driver. */
+    record Driver(PluginContext context) {
+        <T> T ask(Message message, Class<T> answer) throws IOException {
+            try {
+                return Message.decode(context.ask(Message.encode(message)), answer);
+            } catch (Exception e) {
+                throw new IOException("the driver does not answer: " + e.getMessage(), e);
+            }
+        }
+    }
+
+    private static final class Listener extends SparkListener {
+        private final int cpusPerTask;
+
+        Listener(int cpusPerTask) {
+            this.cpusPerTask = cpusPerTask;
+        }
+
+        @Override
+        public void onExecutorAdded(SparkListenerExecutorAdded event) {
+            tell(to -> to.joined(event.executorId(), event.executorInfo().totalCores() / cpusPerTask));
+        }
+
+        @Override
+        public void onExecutorRemoved(SparkListenerExecutorRemoved event) {
+            tell(to -> to.left(event.executorId(), event.reason()));
+        }
+
+        @Override
+        public void onTaskEnd(SparkListenerTaskEnd event) {
+            tell(to -> to.taskEnded(event.taskInfo().taskId()));
+        }
+    }
+}

@@ -1,0 +1,187 @@
+package io.tarmill.process;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tarmill.exec.Attempt;
+import io.tarmill.exec.Launcher;
+import io.tarmill.exec.MachineFault;
+import io.tarmill.store.Cause;
+import io.tarmill.store.Holder;
+import io.tarmill.store.Outcome;
+import io.tarmill.store.ResultWriter;
+import io.tarmill.store.fs.Storage;
+import io.tarmill.store.pack.PackReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One slice on its executor: runs the program on file after file, and stores the attempts in one pack. */
+final class SliceRun {
+    private static final long LARGEST_PACK = 1L << 30;
+    /** SIGHUP, SIGINT and SIGTERM: what a batch scheduler sends to every process of a job that it ends. */
+    private static final Set<Integer> ENDING_SIGNALS = Set.of(1, 2, 15);
+
+    private static final long ENDING_GRACE_MILLIS = 1500;
+
+    private final Slice slice;
+    private final String version;
+    private final Consumer<SliceRun> checkIn;
+    private int begun;
+    private int kept;
+    private boolean aborted;
+    /** Set only while the program runs: an interrupt at any other time would break the pack. */
+    private @Nullable Thread interruptible;
+
+    SliceRun(Slice slice, String version, Consumer<SliceRun> checkIn) {
+        this.slice = slice;
+        this.version = version;
+        this.checkIn = checkIn;
+        kept = slice.files().size();
+    }
+
+    static Fault faultOf(Exception e) {
+        return new Fault(
+                requireNonNullElse(e.getMessage(), e.toString()),
+                e instanceof IOException && !(e instanceof MachineFault));
+    }
+
+    synchronized Progress progress() {
+        return new Progress(slice.id(), begun, kept);
+    }
+
+    /** Gives up the files after the first {@code files}, unless begun. Says whether that changed anything. */
+    synchronized boolean keep(int files) {
+        int before = kept;
+        kept = Math.min(kept, Math.max(files, begun));
+        return kept < before;
+    }
+
+    /** Ends the file in hand, uncounted, and begins no other. */
+    synchronized void abort() {
+        aborted = true;
+        notifyAll();
+        if (interruptible != null) {
+            interruptible.interrupt();
+            interruptible = null;
+        }
+    }
+
+    Message.Finished run(Storage storage, Launcher launcher) throws IOException {
+        PackReader inputs = new PackReader(storage);
+        if (slice.pack().isEmpty()) {
+            Slice.Item file = slice.files().get(0);
+            long start = System.currentTimeMillis();
+            try (Attempt probe = begin() ? attempt(file, launcher, inputs) : null) {
+                return new Message.Finished(
+                        slice.id(), null, probe == null ? List.of() : List.of(outcome(file, probe, start)), null);
+            }
+        }
+        try (ResultWriter results = new ResultWriter(storage, slice.pack(), Holder.thisHost(), version)) {
+            Fault fault = null;
+            for (int i = 0; fault == null && results.size() < LARGEST_PACK && begin(); i++) {
+                fault = runOne(slice.files().get(i), launcher, inputs, results);
+            }
+            List<Outcome> outcomes = results.outcomes();
+            return new Message.Finished(slice.id(), outcomes.isEmpty() ? null : results.commit(), outcomes, fault);
+        }
+    }
+
+    /** Returns a fault that leaves the pack sound, so that the files before it are kept; throws any other. */
+    private @Nullable Fault runOne(Slice.Item file, Launcher launcher, PackReader inputs, ResultWriter results)
+            throws IOException {
+        if (slice.watched()) {
+            checkIn.accept(this);
+        }
+        long start = System.currentTimeMillis();
+        Attempt attempt;
+        try {
+            attempt = attempt(file, launcher, inputs);
+        } catch (IOException e) {
+            return faultOf(e);
+        }
+        try (attempt) {
+            if (attempt != null && !endedWithTheRun(attempt)) {
+                for (Attempt.Output output : attempt.outputs()) {
+                    try (InputStream bytes = output.open()) {
+                        results.addOutput(
+                                file.name(),
+                                output.name(),
+                                requireNonNullElse(output.path(), ""),
+                                output.size(),
+                                bytes);
+                    }
+                }
+                results.addLog(file.name(), "stdout", attempt.stdoutLog());
+                results.addLog(file.name(), "stderr", attempt.stderrLog());
+                results.finish(file.name(), outcome(file, attempt, start), attempt.commandLine());
+            }
+        }
+        return null;
+    }
+
+    private synchronized boolean begin() {
+        boolean more = !aborted && begun < kept;
+        begun += more ? 1 : 0;
+        return more;
+    }
+
+    /** Runs the program; nothing if the slice was aborted meanwhile. */
+    private @Nullable Attempt attempt(Slice.Item file, Launcher launcher, PackReader inputs) throws IOException {
+        synchronized (this) {
+            if (aborted) {
+                return null;
+            }
+            interruptible = Thread.currentThread();
+        }
+        try {
+            return launcher.run(file.number(), file.name(), out -> inputs.copy(file.extent(), out));
+        } catch (InterruptedException | IOException e) {
+            synchronized (this) {
+                if (e instanceof IOException failure && !aborted) {
+                    throw failure;
+                }
+                aborted = true;
+            }
+            return null;
+        } finally {
+            synchronized (this) {
+                interruptible = null;
+                Thread.interrupted();
+            }
+        }
+    }
+
+    /** Whether the program died of the same signal that is about to end this run, and so is not to blame. */
+    private synchronized boolean endedWithTheRun(Attempt attempt) {
+        if (!ENDING_SIGNALS.contains(attempt.signal()) && !ENDING_SIGNALS.contains(attempt.exitCode() - 128)) {
+            return false;
+        }
+        long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(ENDING_GRACE_MILLIS);
+        try {
+            while (!aborted && System.nanoTime() - deadline < 0) {
+                wait(100);
+            }
+        } catch (InterruptedException e) {
+            aborted = true;
+        }
+        return aborted;
+    }
+
+    private static Outcome outcome(Slice.Item file, Attempt attempt, long start) {
+        Cause cause =
+                attempt.failure().map(failure -> Cause.valueOf(failure.name())).orElse(null);
+        return new Outcome(
+                file.number(),
+                cause,
+                cause == Cause.SIGNAL ? attempt.signal() : attempt.exitCode(),
+                attempt.detail(),
+                start,
+                attempt.wallMillis(),
+                attempt.cpuMillis(),
+                attempt.peakMemory());
+    }
+}

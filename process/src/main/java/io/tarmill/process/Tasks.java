@@ -1,0 +1,79 @@
+package io.tarmill.process;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tarmill.store.TarmillException;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.function.Supplier;
+import org.apache.spark.api.java.JavaFutureAction;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps Spark supplied with one-task jobs. They are all alike and hold no files, so Spark may queue, retry and drop
+ * them as it likes. Spark is started when the first is needed.
+ */
+final class Tasks {
+    private static final String GROUP = "tarmill-slices";
+    /** A task catches what its slice can throw, so many failures in a row mean that no task can run at all. */
+    private static final int HOPELESS = 200;
+
+    private final Supplier<JavaSparkContext> spark;
+    private final List<JavaFutureAction<Void>> outstanding = new ArrayList<>();
+    private @Nullable JavaRDD<Integer> one;
+    private int failuresInARow;
+
+    Tasks(Supplier<JavaSparkContext> spark) {
+        this.spark = spark;
+    }
+
+    void topUp(int wanted) throws IOException {
+        List<JavaFutureAction<Void>> ended =
+                outstanding.stream().filter(Future::isDone).toList();
+        outstanding.removeAll(new HashSet<>(ended));
+        for (JavaFutureAction<Void> task : ended) {
+            check(task);
+        }
+        if (one != null && spark.get().sc().isStopped()) {
+            throw TarmillException.storage("Spark has stopped: its master is gone, or has ended this application."
+                    + " What was finished is kept; run the same command to go on.");
+        }
+        while (outstanding.size() < wanted) {
+            if (one == null) {
+                spark.get().setJobGroup(GROUP, "one slice of files", false);
+                one = spark.get().parallelize(List.of(0), 1);
+            }
+            outstanding.add(one.foreachAsync(new SlicePlugin.Task()));
+        }
+    }
+
+    void cancel() {
+        if (one != null && !spark.get().sc().isStopped()) {
+            spark.get().cancelJobGroup(GROUP);
+            spark.get().clearJobGroup();
+        }
+    }
+
+    private void check(JavaFutureAction<Void> task) throws IOException {
+        try {
+            task.get();
+            failuresInARow = 0;
+        } catch (ExecutionException e) {
+            // Spark gives the task's own exception as the cause, and none if it only lost executors.
+            Throwable thrown = requireNonNullElse(e.getCause(), e).getCause();
+            if (thrown != null && ++failuresInARow >= HOPELESS) {
+                throw TarmillException.storage("no Spark task can run: " + thrown + ". Spark's log says more.", e);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("interrupted");
+        }
+    }
+}
