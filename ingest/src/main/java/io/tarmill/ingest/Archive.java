@@ -1,0 +1,166 @@
+package io.tarmill.ingest;
+
+import io.tarmill.bzip2.Bzip2Position;
+import io.tarmill.store.fs.Storage;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PushbackInputStream;
+import java.io.UncheckedIOException;
+import java.util.function.Supplier;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/** A tar in a file or a pipe, compressed or not. */
+final class Archive implements Part {
+    private static final int SAMPLE = 1 << 16;
+
+    private final String key;
+    private final String address;
+    private final Workers workers;
+    private final Opener opener;
+    private final Supplier<String> stamp;
+    private final long size;
+    private Mark.@Nullable Copy copy;
+    /** A pipe can be opened only once, so what the probe opened is kept. */
+    private @Nullable TarStream probed;
+
+    private volatile long position;
+
+    private interface Opener {
+        InputStream at(long offset) throws IOException;
+    }
+
+    private Archive(String key, String address, long size, Opener opener, Supplier<String> stamp, Workers workers) {
+        this.key = key;
+        this.address = address;
+        this.size = size;
+        this.opener = opener;
+        this.stamp = stamp;
+        this.workers = workers;
+    }
+
+    static Archive file(String key, String address, Storage storage, Storage.Item file, Workers workers) {
+        Opener opener = offset -> storage.read(file.path(), offset, Storage.TO_END);
+        return new Archive(key, address, file.size(), opener, () -> stamp(storage, file), workers);
+    }
+
+    static Archive pipe(String address, InputStream in, Workers workers) {
+        return new Archive("", address, -1, offset -> in, () -> "", workers);
+    }
+
+    @Override
+    public String key() {
+        return key;
+    }
+
+    @Override
+    public String address() {
+        return address;
+    }
+
+    @Override
+    public long size() {
+        return size;
+    }
+
+    @Override
+    public long position() {
+        return position;
+    }
+
+    @Override
+    public Mark.Copy copy() {
+        if (copy == null) {
+            copy = new Mark.Copy(key, stamp.get(), size);
+        }
+        return copy;
+    }
+
+    @Override
+    public void probe() throws IOException {
+        if (probed != null) {
+            return;
+        }
+        TarStream in = fromStart();
+        try {
+            byte[] head = in.read(TarHeader.BLOCK);
+            in.unread(head, 0, head.length);
+            Foreign.refuse(address, head, in.isCompressed());
+        } catch (SourceDamage damage) {
+            // Reading it meets the same damage, and reports it or goes past it.
+        } finally {
+            if (size < 0) {
+                probed = in;
+            } else {
+                in.close();
+            }
+        }
+    }
+
+    @Override
+    public Members open(Mark from) throws IOException {
+        Mark.Reach reach = from.reach();
+        Bzip2Position block = reach.block();
+        TarStream in;
+        if (block != null) {
+            in = new TarStream(raw(block.byteOffset()), Compression.BZIP2, block, block.decoded(), workers);
+        } else {
+            in = probed == null ? fromStart() : probed;
+            if (!in.isCompressed() && reach.offset() > 0) {
+                in.close();
+                in = new TarStream(raw(reach.offset()), null, null, reach.offset(), workers);
+            }
+        }
+        // Should this fall short, the next header is missing, which is reported as any cut is.
+        in.skip(reach.offset() - in.offset());
+        return new TarMembers(in, address, from);
+    }
+
+    private TarStream fromStart() throws IOException {
+        PushbackInputStream raw = new PushbackInputStream(raw(0), TarHeader.BLOCK);
+        byte[] head = raw.readNBytes(TarHeader.BLOCK);
+        raw.unread(head);
+        // A plain tar begins with a name, which may look like any magic.
+        return new TarStream(raw, new TarHeader(head).isValid() ? null : Compression.of(head), null, 0, workers);
+    }
+
+    /** A failure of the storage is made unchecked here, so that no decoder's caller takes it for damage. */
+    private InputStream raw(long offset) throws IOException {
+        InputStream in = opener.at(offset);
+        position = offset;
+        return new BulkInputStream() {
+            private long next = offset;
+
+            @Override
+            int readSome(byte[] into, int at, int length) {
+                try {
+                    int count = in.read(into, at, length);
+                    next += Math.max(count, 0);
+                    position = next;
+                    return count;
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            }
+
+            @Override
+            public void close() throws IOException {
+                if (size >= 0) {
+                    in.close();
+                }
+            }
+        };
+    }
+
+    private static String stamp(Storage storage, Storage.Item file) {
+        CRC32C crc = new CRC32C();
+        for (long offset : new long[] {0, Math.max(0, file.size() - SAMPLE)}) {
+            try (InputStream in = storage.read(file.path(), offset, SAMPLE)) {
+                crc.update(in.readAllBytes());
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        return MemberName.shown(storage.describe(file.path())) + " " + file.modifiedMillis() + " " + crc.getValue();
+    }
+}

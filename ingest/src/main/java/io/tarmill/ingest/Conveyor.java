@@ -1,0 +1,121 @@
+package io.tarmill.ingest;
+
+import io.tarmill.store.pack.Frame;
+import java.io.InterruptedIOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries items from the reading thread through the pool to the writing thread, in batches and in order. The reader
+ * waits when too many are under way. The writer fetches a half-full batch itself when nothing else comes, because the
+ * reader may be stuck in a read.
+ */
+final class Conveyor {
+    /** A compressed member is taken to expand so many times. */
+    private static final int EXPANSION = 4;
+
+    private final IngestOptions options;
+    private final Workers workers;
+    private final int window;
+    private final Deque<Batch> batches = new ArrayDeque<>();
+    private List<Item> items = new ArrayList<>();
+    private @Nullable Mark mark;
+    private long weight;
+    private boolean ended;
+    private boolean closed;
+
+    /** Items, and the mark that holds once they are stored. */
+    record Batch(Future<List<Item>> items, @Nullable Mark mark) {}
+
+    Conveyor(IngestOptions options, Workers workers) {
+        this.options = options;
+        this.workers = workers;
+        this.window = workers.window();
+    }
+
+    /** Adds what one step of the walk gave. */
+    synchronized void add(List<Item> more, @Nullable Mark reached) throws InterruptedIOException {
+        while (batches.size() >= window && !closed) {
+            pause(0);
+        }
+        if (closed) {
+            throw new CancellationException();
+        }
+        items.addAll(more);
+        for (Item item : more) {
+            weight += weigh(item);
+        }
+        mark = reached == null ? mark : reached;
+        if (weight >= Frame.TARGET_SIZE || (reached != null && reached.done())) {
+            seal();
+        }
+    }
+
+    /** No more will be added. */
+    synchronized void end() {
+        seal();
+        ended = true;
+        notifyAll();
+    }
+
+    /** Refuses whatever else the reader brings. What it has brought can still be taken. */
+    synchronized void close() {
+        end();
+        closed = true;
+    }
+
+    synchronized boolean isDrained() {
+        return ended && batches.isEmpty();
+    }
+
+    /** The next batch, or null if there is none within the time. */
+    synchronized @Nullable Batch poll(long millis) throws InterruptedIOException {
+        if (batches.isEmpty() && !ended) {
+            pause(millis);
+        }
+        if (batches.isEmpty()) {
+            seal();
+        }
+        notifyAll();
+        return batches.poll();
+    }
+
+    private void seal() {
+        if (items.isEmpty() && mark == null) {
+            return;
+        }
+        List<Item> sealed = items;
+        batches.add(new Batch(workers.pool().submit(() -> Framer.frame(sealed, options, workers)), mark));
+        items = new ArrayList<>();
+        mark = null;
+        weight = 0;
+        notifyAll();
+    }
+
+    private static long weigh(Item item) {
+        if (item instanceof Item.Spooled) {
+            return Frame.TARGET_SIZE;
+        }
+        long header = TarHeader.BLOCK
+                + (item instanceof Item.Entry entry ? entry.draft().name().length() : 0);
+        return header
+                + (item instanceof Item.Raw raw
+                        ? raw.bytes().remaining() * (raw.compression() == null ? 1L : EXPANSION)
+                        : 0);
+    }
+
+    @SuppressWarnings("WaitNotInLoop") // Both callers cope with waking early.
+    private void pause(long millis) throws InterruptedIOException {
+        try {
+            wait(millis);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("interrupted");
+        }
+    }
+}

@@ -1,0 +1,111 @@
+package io.tarmill.ingest;
+
+import io.tarmill.bzip2.Bzip2;
+import io.tarmill.store.pack.Frame;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The pool's work on a batch of small members: decompresses them, and compresses them into frames. */
+final class Framer {
+    /** A member that expands beyond this is left as it is, to be decoded by all cores. */
+    private static final long MOST_EXPANDED = 32L << 20;
+
+    /** Once a batch has made so much, the rest of it is left too, which bounds its memory. */
+    private static final long MOST_MADE = 8L << 20;
+
+    private static final ThreadLocal<Frame.Builder> FRAME = ThreadLocal.withInitial(Frame.Builder::new);
+    private static final ThreadLocal<FrameSink> SINK = ThreadLocal.withInitial(() -> new FrameSink(Runnable::run, 0));
+
+    private final IngestOptions options;
+    private final Workers workers;
+    private final Frame.Builder frame = FRAME.get();
+    private final List<Item> done = new ArrayList<>();
+    private final List<Item> inFrame = new ArrayList<>();
+    private long made;
+
+    private Framer(IngestOptions options, Workers workers) {
+        this.options = options;
+        this.workers = workers;
+    }
+
+    /** The same items in the same order, with the raw ones framed. */
+    static List<Item> frame(List<Item> items, IngestOptions options, Workers workers) {
+        Framer framer = new Framer(options, workers);
+        items.forEach(framer::add);
+        framer.closeFrame();
+        return framer.done;
+    }
+
+    private void add(Item given) {
+        Item item = given instanceof Item.Raw raw ? convert(raw) : given;
+        if (item instanceof Item.Raw || item instanceof Item.Spooled || item instanceof Item.Placed) {
+            closeFrame();
+            done.add(item);
+            return;
+        }
+        if (item instanceof Item.Link link) {
+            frame.addHardLink(link.draft().packPath(), link.target().packPath());
+        }
+        inFrame.add(item);
+        if (frame.size() >= Frame.TARGET_SIZE) {
+            closeFrame();
+        }
+    }
+
+    private Item convert(Item.Raw raw) {
+        Draft draft = raw.draft();
+        byte[] bytes = raw.bytes().array();
+        if (raw.compression() == null && bytes.length <= Frame.TARGET_SIZE) {
+            frame.add(draft.packPath(), bytes, 0, bytes.length);
+            return new Item.InFrame(draft);
+        }
+        if (made > MOST_MADE) {
+            return raw;
+        }
+        Spool spool = new Spool(options.scratch(), MOST_MADE);
+        FrameSink sink = SINK.get();
+        sink.begin(spool::add, Math.min(options.maxFileSize(), MOST_EXPANDED));
+        try {
+            decode(bytes, raw.compression(), sink);
+            if (sink.moveTo(frame, draft.packPath())) {
+                return new Item.InFrame(draft);
+            }
+            Item.Spooled spooled = new Item.Spooled(draft, spool, sink.size(), sink.finish());
+            made += spool.size();
+            return spooled;
+        } catch (FrameSink.TooLarge e) {
+            spool.close();
+            return sink.size() > options.maxFileSize() ? Loader.tooLarge(draft, options) : raw;
+        } catch (IOException e) {
+            spool.close();
+            return Loader.undecodable(draft, e);
+        }
+    }
+
+    private void decode(byte[] bytes, @Nullable Compression compression, FrameSink sink) throws IOException {
+        if (compression == null) {
+            sink.write(bytes, 0, bytes.length);
+        } else if (compression == Compression.BZIP2) {
+            Bzip2.decode(new ByteArrayInputStream(bytes), sink);
+        } else {
+            try (InputStream in = compression.open(new ByteArrayInputStream(bytes), workers)) {
+                in.transferTo(sink);
+            }
+        }
+    }
+
+    private void closeFrame() {
+        if (frame.size() == 0) {
+            done.addAll(inFrame);
+        } else {
+            Frame built = frame.build();
+            made += built.compressed().remaining();
+            done.add(new Item.Framed(built, List.copyOf(inFrame)));
+        }
+        inFrame.clear();
+    }
+}

@@ -1,0 +1,243 @@
+package io.tarmill.ingest;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tarmill.store.Catalog;
+import io.tarmill.store.Damage;
+import io.tarmill.store.Lease;
+import io.tarmill.store.TarmillException;
+import io.tarmill.store.Workspace;
+import io.tarmill.store.fs.Storage;
+import io.tarmill.store.pack.PackNames;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.NoSuchFileException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one source into a workspace: {@link #open}, {@link #check}, then {@link #run} once. Every failure is a {@link
+ * TarmillException}.
+ */
+public final class Ingest implements AutoCloseable {
+    private final Source source;
+    private final IngestOptions options;
+    private final Selection selection;
+    private final Workers workers;
+    private final int maxInputs;
+    private volatile boolean stopped;
+    private volatile @Nullable Plan plan;
+    private List<Checkpoint> planned = List.of();
+
+    /**
+     * How far the source has been read.
+     *
+     * @param total its length in bytes, or -1 for a pipe
+     */
+    public record Progress(long read, long total) {}
+
+    private Ingest(Source source, IngestOptions options, Selection selection, Workers workers, int maxInputs) {
+        this.source = source;
+        this.options = options;
+        this.selection = selection;
+        this.workers = workers;
+        this.maxInputs = maxInputs;
+    }
+
+    /**
+     * Looks at a source, and refuses what is none. Nothing is changed.
+     *
+     * @param source a path or URI of an archive or a folder, a glob of archives, or {@code -} for stdin
+     * @param conf Hadoop keys for reaching it
+     */
+    public static Ingest open(String source, Map<String, String> conf, IngestOptions options) {
+        return open(source, conf, options, System.in, Names.MAX_INPUTS);
+    }
+
+    static Ingest open(
+            String given, Map<String, String> conf, IngestOptions options, InputStream stdin, int maxInputs) {
+        Selection selection = new Selection(options);
+        Workers workers = new Workers(options.threads());
+        try {
+            Source source = given.equals("-")
+                    ? Source.ofPipe("stdin", stdin, workers)
+                    : Source.find(given, conf, selection, workers);
+            for (Part part : source.parts()) {
+                part.probe();
+            }
+            return new Ingest(source, options, selection, workers, maxInputs);
+        } catch (IOException | RuntimeException e) {
+            workers.close();
+            throw explained(e);
+        }
+    }
+
+    /**
+     * Refuses a source other than the workspace's own, and other settings than it was made with. Nothing is changed.
+     * A source that has been moved, touched or piped is read as far as it is stored, which takes time; {@link
+     * #progress} and {@link #stop} work meanwhile.
+     */
+    public void check(Workspace workspace) {
+        try {
+            Damage damage = workspace.damage();
+            if (damage.journal()) {
+                // The catalog cannot be read until its writer has mended it; run() checks then.
+                return;
+            }
+            List<Checkpoint> checkpoints = Checkpoint.allOf(workspace.catalog());
+            prepare(workspace, checkpoints);
+            if (damage.packs().isEmpty() || !isPipe()) {
+                plan(workspace, checkpoints, null);
+            }
+        } catch (CancellationException e) {
+            stopped = true;
+        } catch (IOException | UncheckedIOException e) {
+            throw explained(e);
+        }
+    }
+
+    /**
+     * Stores what the workspace lacks, and what {@code verify} found damaged. It returns when that is done or after
+     * {@link #stop}; the catalog's state says which. Whatever was read before a failure is committed.
+     *
+     * @param catalog from {@link Workspace#catalogForWriting}; other threads may read it meanwhile
+     * @param notes takes lines for the user
+     */
+    public void run(Workspace workspace, Catalog catalog, Lease lease, Consumer<String> notes) {
+        Session session = new Session(
+                source,
+                options,
+                workers,
+                workspace,
+                catalog,
+                lease,
+                new PackNames(Workspace.INPUTS, lease.epoch()),
+                notes,
+                () -> stopped);
+        try {
+            if (!stopped) {
+                run(session);
+            }
+        } catch (CancellationException e) {
+            stopped = true;
+        } catch (IOException | UncheckedIOException e) {
+            throw explained(e);
+        } finally {
+            close();
+        }
+    }
+
+    /** Makes {@link #run} commit what it has and return soon. Any thread may call it. */
+    public void stop() {
+        stopped = true;
+    }
+
+    /** Any thread may call it. */
+    public Progress progress() {
+        Plan known = plan;
+        long total = source.parts().stream().mapToLong(Part::size).sum();
+        if (known == null || isPipe()) {
+            return new Progress(
+                    source.parts().stream().mapToLong(Part::position).sum(), total);
+        }
+        long left = known.steps().stream()
+                .mapToLong(step -> Math.max(0, step.part().size() - step.part().position()))
+                .sum();
+        return new Progress(total - left, total);
+    }
+
+    /** Frees the threads and files of an ingest that is not going to run. {@link #run} does so itself. */
+    @Override
+    public void close() {
+        try {
+            if (plan != null) {
+                plan.close();
+            }
+        } catch (IOException e) {
+            // It was only read from, so nothing is lost.
+        } finally {
+            workers.close();
+        }
+    }
+
+    static RuntimeException explained(Exception failure) {
+        if (failure instanceof UncheckedIOException unchecked) {
+            return explained(requireNonNull(unchecked.getCause()));
+        }
+        if (failure instanceof RuntimeException other) {
+            return other;
+        }
+        String why = Text.why(failure) + (failure instanceof NoSuchFileException ? " has gone" : "");
+        return TarmillException.storage(
+                why + ". What was stored is kept; run the same command again to go on.", failure);
+    }
+
+    private void run(Session session) throws IOException {
+        Workspace workspace = session.workspace();
+        List<Checkpoint> checkpoints = Checkpoint.allOf(session.catalog());
+        prepare(workspace, checkpoints);
+        Damage damage = workspace.damage();
+        Members begun = null;
+        if (!damage.packs().isEmpty()) {
+            if (!isPipe()) {
+                plan(workspace, checkpoints, null);
+            }
+            deleteStrays(session);
+            begun = new Mender(session, selection, checkpoints).mend(damage);
+        }
+        Plan left = plan(workspace, checkpoints, begun);
+        if (!left.steps().isEmpty() || !session.catalog().state().complete()) {
+            deleteStrays(session);
+            new Run(session, selection, left, checkpoints, maxInputs).run();
+        }
+    }
+
+    private void prepare(Workspace workspace, List<Checkpoint> checkpoints) {
+        Plan.checkSettings(source, options, workspace, checkpoints);
+        if (source.parts().get(0) instanceof Folder folder) {
+            folder.leaveOut(workspace.storage());
+        }
+    }
+
+    /** The plan from {@link #check} holds, unless another run has added to the workspace since. */
+    private Plan plan(Workspace workspace, List<Checkpoint> checkpoints, @Nullable Members begun) throws IOException {
+        Plan made = plan;
+        if (made != null && planned.equals(checkpoints)) {
+            return made;
+        }
+        if (made != null && isPipe() && made.steps().get(0).from() != null) {
+            throw TarmillException.storage(
+                    "another run added to " + workspace.storage().describe("") + " while " + source.given()
+                            + " was being compared with it. Run the same command again.");
+        }
+        if (made != null) {
+            made.close();
+        }
+        made = Plan.make(source, workspace, checkpoints, begun, () -> stopped);
+        plan = made;
+        planned = checkpoints;
+        return made;
+    }
+
+    private boolean isPipe() {
+        return source.parts().get(0).size() < 0;
+    }
+
+    /** Deletes what an earlier run wrote and did not live to enter in the catalog. */
+    private static void deleteStrays(Session session) throws IOException {
+        Storage storage = session.workspace().storage();
+        Set<String> known = session.catalog().packs();
+        for (Storage.Item item : storage.list(Workspace.INPUTS)) {
+            long epoch = PackNames.epochOf(item.path()).orElse(Long.MAX_VALUE);
+            if (epoch < session.lease().epoch() && !known.contains(item.path())) {
+                storage.delete(item.path());
+            }
+        }
+        storage.sweep(Workspace.INPUTS);
+    }
+}

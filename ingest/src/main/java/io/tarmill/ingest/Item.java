@@ -1,0 +1,40 @@
+package io.tarmill.ingest;
+
+import io.tarmill.store.pack.Extent;
+import io.tarmill.store.pack.Frame;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What travels from the thread that reads the source to the one that writes packs. */
+sealed interface Item {
+    /** An item that becomes an input. */
+    sealed interface Entry extends Item {
+        Draft draft();
+    }
+
+    /** A member's bytes as the source has them. */
+    record Raw(Draft draft, ByteBuffer bytes, @Nullable Compression compression) implements Entry {}
+
+    /** The next member of the {@link Framed} that holds this item. */
+    record InFrame(Draft draft) implements Entry {}
+
+    /** A member that is compressed into frames of its own. */
+    record Spooled(Draft draft, Spool frames, long size, int crc) implements Entry {}
+
+    /** A member that already lies in a pack of its own. */
+    record Placed(Draft draft, Extent extent) implements Entry {}
+
+    /** A member whose bytes cannot be had. */
+    record Failed(Draft draft, String problem) implements Entry {}
+
+    record Link(Draft draft, Draft target) implements Entry {}
+
+    /** A frame, and the items that came while it was filled. */
+    record Framed(Frame frame, List<Item> items) implements Item {}
+
+    /** An input that stops counting although no other takes its place. */
+    record Withdrawn(int number) implements Item {}
+
+    record Note(Tally.Kind kind, String example) implements Item {}
+}

@@ -1,0 +1,111 @@
+package io.tarmill.ingest;
+
+import io.tarmill.bzip2.Bzip2Exception;
+import io.tarmill.store.fs.Storage;
+import io.tarmill.store.pack.Extent;
+import io.tarmill.store.pack.PackNames;
+import io.tarmill.store.pack.PackWriter;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a member's bytes from the source: a small one as it is, for the pool; a big one through all cores at once. */
+final class Loader {
+    private static final int SMALL = 4 << 20;
+    private static final int SPOOLED_IN_MEMORY = 8 << 20;
+
+    /** From this size on, a member whose size is known is written straight to a pack of its own. */
+    private static final long OWN_PACK = 64L << 20;
+
+    private final IngestOptions options;
+    private final Workers workers;
+    private final Storage storage;
+    private final PackNames packNames;
+
+    Loader(IngestOptions options, Workers workers, Storage storage, PackNames packNames) {
+        this.options = options;
+        this.workers = workers;
+        this.storage = storage;
+        this.packNames = packNames;
+    }
+
+    Item.Entry load(Draft draft, Member member, @Nullable Compression compression) throws IOException {
+        if (compression == null && member.size() > options.maxFileSize()) {
+            return tooLarge(draft, options);
+        }
+        if (member.size() <= SMALL) {
+            byte[] bytes = new byte[(int) member.size()];
+            member.body().readNBytes(bytes, 0, bytes.length);
+            return new Item.Raw(draft, ByteBuffer.wrap(bytes), compression);
+        }
+        if (compression == null && member.size() >= OWN_PACK) {
+            return place(draft, member);
+        }
+        return spool(draft, member.body(), compression, SPOOLED_IN_MEMORY, () -> {});
+    }
+
+    /** Expands a member that looked small and was not. {@code meanwhile} runs after each frame. */
+    Item.Entry expand(Item.Raw raw, Runnable meanwhile) throws IOException {
+        return spool(raw.draft(), new ByteArrayInputStream(raw.bytes().array()), raw.compression(), 1 << 18, meanwhile);
+    }
+
+    static Item.Failed tooLarge(Draft draft, IngestOptions options) {
+        return new Item.Failed(
+                draft,
+                "it is larger than the limit of " + Text.number(options.maxFileSize()) + " bytes (--max-file-size)");
+    }
+
+    static Item.Failed undecodable(Draft draft, IOException e) {
+        return new Item.Failed(
+                draft, (e instanceof Bzip2Exception ? "it " : "it cannot be decompressed: ") + Text.why(e));
+    }
+
+    private Item.Entry spool(
+            Draft draft, InputStream stored, @Nullable Compression compression, int memory, Runnable meanwhile)
+            throws IOException {
+        Spool spool = new Spool(options.scratch(), memory);
+        FrameSink sink = new FrameSink(workers.pool(), workers.window());
+        sink.begin(
+                frame -> {
+                    spool.add(frame);
+                    meanwhile.run();
+                },
+                options.maxFileSize());
+        try (InputStream in = compression == null ? stored : compression.open(stored, workers)) {
+            in.transferTo(sink);
+            return new Item.Spooled(draft, spool, sink.size(), sink.finish());
+        } catch (FrameSink.TooLarge e) {
+            spool.close();
+            return tooLarge(draft, options);
+        } catch (IOException e) {
+            spool.close();
+            // The bzip2 decoder names bad data as such; anything else from it is no fault of the member.
+            if (compression == Compression.BZIP2 && !(e instanceof Bzip2Exception)) {
+                throw e;
+            }
+            return undecodable(draft, e);
+        } catch (RuntimeException e) {
+            spool.close();
+            throw e;
+        }
+    }
+
+    private Item.Placed place(Draft draft, Member member) throws IOException {
+        try (PackWriter pack = new PackWriter(storage, packNames.next())) {
+            FrameSink sink = new FrameSink(workers.pool(), workers.window());
+            int[] crc = new int[1];
+            Extent extent = pack.addLarge(draft.packPath(), member.size(), () -> crc[0], out -> {
+                sink.begin(out::write, member.size());
+                byte[] buffer = new byte[1 << 17];
+                for (int count; (count = member.body().read(buffer)) >= 0; ) {
+                    sink.write(buffer, 0, count);
+                }
+                crc[0] = sink.finish();
+            });
+            pack.commit(new byte[0]);
+            return new Item.Placed(draft, extent);
+        }
+    }
+}

@@ -1,0 +1,147 @@
+package io.tarmill.ingest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a member is called.
+ *
+ * @param path its path within its archive, tidied, with bytes that are not UTF-8 as {@code %XX}
+ * @param member what tells it from every other path of the source
+ * @param name the input's name, unless that is taken
+ * @param compression what its suffix says that it is to be decompressed from
+ * @param problem why the name makes it a bad input, or empty
+ * @param escapes whether the name leads out of its folder, or nowhere
+ */
+record MemberName(
+        String path, String member, String name, @Nullable Compression compression, String problem, boolean escapes) {
+    private static final int LONGEST_NAME = 4096;
+    private static final int LONGEST_PART = 255;
+    private static final String NAMELESS = "(no name)";
+
+    /** Names the member at {@code raw} of the archive at {@code archive}, which is empty unless a glob found it. */
+    static MemberName of(String archive, String raw, Set<String> decompress) {
+        String tidy = tidy(raw);
+        String path = shorten(escape(tidy.isEmpty() ? NAMELESS : tidy));
+        String whole = archive.isEmpty() ? tidy : archive + "/" + tidy;
+        // A raw byte and the same spelt %XX are different paths. No tidy path begins with "./", so that tells them
+        // apart.
+        String member = shorten(escape(whole).equals(whole) ? whole : "./" + escape(whole.replace("%", "%25")));
+        Compression compression = compressionOf(path, decompress);
+        String name = (archive.isEmpty() ? "" : escape(baseName(archive)) + "/") + withoutSuffix(path, compression);
+        if (tidy.isEmpty() || ("/" + tidy + "/").contains("/../")) {
+            String problem = tidy.isEmpty() ? "it has no name" : "its name has a '..' part";
+            return new MemberName(path, member, name, compression, problem, true);
+        }
+        return new MemberName(path, member, name, compression, lengthProblem(name), false);
+    }
+
+    /** The spellings that {@code --include} and {@code --exclude} are tried on. */
+    boolean matches(Predicate<String> globs) {
+        return globs.test(path)
+                || globs.test(name)
+                || globs.test(withoutSuffix(path, compression))
+                || globs.test(member);
+    }
+
+    boolean isMacCompanion() {
+        return path.startsWith("._", path.lastIndexOf('/') + 1);
+    }
+
+    /** {@code a.txt} as the first, {@code a~2.txt} as the second, and so on. */
+    String variant(int nth) {
+        if (nth == 1) {
+            return name;
+        }
+        int dot = name.lastIndexOf('.');
+        int at = dot > name.lastIndexOf('/') + 1 ? dot : name.length();
+        return name.substring(0, at) + "~" + nth + name.substring(at);
+    }
+
+    static String lengthProblem(String name) {
+        if (name.length() <= LONGEST_PART / 3) {
+            return "";
+        }
+        if (name.getBytes(UTF_8).length > LONGEST_NAME) {
+            return "its name is longer than the limit of 4,096 bytes";
+        }
+        boolean fits = Arrays.stream(name.split("/", -1)).allMatch(part -> part.getBytes(UTF_8).length <= LONGEST_PART);
+        return fits ? "" : "a part of its name is longer than the limit of 255 bytes";
+    }
+
+    /** Whether a {@link #member} belongs to this archive. */
+    static boolean isIn(String archive, String member) {
+        return archive.isEmpty()
+                || member.startsWith(archive + "/")
+                || member.startsWith("./" + archive.replace("%", "%25") + "/");
+    }
+
+    /** A path as messages show it. */
+    static String shown(String raw) {
+        return shorten(escape(tidy(raw)));
+    }
+
+    private static String tidy(String raw) {
+        if (!raw.startsWith("/")
+                && !raw.endsWith("/")
+                && !raw.endsWith(".")
+                && !raw.contains("//")
+                && !raw.contains("./")) {
+            return raw;
+        }
+        return Arrays.stream(raw.split("/", -1))
+                .filter(part -> !part.isEmpty() && !part.equals("."))
+                .collect(Collectors.joining("/"));
+    }
+
+    private static String escape(String raw) {
+        for (int i = 0; i < raw.length(); i++) {
+            if (Character.isLowSurrogate(raw.charAt(i))) {
+                return raw.codePoints()
+                        .mapToObj(c -> Character.getType(c) == Character.SURROGATE
+                                ? "%" + HexFormat.of().withUpperCase().toHexDigits((byte) c)
+                                : Character.toString(c))
+                        .collect(Collectors.joining());
+            }
+        }
+        return raw;
+    }
+
+    /** A header may hold a name of 16 MiB, and the catalog is kept in memory. What is left is still over the limit. */
+    private static String shorten(String path) {
+        if (path.length() <= 4 * LONGEST_NAME) {
+            return path;
+        }
+        return path.substring(0, path.offsetByCodePoints(0, LONGEST_NAME)) + "..."
+                + UUID.nameUUIDFromBytes(path.getBytes(UTF_8));
+    }
+
+    private static @Nullable Compression compressionOf(String path, Set<String> decompress) {
+        int dot = path.lastIndexOf('.');
+        for (Compression kind : Compression.values()) {
+            if (dot > 0
+                    && dot + 1 + kind.suffix.length() == path.length()
+                    && path.regionMatches(true, dot + 1, kind.suffix, 0, kind.suffix.length())
+                    && decompress.contains(kind.suffix)) {
+                // Without its suffix, ".bz2" or "...bz2" would be no file's name.
+                return "..".startsWith(baseName(path.substring(0, dot))) ? null : kind;
+            }
+        }
+        return null;
+    }
+
+    private static String withoutSuffix(String path, @Nullable Compression compression) {
+        return compression == null ? path : path.substring(0, path.lastIndexOf('.'));
+    }
+
+    private static String baseName(String path) {
+        return path.substring(path.lastIndexOf('/') + 1);
+    }
+}

@@ -1,0 +1,143 @@
+package io.tarmill.ingest;
+
+import io.tarmill.store.Catalog;
+import io.tarmill.store.TarmillException;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives out numbers and names. The index holds one {@code long} for each name, a hash and a number; the name itself is
+ * looked up in the catalog, or among the drafts that are still on their way there.
+ */
+final class Names {
+    static final int MAX_INPUTS = 20_000_000;
+
+    private static final int NUMBER_BITS = 25;
+    private static final long NUMBER_MASK = (1L << NUMBER_BITS) - 1;
+
+    private final Catalog catalog;
+    private final int maxInputs;
+    private final long seed = ThreadLocalRandom.current().nextLong();
+    private final Map<Integer, Draft> onTheirWay = new HashMap<>();
+    private final BitSet withdrawn = new BitSet();
+    private long[] slots = new long[1024];
+    private int used;
+    private int last;
+    private int arrived;
+
+    Names(Catalog catalog, int maxInputs) {
+        this.catalog = catalog;
+        this.maxInputs = maxInputs;
+        last = catalog.size();
+        arrived = last;
+        for (int number = 1; number <= last; number++) {
+            index(catalog.get(number).name(), number);
+            withdrawn.set(number, !catalog.counts(number));
+        }
+    }
+
+    /** The input that counts for this path, if any. */
+    @Nullable
+    Draft find(MemberName wanted) {
+        for (int nth = 1; ; nth++) {
+            Draft holder = holderOf(wanted.variant(nth));
+            if (holder == null || holder.member().equals(wanted.member())) {
+                return holder == null || withdrawn.get(holder.number()) ? null : holder;
+            }
+        }
+    }
+
+    /** The next input, as it would be for this path. Nothing is taken until {@link #take}. */
+    Draft propose(MemberName wanted) {
+        if (last >= maxInputs) {
+            throw TarmillException.storage("the source has more than " + Text.number(maxInputs)
+                    + " files, which is the limit of a workspace. Those are kept."
+                    + " Divide the source among several workspaces with --include or --exclude.");
+        }
+        for (int nth = 1; ; nth++) {
+            String name = wanted.variant(nth);
+            Draft holder = holderOf(name);
+            if (holder == null || holder.member().equals(wanted.member())) {
+                int supersedes = holder == null || withdrawn.get(holder.number()) ? 0 : holder.number();
+                String problem = nth == 1 || wanted.escapes() ? wanted.problem() : MemberName.lengthProblem(name);
+                return new Draft(last + 1, name, wanted.member(), problem, supersedes);
+            }
+        }
+    }
+
+    void take(Draft draft) {
+        last = draft.number();
+        onTheirWay.put(last, draft);
+        index(draft.name(), last);
+        if (last % 1024 == 0) {
+            for (int stored = catalog.size(); arrived < stored; ) {
+                onTheirWay.remove(++arrived);
+            }
+        }
+    }
+
+    void withdraw(int number) {
+        withdrawn.set(number);
+    }
+
+    private @Nullable Draft holderOf(String name) {
+        long slot = slots[placeOf(name, hash(name))];
+        return slot == 0 ? null : draftIn(slot);
+    }
+
+    private void index(String name, int number) {
+        long hash = hash(name);
+        int place = placeOf(name, hash);
+        used += slots[place] == 0 ? 1 : 0;
+        slots[place] = hash | number;
+        if (used > slots.length / 4 * 3) {
+            grow();
+        }
+    }
+
+    private int placeOf(String name, long hash) {
+        int place = home(hash);
+        while (slots[place] != 0
+                && ((slots[place] & ~NUMBER_MASK) != hash
+                        || !draftIn(slots[place]).name().equals(name))) {
+            place = (place + 1) & (slots.length - 1);
+        }
+        return place;
+    }
+
+    private void grow() {
+        long[] old = slots;
+        slots = new long[old.length * 2];
+        for (long slot : old) {
+            if (slot != 0) {
+                int place = home(slot);
+                while (slots[place] != 0) {
+                    place = (place + 1) & (slots.length - 1);
+                }
+                slots[place] = slot;
+            }
+        }
+    }
+
+    private int home(long hash) {
+        return (int) (hash >>> NUMBER_BITS) & (slots.length - 1);
+    }
+
+    private Draft draftIn(long slot) {
+        int number = (int) (slot & NUMBER_MASK);
+        Draft draft = onTheirWay.get(number);
+        return draft == null ? Draft.of(catalog.get(number)) : draft;
+    }
+
+    /** Not {@code hashCode}, whose collisions are common enough in generated names to make this quadratic. */
+    private long hash(String name) {
+        long hash = seed;
+        for (int i = 0; i < name.length(); i++) {
+            hash = (Long.rotateLeft(hash, 23) ^ name.charAt(i)) * 0x9E3779B97F4A7C15L;
+        }
+        return ((hash ^ (hash >>> 32)) * 0x9E3779B97F4A7C15L) & ~NUMBER_MASK;
+    }
+}

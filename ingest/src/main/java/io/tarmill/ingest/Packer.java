@@ -1,0 +1,201 @@
+package io.tarmill.ingest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tarmill.store.Catalog;
+import io.tarmill.store.IngestState;
+import io.tarmill.store.Input;
+import io.tarmill.store.Json;
+import io.tarmill.store.Threads;
+import io.tarmill.store.pack.Extent;
+import io.tarmill.store.pack.PackWriter;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes batches to packs, and commits each pack with its checkpoint to the catalog. The first commits come quickly, so
+ * that processing can begin. A commit runs beside the writing of the next pack, since forcing to disk takes a while.
+ */
+final class Packer implements Closeable {
+    private static final long FIRST_WAIT = TimeUnit.MILLISECONDS.toNanos(250);
+    private static final long LONGEST_WAIT = TimeUnit.SECONDS.toNanos(8);
+    private static final long LARGEST_PACK = 256L << 20;
+    private static final int MOST_INPUTS = 100_000;
+
+    private final Session session;
+    private final Tally tally;
+    private final Function<Input, List<Input>> recorded;
+    private final Map<Integer, Input> inputs = new LinkedHashMap<>();
+    private final Map<String, Mark> marks = new LinkedHashMap<>();
+    private final List<String> packs = new ArrayList<>();
+    private @Nullable PackWriter pack;
+    private @Nullable Future<?> committing;
+    private int highest;
+    private long wait = FIRST_WAIT;
+    private long due;
+    private boolean dirty;
+
+    /** Has the catalog record, for each member that is stored, the inputs that {@code recorded} gives. */
+    Packer(Session session, Tally tally, Function<Input, List<Input>> recorded) {
+        this.session = session;
+        this.tally = tally;
+        this.recorded = recorded;
+        highest = session.catalog().size();
+    }
+
+    void write(List<Item> items, @Nullable Mark mark) throws IOException {
+        if (!dirty) {
+            dirty = true;
+            due = System.nanoTime() + wait;
+        }
+        for (Item item : items) {
+            write(item, Collections.emptyIterator());
+        }
+        if (mark != null) {
+            marks.put(mark.copy().archive(), mark);
+        }
+    }
+
+    void commitIfDue() throws IOException {
+        if (committing != null && committing.isDone()) {
+            awaitCommit();
+        }
+        boolean full = inputs.size() >= MOST_INPUTS || (pack != null && pack.size() >= LARGEST_PACK);
+        if (dirty && (full || System.nanoTime() - due >= 0)) {
+            wait = Math.min(2 * wait, LONGEST_WAIT);
+            beginCommit(false, "");
+        }
+    }
+
+    /** Commits all that has been written, and waits for that. */
+    void commit(boolean complete, String error) throws IOException {
+        beginCommit(complete, error);
+        awaitCommit();
+    }
+
+    /** Discards what has not been committed. */
+    @Override
+    public void close() throws IOException {
+        try {
+            awaitCommit();
+        } finally {
+            if (pack != null) {
+                pack.close();
+            }
+        }
+    }
+
+    private void write(Item item, Iterator<Extent> inFrame) throws IOException {
+        if (item instanceof Item.Framed framed) {
+            Iterator<Extent> extents = pack().append(framed.frame()).iterator();
+            for (Item inner : framed.items()) {
+                write(inner, extents);
+            }
+        } else if (item instanceof Item.InFrame member) {
+            record(member.draft().at(inFrame.next()));
+        } else if (item instanceof Item.Spooled member) {
+            try (Spool frames = member.frames()) {
+                record(member.draft()
+                        .at(pack().addLarge(member.draft().packPath(), member.size(), member::crc, frames::writeTo)));
+            }
+        } else if (item instanceof Item.Placed member) {
+            // The catalog names this pack on account of the extent.
+            record(member.draft().at(member.extent()));
+        } else if (item instanceof Item.Failed member) {
+            record(member.draft().failed(member.problem()));
+        } else if (item instanceof Item.Link link) {
+            Input target = input(link.target().number());
+            record(
+                    target.extent() == null
+                            ? link.draft().failed("it is a hard link to " + target.name() + ", and " + target.problem())
+                            : link.draft().at(target.extent()));
+        } else if (item instanceof Item.Withdrawn withdrawn) {
+            withdraw(input(withdrawn.number()));
+        } else {
+            Item.Note note = (Item.Note) item;
+            tally.add(note);
+            if (note.kind() == Tally.Kind.LOST || note.kind() == Tally.Kind.TRAILER) {
+                session.notes().accept(note.example());
+            }
+        }
+    }
+
+    /** An input is withdrawn by recording it again as its own successor. */
+    private void withdraw(Input input) throws IOException {
+        if (input.supersedes() != 0 && input.supersedes() != input.number() && inputs.containsKey(input.number())) {
+            // Its record, which is about to be replaced, is the only one that withdraws its predecessor.
+            withdraw(input(input.supersedes()));
+        }
+        record(new Input(
+                input.number(), input.name(), input.member(), input.extent(), input.problem(), input.number()));
+    }
+
+    private void record(Input stored) {
+        for (Input input : recorded.apply(stored)) {
+            inputs.put(input.number(), input);
+            highest = Math.max(highest, input.number());
+        }
+    }
+
+    private Input input(int number) throws IOException {
+        Input input = inputs.get(number);
+        if (input == null && number > session.catalog().size()) {
+            awaitCommit();
+        }
+        return input == null ? session.catalog().get(number) : input;
+    }
+
+    private PackWriter pack() throws IOException {
+        if (pack == null) {
+            String name = session.packNames().next();
+            pack = new PackWriter(session.workspace().storage(), name);
+            packs.add(name);
+        }
+        return pack;
+    }
+
+    private void beginCommit(boolean complete, String error) throws IOException {
+        awaitCommit();
+        session.lease().check();
+        String checkpoint = Json.line(
+                new Checkpoint(session.settings(), session.source().address(), highest, List.copyOf(marks.values())));
+        Catalog.Batch batch = new Catalog.Batch(
+                List.copyOf(packs),
+                List.copyOf(inputs.values()),
+                new IngestState(complete, error, tally.snapshot()),
+                checkpoint);
+        PackWriter written = pack;
+        pack = null;
+        packs.clear();
+        inputs.clear();
+        marks.clear();
+        dirty = false;
+        committing = Threads.start("ingest-commit", () -> {
+            if (written != null) {
+                try (written) {
+                    written.commit(checkpoint.getBytes(UTF_8));
+                }
+            }
+            session.catalog().append(batch, session.lease());
+            return null;
+        });
+    }
+
+    private void awaitCommit() throws IOException {
+        Future<?> running = committing;
+        committing = null;
+        if (running != null) {
+            Threads.result(running);
+        }
+    }
+}

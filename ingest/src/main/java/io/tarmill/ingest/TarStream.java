@@ -1,0 +1,169 @@
+package io.tarmill.ingest;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tarmill.bzip2.Bzip2Exception;
+import io.tarmill.bzip2.Bzip2Position;
+import io.tarmill.bzip2.ParallelBzip2InputStream;
+import java.io.BufferedInputStream;
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.OptionalLong;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The decompressed bytes of an archive, counted and checksummed. It never reads ahead of what is asked for, so that the
+ * decoder's position is always good for a checkpoint. A failure of the decoder is a {@link SourceDamage}.
+ */
+final class TarStream implements Closeable {
+    private final InputStream raw;
+    private final @Nullable Compression compression;
+    private final Workers workers;
+    private final CRC32C crc = new CRC32C();
+    private final byte[] skipped = new byte[1 << 16];
+    private @Nullable InputStream decoder;
+    private ByteBuffer pushedBack = ByteBuffer.allocate(0);
+    private long offset;
+    private @Nullable SourceDamage damage;
+
+    /** Reads {@code raw}, which stands at {@code block} if that is given, and else gives the byte at {@code offset}. */
+    TarStream(
+            InputStream raw,
+            @Nullable Compression compression,
+            @Nullable Bzip2Position block,
+            long offset,
+            Workers workers) {
+        this.raw = raw;
+        this.compression = compression;
+        this.workers = workers;
+        this.offset = offset;
+        if (block != null) {
+            decoder = workers.bzip2(raw, block);
+        } else if (compression == null) {
+            decoder = new BufferedInputStream(raw, 1 << 16);
+        }
+    }
+
+    long offset() {
+        return offset;
+    }
+
+    boolean isCompressed() {
+        return compression != null;
+    }
+
+    /** An offset in words that say what it counts. */
+    String describe(long at) {
+        return "byte " + Text.number(at) + (compression == null ? "" : " of the decompressed tar");
+    }
+
+    @Nullable
+    Bzip2Position block() {
+        return decoder instanceof ParallelBzip2InputStream bzip2 ? bzip2.position() : null;
+    }
+
+    OptionalLong trailingGarbage() {
+        return decoder instanceof ParallelBzip2InputStream bzip2 ? bzip2.trailingGarbage() : OptionalLong.empty();
+    }
+
+    void resetCrc() {
+        crc.reset();
+    }
+
+    int crc() {
+        return (int) crc.getValue();
+    }
+
+    int read(byte[] into, int at, int length) {
+        int count;
+        if (pushedBack.hasRemaining()) {
+            count = Math.min(length, pushedBack.remaining());
+            pushedBack.get(into, at, count);
+        } else {
+            count = decode(into, at, length);
+        }
+        if (count > 0) {
+            crc.update(into, at, count);
+            offset += count;
+        }
+        return count;
+    }
+
+    /** Reads so many bytes, or fewer at the end. */
+    byte[] read(int length) {
+        byte[] bytes = new byte[length];
+        int filled = 0;
+        while (filled < length) {
+            int count = read(bytes, filled, length - filled);
+            if (count < 0) {
+                return Arrays.copyOf(bytes, filled);
+            }
+            filled += count;
+        }
+        return bytes;
+    }
+
+    /** Returns whether there were so many bytes. */
+    boolean skip(long length) {
+        for (long left = length; left > 0; ) {
+            int count = read(skipped, 0, (int) Math.min(left, skipped.length));
+            if (count < 0) {
+                return false;
+            }
+            left -= count;
+        }
+        return true;
+    }
+
+    void unread(byte[] bytes, int at, int length) {
+        pushedBack = ByteBuffer.allocate(length + pushedBack.remaining())
+                .put(bytes, at, length)
+                .put(pushedBack)
+                .flip();
+        offset -= length;
+    }
+
+    /** Gets the decoder going again if it has failed. Only bzip2 has blocks that can be found; the others end here. */
+    boolean skipDamage() throws IOException {
+        if (damage != null && decoder instanceof ParallelBzip2InputStream bzip2 && bzip2.skipDamage()) {
+            damage = null;
+        }
+        return damage == null;
+    }
+
+    private int decode(byte[] into, int at, int length) {
+        if (damage != null) {
+            throw damage;
+        }
+        try {
+            if (decoder == null) {
+                decoder = requireNonNull(compression).open(raw, workers);
+            }
+            return decoder.read(into, at, length);
+        } catch (Bzip2Exception e) {
+            damage = new SourceDamage(Text.why(e), e);
+        } catch (IOException e) {
+            if (compression == Compression.BZIP2) {
+                throw new UncheckedIOException(e);
+            }
+            boolean cut = e instanceof EOFException || Text.why(e).startsWith("Truncated");
+            damage = new SourceDamage(
+                    cut
+                            ? "is cut short at " + describe(offset)
+                            : "is damaged at or before " + describe(offset) + ": " + Text.why(e),
+                    e);
+        }
+        throw damage;
+    }
+
+    @Override
+    public void close() throws IOException {
+        (decoder == null ? raw : decoder).close();
+    }
+}
