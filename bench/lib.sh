@@ -1,0 +1,102 @@
+# shellcheck shell=bash
+# What the benchmarks share: the data, and timing side by side. Source it; do not run it.
+#   BENCH_DATA   where the data is kept (default target/bench-data)
+#   BENCH_RUNS   runs of each command, of which the median counts (default 3)
+set -euo pipefail
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+BENCH_DATA=${BENCH_DATA:-$ROOT/target/bench-data}
+BENCH_RUNS=${BENCH_RUNS:-3}
+LINUX_SOURCE=${LINUX_SOURCE:-/usr/src/linux-source-6.1.tar.xz}
+CORES=$(getconf _NPROCESSORS_ONLN)
+mkdir -p "$BENCH_DATA"
+BENCH_DATA=$(cd "$BENCH_DATA" && pwd)
+SCRATCH=$(mktemp -d "$BENCH_DATA/scratch.XXXXXX")
+trap 'rm -rf "$SCRATCH"' EXIT
+
+tarmill() { "$ROOT/bin/tarmill" "$@"; }
+
+die() {
+    echo "bench: $*" >&2
+    exit 1
+}
+
+need() {
+    local program
+    for program in "$@"; do
+        command -v "$program" >/dev/null || die "install $program first"
+    done
+}
+
+# make_data NAME COMMAND...: keeps what COMMAND prints as $BENCH_DATA/NAME, unless that is there already.
+make_data() {
+    local name=$1
+    shift
+    [ -f "$BENCH_DATA/$name" ] && return
+    echo "making $name" >&2
+    "$@" >"$SCRATCH/$name"
+    mv "$SCRATCH/$name" "$BENCH_DATA/$name"
+}
+
+make_linux_tar() {
+    [ -f "$BENCH_DATA/linux.tar" ] || [ -f "$LINUX_SOURCE" ] ||
+        die "install Debian's linux-source-6.1, or set LINUX_SOURCE to a .tar.xz"
+    make_data linux.tar xz -dc "$LINUX_SOURCE"
+}
+
+make_linux_tar_bz2() {
+    make_linux_tar
+    make_data linux.tar.bz2 lbzip2 -9 -c "$BENCH_DATA/linux.tar"
+}
+
+# The same files in the same order, each compressed by itself.
+make_linux_members_tar() {
+    make_linux_tar
+    make_data linux-members.tar compress_members "$BENCH_DATA/linux.tar"
+}
+
+compress_members() {
+    local tree=$SCRATCH/members
+    mkdir "$tree"
+    tar -xf "$1" -C "$tree"
+    (cd "$tree" && find . -type f -print0 | xargs -0 -n 200 -P "$CORES" bzip2 -9 -f)
+    tar -tf "$1" | while IFS= read -r name; do
+        if [ -f "$tree/$name.bz2" ]; then printf '%s.bz2\n' "$name"; fi
+    done | tar -cf - -C "$tree" -T -
+    rm -rf "$tree"
+}
+
+# seconds COMMAND...: prints the wall time of one run. The command's output is shown only if it fails.
+seconds() {
+    local TIMEFORMAT=%R
+    { time "$@" >/dev/null 2>"$SCRATCH/stderr"; } 2>&1 || die "$* failed: $(tail -n 5 "$SCRATCH/stderr")"
+}
+
+# Empties $SCRATCH/out, where a timed command may write.
+clean() {
+    rm -rf "$SCRATCH/out"
+    mkdir "$SCRATCH/out"
+    sync
+}
+
+# median COMMAND...: prints the median wall time of BENCH_RUNS runs, each after a `clean` that is not timed.
+median() {
+    local run
+    for ((run = 0; run < BENCH_RUNS; run++)); do
+        clean
+        seconds "$@"
+    done | sort -n | awk '{ times[NR] = $1 } END { print times[int((NR + 1) / 2)] }'
+}
+
+# ratio LABEL OUR_SECONDS PEER PEER_SECONDS
+ratio() {
+    awk -v label="$1" -v ours="$2" -v peer="$3" -v theirs="$4" 'BEGIN {
+        printf "%-24s tarmill %7.2f s   %-30s %7.2f s   %5.2f times as fast\n", label, ours, peer, theirs, theirs / ours
+    }'
+}
+
+# The first call may build tarmill, which is not to be timed.
+begin() {
+    tarmill --help >/dev/null
+    echo "$CORES cores, $(uname -sm), median of $BENCH_RUNS"
+}
