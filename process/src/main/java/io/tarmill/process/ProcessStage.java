@@ -21,7 +21,7 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the program on every pending file of a job, also on those that arrive in the catalog meanwhile. */
-public final class ProcessStage implements AutoCloseable {
+public final class ProcessStage {
     private static final long TICK_MILLIS = 15;
     private static final long ABORT_PATIENCE_MILLIS = 15_000;
     private static final long NO_EXECUTOR_MILLIS = 60_000;
@@ -34,6 +34,7 @@ public final class ProcessStage implements AutoCloseable {
      * Where the stage runs.
      *
      * @param alone whether this JVM is the only executor that there will ever be
+     * @param chosen the inputs that may run at all
      * @param noExecutorHint what to check if no executor comes
      * @param notes for what the user should hear unasked
      * @param details for what {@code --verbose} adds
@@ -41,7 +42,8 @@ public final class ProcessStage implements AutoCloseable {
     public record Setting(
             Supplier<JavaSparkContext> spark,
             boolean alone,
-            String noExecutorHint,
+IntPredicate chosen,
+String noExecutorHint,
             Consumer<String> notes,
             Consumer<String> details) {}
 
@@ -60,7 +62,7 @@ public final class ProcessStage implements AutoCloseable {
     private long lastHadExecutor;
     private long lastHadSoundExecutor;
 
-    /** Made before Spark is started. */
+    
     public ProcessStage(Job job, JobSpec.Limits limits, Assignment assignment, Lease lease, Setting setting) {
         this.job = job;
         this.lease = lease;
@@ -125,16 +127,10 @@ public final class ProcessStage implements AutoCloseable {
         return planner.unrecorded();
     }
 
-    public Activity activity(@Nullable String pool, int pending) {
-        double rate = planner.filesPerSecond();
-        long secondsLeft = rate > 0 ? Math.round(Math.max(pending - planner.unrecorded(), 0) / rate) : -1;
-        return new Activity(pool, rate, secondsLeft, machines(), waitingFor);
-    }
-
-    @Override
-    public void close() {
-        SlicePlugin.attach(null);
-    }
+    /** As far as this stage knows it: without the pool's address and the time left. */
+public Activity activity() {
+return new Activity(null, planner.filesPerSecond(), -1, machines(), waitingFor);
+}
 
     private List<Activity.Machine> machines() {
         return planner.machines(machine -> setting.alone()
@@ -143,10 +139,13 @@ public final class ProcessStage implements AutoCloseable {
     }
 
     private void queueNewInputs() {
-        for (int known = job.catalog().size(); queued < known; ) {
-            limit.saw(++queued);
-            planner.add(queued);
-        }
+        int known = job.catalog().size();
+while (queued < known) {
+if (setting.chosen().test(++queued)) {
+limit.saw(queued);
+planner.add(queued);
+}
+}
     }
 
     private void round(boolean moreInputs) throws IOException {

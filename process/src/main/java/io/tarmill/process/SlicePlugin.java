@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  * Spark makes plugins by name, and a JVM has one Spark context, so both ends are found through static fields.
  */
 public final class SlicePlugin implements SparkPlugin {
-    private static final AtomicReference<@Nullable Dispatcher> DISPATCHER = new AtomicReference<>();
+    private static final Map<String, Integer> SLOTS_OF_EXECUTOR = new HashMap<>();
+private static final AtomicReference<@Nullable Dispatcher> DISPATCHER = new AtomicReference<>();
     private static final AtomicReference<@Nullable Workbench> WORKBENCH = new AtomicReference<>();
 
     /** The body of every task. */
@@ -39,12 +40,27 @@ public final class SlicePlugin implements SparkPlugin {
         }
     }
 
-    /** Must come before the Spark context is made, so that no executor's arrival is missed. */
-    static void attach(@Nullable Dispatcher dispatcher) {
-        DISPATCHER.set(dispatcher);
-    }
+    static synchronized void attach(Dispatcher dispatcher) {
+DISPATCHER.set(dispatcher);
+tell(to -> SLOTS_OF_EXECUTOR.forEach(to::joined));
+}
 
-    private static void tell(Consumer<Dispatcher> event) {
+private static synchronized void joined(String executor, int slots) {
+SLOTS_OF_EXECUTOR.put(executor, slots);
+tell(to -> to.joined(executor, slots));
+}
+
+private static synchronized void left(String executor, String why) {
+SLOTS_OF_EXECUTOR.remove(executor);
+tell(to -> to.left(executor, why));
+}
+
+private static synchronized void forgetRun() {
+SLOTS_OF_EXECUTOR.clear();
+DISPATCHER.set(null);
+}
+
+private static void tell(Consumer<Dispatcher> event) {
         Optional.ofNullable(DISPATCHER.get()).ifPresent(event);
     }
 
@@ -58,7 +74,12 @@ public final class SlicePlugin implements SparkPlugin {
             }
 
             @Override
-            public Object receive(Object message) throws IOException {
+public void shutdown() {
+forgetRun();
+}
+
+@Override
+public Object receive(Object message) throws IOException {
                 Dispatcher dispatcher = DISPATCHER.get();
                 if (dispatcher == null) {
                     throw new IOException("the run has ended");
@@ -103,12 +124,12 @@ public final class SlicePlugin implements SparkPlugin {
 
         @Override
         public void onExecutorAdded(SparkListenerExecutorAdded event) {
-            tell(to -> to.joined(event.executorId(), event.executorInfo().totalCores() / cpusPerTask));
+            joined(event.executorId(), event.executorInfo().totalCores() / cpusPerTask);
         }
 
         @Override
         public void onExecutorRemoved(SparkListenerExecutorRemoved event) {
-            tell(to -> to.left(event.executorId(), event.reason()));
+            left(event.executorId(), event.reason());
         }
 
         @Override

@@ -28,7 +28,7 @@ final class SliceRun {
     private static final long ENDING_GRACE_MILLIS = 1500;
 
     private final Slice slice;
-    private final String version;
+    private final Assignment job;
     private final Consumer<SliceRun> checkIn;
     private int begun;
     private int kept;
@@ -36,9 +36,9 @@ final class SliceRun {
     /** Set only while the program runs: an interrupt at any other time would break the pack. */
     private @Nullable Thread interruptible;
 
-    SliceRun(Slice slice, String version, Consumer<SliceRun> checkIn) {
+    SliceRun(Slice slice, Assignment job, Consumer<SliceRun> checkIn) {
         this.slice = slice;
-        this.version = version;
+        this.job = job;
         this.checkIn = checkIn;
         kept = slice.files().size();
     }
@@ -80,7 +80,7 @@ final class SliceRun {
                         slice.id(), null, probe == null ? List.of() : List.of(outcome(file, probe, start)), null);
             }
         }
-        try (ResultWriter results = new ResultWriter(storage, slice.pack(), Holder.thisHost(), version)) {
+        try (ResultWriter results = new ResultWriter(storage, slice.pack(), Holder.thisHost(), job.version())) {
             Fault fault = null;
             for (int i = 0; fault == null && results.size() < LARGEST_PACK && begin(); i++) {
                 fault = runOne(slice.files().get(i), launcher, inputs, results);
@@ -117,7 +117,11 @@ final class SliceRun {
                 }
                 results.addLog(file.name(), "stdout", attempt.stdoutLog());
                 results.addLog(file.name(), "stderr", attempt.stderrLog());
-                results.finish(file.name(), outcome(file, attempt, start), attempt.commandLine());
+                String command = attempt.commandLine();
+for (String credential : job.credentials()) {
+command = command.replace(credential.replace("'", "'\\''"), "WITHHELD");
+}
+results.finish(file.name(), outcome(file, attempt, start), command);
             }
         }
         return null;

@@ -89,9 +89,10 @@ final class Workbench {
     }
 
     private Message.Next run(Assignment job, Slice slice) throws IOException {
-        SliceRun run = new SliceRun(slice, job.version(), self -> checkIn(List.of(self)));
+        SliceRun run = new SliceRun(slice, job, self -> checkIn(List.of(self)));
         unreported.incrementAndGet();
         running.add(run);
+showBusy();
         try {
             if (closing) {
                 run.abort();
@@ -113,8 +114,9 @@ final class Workbench {
 
     private void checkIn(List<SliceRun> slices) {
         if (slices.isEmpty()) {
-            return;
-        }
+return;
+}
+showBusy();
         try {
             Message.Keep keep = driver.ask(
                     new Message.CheckIn(slices.stream().map(SliceRun::progress).toList()), Message.Keep.class);
@@ -133,7 +135,14 @@ final class Workbench {
         }
     }
 
-    private synchronized Assignment assignment() throws IOException {
+    private static void showBusy() {
+String file = System.getenv(Assignment.BUSY_VARIABLE);
+if (file != null) {
+new File(file).setLastModified(System.currentTimeMillis());
+}
+}
+
+private synchronized Assignment assignment() throws IOException {
         if (assignment == null) {
             assignment = driver.ask(new Message.Hello(), Assignment.class);
             Program program = assignment.program();

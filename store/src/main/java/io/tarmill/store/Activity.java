@@ -19,7 +19,10 @@ public record Activity(
      */
     public record Machine(String name, int slots, int busy, long files, double filesPerSecond, String setAside) {}
 
-    public int slots() {
+    /** A run that is busy with no file. */
+public static final Activity QUIET = new Activity(null, 0, -1, List.of(), "");
+
+public int slots() {
         return machines.stream()
                 .filter(machine -> machine.setAside().isEmpty())
                 .mapToInt(Machine::slots)

@@ -117,7 +117,18 @@ public final class Catalog {
         return packsOfRecord.stream().flatMap(List::stream).collect(Collectors.toCollection(TreeSet::new));
     }
 
-    Journal journal() {
+    synchronized BitSet counting() {
+BitSet counting = new BitSet(size + 1);
+counting.set(1, size + 1);
+counting.andNot(superseded);
+return counting;
+}
+
+synchronized BitSet bad() {
+return (BitSet) bad.clone();
+}
+
+Journal journal() {
         return journal;
     }
 

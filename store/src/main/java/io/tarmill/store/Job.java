@@ -33,24 +33,7 @@ public record Job(JobFolder folder, Catalog catalog, Ledger ledger) {
     }
 
     public Counts counts() {
-        int done = 0;
-        int failed = 0;
-        int pending = 0;
-        // Held throughout, so that the counts are of one moment and each step's lock is already ours.
-        synchronized (catalog) {
-            synchronized (ledger) {
-                for (int number = 1; number <= catalog.size(); number++) {
-                    if (catalog.counts(number)) {
-                        switch (state(number)) {
-                            case DONE -> done++;
-                            case FAILED -> failed++;
-                            case PENDING -> pending++;
-                        }
-                    }
-                }
-            }
-        }
-        return new Counts(done, failed, pending);
+return ledger.count(catalog.counting(), catalog.bad());
     }
 
     /** The stored outputs of a file, if it has some: it is done, or a reducer rejected them. */

@@ -32,7 +32,7 @@ public final class Lease implements Closeable {
     private final long epoch;
     private final ScheduledExecutorService heart = Executors.newSingleThreadScheduledExecutor(Threads.named("lease"));
     private long beat;
-    private volatile Supplier<Activity> activity = () -> new Activity(null, 0, -1, List.of(), "");
+    private volatile @Nullable Supplier<Activity> activity;
     private volatile boolean lost;
     private volatile boolean stopRequested;
 
@@ -124,6 +124,7 @@ public final class Lease implements Closeable {
     /** Gives the source of what each heartbeat tells observers. */
     public void publish(Supplier<Activity> source) {
         activity = source;
+write(false);
     }
 
     public boolean stopRequested() {
@@ -176,7 +177,8 @@ public final class Lease implements Closeable {
             return;
         }
         try {
-            Holder holder = Holder.thisProcess(++beat, released, released ? null : activity.get());
+            Supplier<Activity> source = activity;
+Holder holder = Holder.thisProcess(++beat, released, released || source == null ? null : source.get());
             storage.replace(file(folder, epoch, "json"), Json.pretty(holder));
         } catch (IOException e) {
             // A holder that cannot beat may be taken over, and is then fenced like any other.

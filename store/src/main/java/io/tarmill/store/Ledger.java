@@ -167,7 +167,11 @@ public final class Ledger {
         return IntStream.range(0, attemptCount).mapToObj(this::entry);
     }
 
-    private synchronized Entry entry(int index) {
+    synchronized Job.Counts count(BitSet inputs, BitSet bad) {
+return standings.count(inputs, bad);
+}
+
+private synchronized Entry entry(int index) {
         int slice = attempts[3 * index];
         return new Entry(origins.get(slice), Outcome.read(new Decoder(slices.get(slice), attempts[3 * index + 1])));
     }

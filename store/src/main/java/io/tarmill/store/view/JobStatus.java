@@ -40,15 +40,15 @@ public record JobStatus(
         Map<String, Integer> versions,
         String ingestError,
         Map<String, IngestState.Noted> noted) {
-    private static final Activity IDLE = new Activity(null, 0, -1, List.of(), "");
+    
 
     /** The status of a job as another process sees it. */
     public static JobStatus observe(Job job, JobAddress address) throws IOException {
         // The lease first: a run that is seen to have ended has then written all that the refresh reads.
         Optional<Activity> run =
-                job.folder().run().map(seen -> requireNonNullElse(seen.holder().activity(), IDLE));
+                job.folder().run().map(seen -> requireNonNullElse(seen.holder().activity(), Activity.QUIET));
         if (run.isEmpty() && job.folder().workspace().isIngesting()) {
-            run = Optional.of(IDLE);
+            run = Optional.of(Activity.QUIET);
         }
         job.refresh();
         return of(job, address, run.orElse(null));
@@ -72,7 +72,7 @@ public record JobStatus(
                 .filter(Objects::nonNull)
                 .forEach(origin -> versions.merge(origin.version(), 1, Integer::sum));
         JobSpec.Limits limits = job.folder().spec().map(JobSpec::limits).orElse(JobSpec.Limits.DEFAULT);
-        Activity activity = requireNonNullElse(run, IDLE);
+        Activity activity = requireNonNullElse(run, Activity.QUIET);
         return new JobStatus(
                 job.folder().name(),
                 state,

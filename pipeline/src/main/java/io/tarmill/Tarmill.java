@@ -1,0 +1,193 @@
+package io.tarmill;
+
+import java.io.ByteArrayOutputStream;
+import java.util.function.Consumer;
+import io.tarmill.pipeline.Ending;
+import io.tarmill.pipeline.Flag;
+import java.util.concurrent.Future;
+import java.io.IOException;
+import java.io.InputStream;
+import org.apache.spark.api.java.JavaPairRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import java.util.List;
+import io.tarmill.pipeline.Reading;
+import io.tarmill.pipeline.Request;
+import io.tarmill.pipeline.Run;
+import java.util.stream.Stream;
+import io.tarmill.store.TarmillException;
+import io.tarmill.store.Threads;
+import io.tarmill.pipeline.Trial;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import io.tarmill.pipeline.Worker;
+
+/**
+ * The commands of tarmill, for one workspace. Each method does what the command of its name does, and blocks until it
+ * is over. What would be exit code 2 or 3 is a {@link TarmillException}; failed files and halts show in the {@link
+ * Status}.
+ *
+ * <p>The methods that process or aggregate make their own Spark context, and a JVM can have only one at a time.
+ * Interrupting the calling thread does what Ctrl-C does; the method then returns with the thread's flag set.
+ */
+public final class Tarmill {
+    private final String work;
+    private final Options options;
+    private final Consumer<String> notes;
+
+    private interface Call<T> {
+        T run() throws IOException;
+    }
+
+    private Tarmill(String work, Options options, Consumer<String> notes) {
+        this.work = work;
+        this.options = options;
+        this.notes = notes;
+    }
+
+    /** The workspace at a path or URI, with these options for every command. Nothing is read yet. */
+    public static Tarmill at(String work, Options options) {
+        return new Tarmill(work, options, note -> {});
+    }
+
+    /** The same, telling {@code listener} what the command line would print on the way. */
+    public Tarmill withNotes(Consumer<String> listener) {
+        return new Tarmill(work, options, listener);
+    }
+
+    /** All three stages; or, called again, whatever is pending. */
+    public Status run(String source) {
+        return execute(Run.Kind.RUN, source);
+    }
+
+    public Status ingest(String source) {
+        return execute(Run.Kind.INGEST, source);
+    }
+
+    public Status process() {
+        return execute(Run.Kind.PROCESS, "");
+    }
+
+    public Status aggregate() {
+        return execute(Run.Kind.AGGREGATE, "");
+    }
+
+    public Status retry() {
+        return execute(Run.Kind.RETRY, "");
+    }
+
+    public Status status() {
+        return unchecked(() -> new Status(reading().status()));
+    }
+
+    /** The inputs, in archive order. */
+    public Stream<InputFile> ls() {
+        return unchecked(() -> reading().list().map(InputFile::new));
+    }
+
+    /** The bytes of an input. */
+    public InputStream cat(String name) {
+        return unchecked(() -> reading().open(name, null));
+    }
+
+    /** The bytes of one output of an input. */
+    public InputStream cat(String name, String output) {
+        return unchecked(() -> reading().open(name, output));
+    }
+
+    /** Every attempt at one file, for a person to read. */
+    public String logs(String name) {
+        return unchecked(() -> {
+            ByteArrayOutputStream text = new ByteArrayOutputStream();
+            reading().logs(name, text);
+            return text.toString(UTF_8);
+        });
+    }
+
+    /** Writes loose files, and returns how many. */
+    public long export(String folder) {
+        return unchecked(() -> reading().export(folder).files());
+    }
+
+    /** Returns a line for each thing that is damaged. */
+    public List<String> verify() {
+        return unchecked(() -> reading().verify().damaged());
+    }
+
+    /** Ends the job's run after its files in hand, and says whether there was one. */
+    public boolean stop() {
+        return unchecked(() -> reading().stop(notes::accept));
+    }
+
+    /** Lends this machine to the run. The Java property {@code tarmill.home} must name the unpacked distribution. */
+    public void worker() {
+        Worker worker = new Worker(work, options.request(), notes::accept);
+        interruptibly(worker::leave, () -> {
+            worker.serve();
+            return true;
+        });
+    }
+
+    /** Does what {@code tarmill try} does, and returns its report. */
+    public static String trial(String source, Options options) {
+        Trial trial = new Trial(source, options.request(), note -> {});
+        return interruptibly(trial::interrupt, trial::execute).report();
+    }
+
+    /**
+     * One output of every done file, by input name and in archive order, for Spark code of your own. The storage is
+     * reached with the {@code spark.hadoop.} keys of the context.
+     */
+    public static JavaPairRDD<String, byte[]> outputs(JavaSparkContext spark, String work, String job, String output) {
+        Request request = Request.EMPTY.with(Flag.JOB, job);
+        for (scala.Tuple2<String, String> key : spark.getConf().getAllWithPrefix("spark.hadoop.")) {
+            request = request.with(Flag.CONF, key._1() + "=" + key._2());
+        }
+        Request whole = request;
+        return unchecked(() -> Outputs.rdd(spark, new Reading(work, whole).job(), output));
+    }
+
+    private Status execute(Run.Kind kind, String source) {
+        Run run = new Run(kind, source, work, options.request(), notes::accept);
+        Ending ending = interruptibly(run::interrupt, run::execute);
+        if (ending.sourceFailure() != null) {
+            throw ending.sourceFailure();
+        } else if (!ending.halted().isEmpty()) {
+            notes.accept("halted: " + ending.halted());
+        }
+        return new Status(ending.status());
+    }
+
+    private Reading reading() throws IOException {
+        return new Reading(work, options.request());
+    }
+
+    /** The work has a thread of its own, because an interrupt would close the files that it is writing. */
+    private static <T> T interruptibly(Runnable onInterrupt, Call<T> call) {
+        Future<T> result = Threads.start("command", call::run);
+        boolean interrupted = false;
+        try {
+            while (true) {
+                try {
+                    return Threads.result(result);
+                } catch (IOException e) {
+                    if (!Thread.interrupted()) {
+                        throw TarmillException.storage(String.valueOf(e.getMessage()), e);
+                    }
+                    interrupted = true;
+                    onInterrupt.run();
+                }
+            }
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private static <T> T unchecked(Call<T> call) {
+        try {
+            return call.run();
+        } catch (IOException e) {
+            throw TarmillException.storage(String.valueOf(e.getMessage()), e);
+        }
+    }
+}

@@ -1,0 +1,21 @@
+package io.tarmill.pipeline;
+
+import io.tarmill.store.view.JobStatus;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.tarmill.store.TarmillException;
+
+/**
+ * How a run ended.
+ *
+ * @param halted why it ended before its work was done, or empty
+ * @param sourceFailure what kept the source from being read to its end
+ * @param aggregates the addresses of the aggregates that are up to date
+ * @param reports the address of the folder with the reports; empty if they were not made
+ */
+public record Ending(
+        JobStatus status,
+        String halted,
+        @Nullable TarmillException sourceFailure,
+        List<String> aggregates,
+        String reports) {}

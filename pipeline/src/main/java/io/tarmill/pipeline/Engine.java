@@ -1,0 +1,184 @@
+package io.tarmill.pipeline;
+
+import java.util.concurrent.Executors;
+import java.io.IOException;
+import org.apache.spark.api.java.JavaSparkContext;
+import io.tarmill.store.view.JobAddress;
+import io.tarmill.store.JobSpec;
+import io.tarmill.exec.Launcher;
+import java.util.regex.Matcher;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import io.tarmill.exec.Program;
+import java.util.concurrent.ScheduledExecutorService;
+import org.apache.spark.SparkConf;
+import io.tarmill.store.fs.Storage;
+import java.util.function.Supplier;
+import io.tarmill.store.TarmillException;
+import io.tarmill.store.Threads;
+import java.util.concurrent.TimeUnit;
+import io.tarmill.store.view.Words;
+import static java.util.Objects.requireNonNullElse;
+
+/** Spark for one command: on this machine, in a pool of our own, or on a cluster. It starts when first asked for. */
+final class Engine implements Supplier<JavaSparkContext>, AutoCloseable {
+    private final Request request;
+    private final Storage workspace;
+    private final Observer observer;
+    private final SparkConf conf;
+    private final String master;
+    private final @Nullable Address pool;
+    private final int slotsHere;
+    private final int coresLent;
+    private final ScheduledExecutorService keeper = Executors.newSingleThreadScheduledExecutor(Threads.named("pool"));
+    private @Nullable JavaSparkContext spark;
+    private @Nullable Runnable stopMaster;
+    private @Nullable WorkerProcess ownWorker;
+
+    /** Checks the request; nothing is started. {@code program} is absent when only aggregates are made. */
+    Engine(Request request, Storage workspace, JobSpec spec, @Nullable Program program, Observer observer)
+            throws IOException {
+        this.request = request;
+        this.workspace = workspace;
+        this.observer = observer;
+        request.atMostOne(Flag.POOL, Flag.MASTER);
+        conf = SparkSettings.base(request, request.job());
+        master = request.has(Flag.POOL) ? "" : request.text(Flag.MASTER).orElse(conf.get("spark.master", "local[*]"));
+        slotsHere = slots(program);
+        coresLent = slotsHere * spec.limits().cpusPerFile();
+        Optional<String> option = request.text(Flag.POOL);
+        pool = option.isPresent() ? Address.toListenOn(option.get()) : null;
+        if (pool != null) {
+            Installation.requireHome("--pool");
+            String secret = Secret.readOrMake(Secret.file(request));
+            SparkSettings.pool(conf, pool, option.orElse("").contains(":"), secret, spec.limits());
+        } else if (isAlone()) {
+            SparkSettings.local(conf, slotsHere);
+        } else if (Installation.isSubmitted() || master.matches("spark://.+:\\d+|yarn")) {
+            SparkSettings.cluster(conf, master, request, spec.limits());
+        } else {
+            throw Request.refusal(Flag.MASTER, master, "spark://HOST:PORT, yarn or local[N]");
+        }
+    }
+
+    boolean isAlone() {
+        return master.matches("local(\\[.*])?");
+    }
+
+    /** Whether the program will run on this machine, and so can be checked here. */
+    boolean runsHere() {
+        return isAlone() || (pool != null && slotsHere > 0);
+    }
+
+    @Nullable
+    String poolAddress() {
+        return pool == null ? null : pool.toString();
+    }
+
+    String noExecutorHint(JobAddress address) {
+        if (pool != null) {
+            return "Start `" + address.command("worker") + "` on a machine that can reach " + pool
+                    + " and has the same secret file, with at least --cpus-per-file cores.";
+        }
+        return isAlone()
+                ? "Spark is starting."
+                : "The cluster may be full, or have no machine with the cores and memory that an executor asks for ("
+                        + conf.get("spark.executor.memory", "1g") + "), or be unable to reach this driver.";
+    }
+
+    @Override
+    public synchronized JavaSparkContext get() {
+        if (spark == null) {
+            Installation.deleteOldLogs();
+            observer.detail("starting Spark" + Installation.logFile().map(file -> "; it logs to " + file).orElse(""));
+            try {
+                prepare();
+                spark = new JavaSparkContext(conf);
+            } catch (TarmillException e) {
+                throw e;
+            } catch (Exception e) {
+                String why = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
+                throw TarmillException.storage("Spark did not start: " + why
+                        + Installation.logFile().map(file -> ". Its log is " + file).orElse(""), e);
+            }
+        }
+        return spark;
+    }
+
+    @Override
+    public synchronized void close() throws IOException {
+        keeper.shutdown();
+        if (spark != null) {
+            spark.stop();
+        }
+        if (ownWorker != null) {
+            synchronized (keeper) {
+                ownWorker.close();
+            }
+        }
+        if (stopMaster != null) {
+            stopMaster.run();
+        }
+    }
+
+    private int slots(@Nullable Program program) {
+        int most = program == null ? Integer.MAX_VALUE : Launcher.slotsThatFit(Integer.MAX_VALUE, program);
+        Optional<Integer> given = request.count(Flag.SLOTS, request.has(Flag.POOL) ? 0 : 1);
+        if (given.isPresent()) {
+            if (given.get() > most) {
+                observer.note("this machine's memory holds only " + Words.count(most, "file") + " at once");
+            }
+            return Math.min(given.get(), most);
+        }
+        Matcher local = Pattern.compile("local(?:\\[(\\d+).*)?").matcher(master);
+        int cores = local.matches() ? Integer.parseInt(requireNonNullElse(local.group(1), "1")) : Launcher.defaultCores();
+        return program == null ? cores : Launcher.slotsThatFit(cores, program);
+    }
+
+    private void prepare() {
+        if (pool != null) {
+            startPool(pool);
+        } else if (isAlone()) {
+            // Spark would look up this machine's name, which may be slow or fail.
+            org.apache.spark.util.Utils.setCustomHostname("localhost");
+        } else if (!Installation.isSubmitted()) {
+            Address.parse(master).filter(address -> address.port() > 0).ifPresent(this::knock);
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // keep() reports its own failures.
+    private void startPool(Address address) {
+        stopMaster = Standalone.startMaster(address, conf.get("spark.authenticate.secret"));
+        if (coresLent > 0) {
+            WorkerProcess worker = new WorkerProcess(address, coresLent, request, workspace);
+            ownWorker = worker;
+            keeper.scheduleWithFixedDelay(() -> keep(worker), 0, 1, TimeUnit.SECONDS);
+        }
+    }
+
+    private void keep(WorkerProcess worker) {
+        synchronized (keeper) {
+            try {
+                if (!keeper.isShutdown()) {
+                    worker.keepRunning();
+                }
+            } catch (IOException | TarmillException e) {
+                observer.note("this machine cannot join its own pool: " + e.getMessage());
+                keeper.shutdown();
+            }
+        }
+    }
+
+    private void knock(Address address) {
+        String host = address.routeFromHere()
+                .orElseThrow(() -> TarmillException.storage(
+                        "cannot reach the Spark master at " + address + ". Check --master, and that it is running."));
+        conf.setIfMissing("spark.driver.host", host);
+        if (Installation.home().isPresent() && !Standalone.isAdmitted(address, host, conf)) {
+            throw TarmillException.storage("the Spark master at " + address + " turned this driver away. Give its"
+                    + " secret with --secret-file. If it is not Spark " + org.apache.spark.package$.MODULE$.SPARK_VERSION()
+                    + ", set SPARK_HOME to its own Spark, or use its spark-submit.");
+        }
+    }
+}

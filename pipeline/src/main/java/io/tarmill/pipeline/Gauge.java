@@ -1,0 +1,74 @@
+package io.tarmill.pipeline;
+
+import io.tarmill.store.Activity;
+import io.tarmill.ingest.Ingest;
+import io.tarmill.store.Job;
+import org.jspecify.annotations.Nullable;
+import io.tarmill.process.ProcessStage;
+
+/** Reads from the stages how far a run is. Any thread may ask. */
+final class Gauge {
+    private final Job job;
+    private final Inputs inputs;
+    private final @Nullable Ingest ingest;
+    private final @Nullable String pool;
+    private final long start = System.nanoTime();
+    private volatile double firstShare = -1;
+    private volatile @Nullable ProcessStage stage;
+    private volatile Observer.Phase phase = Observer.Phase.INGEST;
+
+    Gauge(Job job, Inputs inputs, @Nullable Ingest ingest, @Nullable String pool) {
+        this.job = job;
+        this.inputs = inputs;
+        this.ingest = ingest;
+        this.pool = pool;
+    }
+
+    void processing(ProcessStage running) {
+        stage = running;
+        phase = Observer.Phase.PROCESS;
+    }
+
+    void aggregating() {
+        phase = Observer.Phase.AGGREGATE;
+    }
+
+    Activity activity() {
+        Observer.Progress now = progress();
+        Activity of = now.activity();
+        String waitingFor = now.phase() == Observer.Phase.AGGREGATE ? "the aggregates" : of.waitingFor();
+        return new Activity(pool, of.filesPerSecond(), now.secondsLeft(), of.machines(), waitingFor);
+    }
+
+    Observer.Progress progress() {
+        ProcessStage running = stage;
+        Job.Counts stored = job.counts();
+        int inHand = running == null ? 0 : Math.min(running.unrecorded(), stored.pending());
+        Job.Counts counts = new Job.Counts(stored.done() + inHand, stored.failed(), stored.pending() - inHand);
+        Activity activity = running == null ? Activity.QUIET : running.activity();
+        boolean ingesting = inputs.isGrowing();
+        double share = ingesting ? sourceShare() : 1;
+        double seconds = -1;
+        if (share > 0 && activity.filesPerSecond() > 0) {
+            // While the source is being read, the rest of it is taken to be like the part so far.
+            seconds = (counts.pending() + counts.inputs() * (1 / share - 1)) / activity.filesPerSecond();
+        }
+        if (ingesting && share > 0 && (running == null || seconds >= 0)) {
+            seconds = Math.max(seconds, secondsToRead(share));
+        }
+        return new Observer.Progress(phase, counts, ingesting, share, activity, Math.round(seconds));
+    }
+
+    private double sourceShare() {
+        Ingest.Progress read = ingest == null || !inputs.isOurs() ? null : ingest.progress();
+        return read == null || read.total() <= 0 ? -1 : Math.min((double) read.read() / read.total(), 1);
+    }
+
+    /** From the part that this run has read, since a resumed one begins in the middle. */
+    private double secondsToRead(double share) {
+        if (firstShare < 0) {
+            firstShare = share;
+        }
+        return share > firstShare ? (System.nanoTime() - start) / 1e9 * (1 - share) / (share - firstShare) : -1;
+    }
+}

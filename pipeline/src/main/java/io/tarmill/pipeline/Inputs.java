@@ -1,0 +1,122 @@
+package io.tarmill.pipeline;
+
+import io.tarmill.store.Catalog;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.HashSet;
+import java.io.IOException;
+import io.tarmill.ingest.Ingest;
+import io.tarmill.ingest.IngestOptions;
+import io.tarmill.exec.Launcher;
+import io.tarmill.store.Lease;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.Set;
+import io.tarmill.store.TarmillException;
+import io.tarmill.store.Threads;
+import io.tarmill.store.Workspace;
+
+/**
+ * The catalog of a run, and whatever makes it grow: an ingest of our own, in the background, or that of another
+ * process, which is followed.
+ */
+final class Inputs implements AutoCloseable {
+    private static final long FOLLOW_MILLIS = 1000;
+
+    private final Workspace workspace;
+    private final Catalog catalog;
+    private final @Nullable Lease lease;
+    private final Future<Boolean> growing;
+    private volatile boolean stopped;
+
+    /**
+     * Begins to ingest, unless {@code ingest} is absent or another process is at it.
+     *
+     * @param follow whether to wait for the inputs that another process is adding
+     */
+    Inputs(Workspace workspace, @Nullable Ingest ingest, boolean follow, Observer observer) throws IOException {
+        this.workspace = workspace;
+        Lease held = ingest == null ? null : workspace.leaseInputs(observer::note).orElse(null);
+        lease = held;
+        if (ingest == null || held == null) {
+            catalog = workspace.catalog();
+            growing = follow ? Threads.start("catalog", this::follow) : CompletableFuture.completedFuture(true);
+            return;
+        }
+        try {
+            catalog = workspace.catalogForWriting(held);
+        } catch (IOException | RuntimeException e) {
+            held.close();
+            throw e;
+        }
+        growing = Threads.start("ingest", () -> {
+            try (held) {
+                ingest.run(workspace, catalog, held, observer::note);
+                return true;
+            }
+        });
+    }
+
+    static IngestOptions options(Request request) {
+        IngestOptions defaults = IngestOptions.defaults();
+        Set<String> suffixes = new HashSet<>(request.list(Flag.DECOMPRESS));
+        suffixes.remove("none");
+        return new IngestOptions(
+                request.all(Flag.INCLUDE),
+                request.all(Flag.EXCLUDE),
+                request.has(Flag.DECOMPRESS) ? suffixes : defaults.decompress(),
+                request.bytes(Flag.MAX_FILE_SIZE).orElse(defaults.maxFileSize()),
+                request.has(Flag.SALVAGE),
+                request.count(Flag.THREADS, 1).orElseGet(Launcher::defaultCores),
+                request.scratch());
+    }
+
+    Catalog catalog() {
+        return catalog;
+    }
+
+    boolean isOurs() {
+        return lease != null;
+    }
+
+    boolean isGrowing() {
+        return !growing.isDone();
+    }
+
+    boolean stopRequested() {
+        return lease != null && lease.stopRequested();
+    }
+
+    /** Waits for the end, and returns the failure that brought it about, if one did. */
+    Optional<TarmillException> await() throws IOException {
+        try {
+            Threads.result(growing);
+            return Optional.empty();
+        } catch (TarmillException e) {
+            return Optional.of(e);
+        }
+    }
+
+    /** Stops following. An ingest of our own is stopped through its {@link Ingest}. */
+    void stopFollowing() {
+        stopped = true;
+    }
+
+    @Override
+    public void close() throws IOException {
+        stopFollowing();
+        await();
+    }
+
+    private boolean follow() throws IOException {
+        boolean more = true;
+        while (more && !stopped) {
+            more = workspace.isIngesting();
+            catalog.refresh();
+            if (more) {
+                Threads.sleep(FOLLOW_MILLIS);
+            }
+        }
+        return true;
+    }
+}

@@ -1,0 +1,160 @@
+package io.tarmill.pipeline;
+
+import java.nio.file.Files;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import io.tarmill.store.view.JobAddress;
+import io.tarmill.store.JobFolder;
+import io.tarmill.store.JobSpec;
+import io.tarmill.store.Json;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.nio.file.Path;
+import io.tarmill.exec.Program;
+import java.util.Set;
+import io.tarmill.exec.Shipment;
+import java.util.stream.Stream;
+import io.tarmill.store.TarmillException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.UUID;
+import io.tarmill.store.fs.Upload;
+
+/**
+ * The job that a request comes to, given the stored one. Making it changes nothing.
+ *
+ * @param shipment the files to ship; absent where they are not on this machine and the stored ones have to do
+ */
+record JobPlan(JobSpec spec, Program program, @Nullable Shipment shipment) {
+    /** A whole command line stands for itself. Without a program, or in a retry, the stored job fills the gaps. */
+    static JobPlan of(Request request, @Nullable JobSpec stored, boolean retry, JobAddress address) throws IOException {
+        boolean named = Recipes.namesProgram(request);
+        if (stored == null && !named) {
+            throw TarmillException.usage("job " + address.job() + " has no program yet. Put one after --, as in:"
+                    + " -- python3 analyse.py {}");
+        }
+        try {
+            JobSpec base = named && !retry ? null : stored;
+            JobSpec.Recipe recipe = Recipes.of(request, base == null ? null : base.recipe());
+            if (stored != null) {
+                refuseChange(request, stored.recipe(), Recipes.storable(recipe), retry, address);
+            }
+            JobSpec.Limits limits = limits(request, base == null ? JobSpec.Limits.DEFAULT : base.limits());
+            JobSpec.Shipping from = shipping(request, base, named, recipe.kind().equals("python"));
+            Program program = Recipes.program(recipe, limits, from.pythonExe());
+            Shipment shipment = shipment(program, from, named);
+            String version = shipment == null ? from.version() : version(Recipes.storable(recipe), shipment);
+            if (!named && shipment != null && shipment.items().isEmpty() && !retry && !version.equals(from.version())) {
+                // There were files, and now none is left: this is not the folder that the job came from.
+                shipment = null;
+                version = from.version();
+            }
+            JobSpec spec = new JobSpec(
+                    Recipes.storable(recipe),
+                    new JobSpec.Shipping(from.directory(), from.files(), from.archives(), from.pythonExe(), version),
+                    limits,
+                    Map.of());
+            return new JobPlan(withReducers(spec, request, stored), program, shipment);
+        } catch (IllegalArgumentException e) {
+            throw TarmillException.usage(String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** Reducers that are given replace the stored ones; otherwise those stay, as far as their outputs do. */
+    static JobSpec withReducers(JobSpec spec, Request request, @Nullable JobSpec stored) {
+        List<String> outputs = spec.recipe().outputNames();
+        if (!outputs.isEmpty() && spec.recipe().kind().matches("python|resident")) {
+            outputs = Stream.concat(outputs.stream(), Stream.of("result")).toList();
+        }
+        Map<String, String> reducers = request.pairs(Flag.REDUCE);
+        if (reducers.isEmpty() && stored != null) {
+            reducers.putAll(stored.reducers());
+            if (!outputs.isEmpty()) {
+                reducers.keySet().retainAll(outputs);
+            }
+        }
+        Reducers.check(reducers, outputs);
+        return spec.withReducers(reducers);
+    }
+
+    /** Makes sure, once, that the program can be started on this machine. */
+    void check(@Nullable Path scratch) throws IOException {
+        try {
+            if (shipment != null) {
+                shipment.check(scratch);
+            }
+        } catch (IllegalArgumentException e) {
+            throw TarmillException.usage(String.valueOf(e.getMessage()));
+        } catch (InterruptedException e) {
+            throw new InterruptedIOException("interrupted");
+        }
+    }
+
+    /** Puts the shipped files into the workspace, where every executor finds them. */
+    void ship(JobFolder folder) throws IOException {
+        String path = folder.shipment(spec.shipping().version());
+        if (shipment != null && folder.storage().stat(path).isEmpty()) {
+            try (Upload upload = folder.storage().replace(path)) {
+                shipment.writeTo(upload);
+                upload.commit();
+            }
+        }
+    }
+
+    private static void refuseChange(
+            Request request, JobSpec.Recipe stored, JobSpec.Recipe given, boolean retry, JobAddress address) {
+        boolean redo = request.has(Flag.REDO);
+        Optional<String> difference = Recipes.difference(stored, given);
+        if (difference.isPresent() && !retry && !redo) {
+            throw TarmillException.usage("job " + address.job() + " was started with " + difference.get()
+                    + ". To go on with it, give the same again, or no program. To change it:\n"
+                    + "  " + address.command("retry") + " -- PROGRAM...   runs it on the failed and pending files\n"
+                    + "  --job NAME    starts another job over the same inputs\n"
+                    + "  --redo [--only GLOB]    runs done files again too");
+        }
+        boolean allAgain = redo && !request.has(Flag.ONLY);
+        if (!allAgain && !Set.copyOf(stored.outputNames()).equals(Set.copyOf(given.outputNames()))) {
+            throw TarmillException.usage("the done files of job " + address.job() + " have the outputs "
+                    + stored.outputNames() + ", so the others need the same. To have " + given.outputNames()
+                    + ", run all files again with --redo, or start another --job.");
+        }
+    }
+
+    private static JobSpec.Limits limits(Request request, JobSpec.Limits base) {
+        String maxFailures = request.text(Flag.MAX_FAILURES).orElse(base.maxFailures());
+        if (request.has(Flag.MAX_FAILURES) && !maxFailures.matches("\\d{1,9}|(100|\\d{1,2}(\\.\\d+)?)%")) {
+            throw Request.refusal(Flag.MAX_FAILURES, maxFailures, "a number of files, or a share such as 5%");
+        }
+        return new JobSpec.Limits(
+                request.count(Flag.MAX_ATTEMPTS, 1).orElse(base.maxAttempts()),
+                request.millis(Flag.TIMEOUT).orElse(base.timeoutMillis()),
+                request.count(Flag.CPUS_PER_FILE, 1).orElse(base.cpusPerFile()),
+                request.bytes(Flag.MEMORY_PER_FILE).orElse(base.memoryPerFile()),
+                maxFailures);
+    }
+
+    private static JobSpec.Shipping shipping(Request request, @Nullable JobSpec base, boolean named, boolean python) {
+        String here = Path.of("").toAbsolutePath().toString();
+        JobSpec.Shipping old = base == null ? new JobSpec.Shipping(here, List.of(), List.of(), "", "") : base.shipping();
+        return new JobSpec.Shipping(
+                named ? here : old.directory(),
+                request.has(Flag.FILES) ? request.list(Flag.FILES) : old.files(),
+                request.has(Flag.ARCHIVES) ? request.list(Flag.ARCHIVES) : old.archives(),
+                request.text(Flag.PYTHON_EXE).orElse(python ? old.pythonExe() : ""),
+                old.version());
+    }
+
+    private static @Nullable Shipment shipment(Program program, JobSpec.Shipping from, boolean named)
+            throws IOException {
+        Path directory = Path.of(from.directory());
+        return named || Files.isDirectory(directory)
+                ? Shipment.of(program, from.files(), from.archives(), directory)
+                : null;
+    }
+
+    private static String version(JobSpec.Recipe recipe, Shipment shipment) {
+        byte[] identity = (Json.line(recipe) + shipment.version()).getBytes(UTF_8);
+        return UUID.nameUUIDFromBytes(identity).toString().replace("-", "").substring(0, 12);
+    }
+}

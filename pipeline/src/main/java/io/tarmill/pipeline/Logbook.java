@@ -1,0 +1,103 @@
+package io.tarmill.pipeline;
+
+import io.tarmill.store.Cause;
+import io.tarmill.store.pack.DamagedException;
+import io.tarmill.store.Globs;
+import java.io.IOException;
+import io.tarmill.store.Input;
+import java.time.Instant;
+import io.tarmill.store.Job;
+import io.tarmill.store.view.JobAddress;
+import io.tarmill.store.Ledger;
+import java.util.List;
+import java.util.Optional;
+import io.tarmill.store.Origin;
+import io.tarmill.store.Outcome;
+import java.io.OutputStream;
+import io.tarmill.store.Result;
+import io.tarmill.store.ResultReader;
+import io.tarmill.store.ResultRef;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import io.tarmill.store.view.Words;
+
+/** Writes out every attempt at one file, for {@code logs}. */
+final class Logbook {
+    private final Job job;
+    private final @Nullable JobAddress address;
+    private final OutputStream out;
+    private final ResultReader reader;
+
+    /** Without an address, as for a workspace that is about to go, no line to repeat the attempt is given. */
+Logbook(Job job, @Nullable JobAddress address, OutputStream out) {
+        this.job = job;
+        this.address = address;
+        this.out = out;
+        reader = new ResultReader(job.folder().storage());
+    }
+
+    void write(Input input) throws IOException {
+        Optional<Job.Failure> failure = job.failure(input.number());
+        line(Words.printable(input.name()) + ": " + job.state(input.number()).label()
+                + failure.map(why -> " (" + why.cause().label() + ") " + Words.printable(why.detail())).orElse(""));
+        List<Ledger.Entry> history = job.ledger().history(input.number());
+        String command = "";
+        for (int i = 0; i < history.size(); i++) {
+            line("");
+            line("attempt " + (i + 1) + " of " + history.size() + ": " + verdict(history.get(i).outcome()));
+            command = attempt(input, history.get(i)).orElse(command);
+        }
+        if (address != null && failure.isPresent() && !command.isEmpty()) {
+            line("");
+            line("To repeat it by hand, in the folder that the job was started from:");
+            line("  " + address.command("export", ".", "--inputs", "--only", "./" + Globs.quote(input.name())) + " && "
+                    + command);
+        }
+    }
+
+    /** Returns the attempt's command line, if its pack is still there. */
+    private Optional<String> attempt(Input input, Ledger.Entry entry) throws IOException {
+        Outcome outcome = entry.outcome();
+        Origin origin = entry.origin();
+        line("  host     " + origin.machine());
+        line("  started  " + Instant.ofEpochMilli(outcome.startMillis()));
+        line("  version  " + origin.version());
+        if (origin.pack().isEmpty()) {
+            return Optional.empty();
+        }
+        line("  time     " + Words.duration(outcome.wallMillis())
+                + (outcome.cpuMillis() < 0 ? "" : ", CPU " + Words.duration(outcome.cpuMillis()))
+                + (outcome.peakBytes() < 0 ? "" : ", peak memory " + Words.size(outcome.peakBytes())));
+        try {
+            Result result = reader.read(new ResultRef(input.number(), input.name(), origin.pack(), origin.packSize()));
+            line("  command  " + result.command());
+            for (Result.Part output : result.outputs()) {
+                line("  output   " + Words.printable(output.name()) + " (" + Words.size(output.extent().size()) + ")");
+            }
+            for (Result.Part log : result.logs()) {
+                line("--- " + log.name() + " ---");
+                byte[] bytes = reader.members().bytes(log.extent());
+                out.write(bytes);
+                if (bytes[bytes.length - 1] != '\n') {
+                    out.write('\n');
+                }
+            }
+            return Optional.of(result.command());
+        } catch (DamagedException e) {
+            line("  its logs are gone: " + e.finding());
+            return Optional.empty();
+        }
+    }
+
+    private static String verdict(Outcome outcome) {
+        Cause cause = outcome.cause();
+        if (cause == null) {
+            return "succeeded (exit 0)";
+        }
+        String status = cause == Cause.EXIT || cause == Cause.SIGNAL ? " " + outcome.status() : "";
+        return "failed (" + cause.label() + status + ") " + Words.printable(outcome.detail());
+    }
+
+    private void line(String text) throws IOException {
+        out.write((text.stripTrailing() + "\n").getBytes(UTF_8));
+    }
+}

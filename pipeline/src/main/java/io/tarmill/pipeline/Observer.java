@@ -1,0 +1,31 @@
+package io.tarmill.pipeline;
+
+import io.tarmill.store.Activity;
+import io.tarmill.store.Job;
+
+/** Hears what a command is doing. It is called from several threads. */
+public interface Observer {
+    /**
+     * How far a run is.
+     *
+     * @param counts with the files that running slices have finished counted as done
+     * @param sourceShare the part of the source that has been read, from 0 to 1; negative if its size is unknown
+     * @param secondsLeft -1 while unknown
+     */
+    record Progress(
+            Phase phase, Job.Counts counts, boolean ingesting, double sourceShare, Activity activity, long secondsLeft) {}
+
+    enum Phase {
+        INGEST,
+        PROCESS,
+        AGGREGATE
+    }
+
+    /** Something that the user should hear unasked. */
+    void note(String line);
+
+    /** Something for {@code --verbose}. */
+    default void detail(String line) {}
+
+    default void progress(Progress progress) {}
+}

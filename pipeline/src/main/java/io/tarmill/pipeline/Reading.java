@@ -1,0 +1,193 @@
+package io.tarmill.pipeline;
+
+import io.tarmill.store.Catalog;
+import java.util.stream.Collectors;
+import io.tarmill.store.view.Export;
+import io.tarmill.store.Globs;
+import java.io.IOException;
+import io.tarmill.store.Input;
+import java.io.InputStream;
+import io.tarmill.store.Job;
+import io.tarmill.store.view.JobAddress;
+import io.tarmill.store.JobFolder;
+import io.tarmill.store.view.JobStatus;
+import io.tarmill.store.Lease;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.io.OutputStream;
+import java.util.function.Predicate;
+import io.tarmill.store.Result;
+import io.tarmill.store.ResultReader;
+import io.tarmill.store.State;
+import io.tarmill.store.fs.Storage;
+import java.util.stream.Stream;
+import io.tarmill.store.TarmillException;
+import io.tarmill.store.Threads;
+import io.tarmill.store.view.Verify;
+import io.tarmill.store.view.Words;
+import io.tarmill.store.Workspace;
+
+/** The commands that only look at a workspace, or leave a note in it. None starts Spark. */
+public final class Reading {
+    private static final long STOP_POLL_MILLIS = 300;
+
+    private final Request request;
+    private final JobAddress address;
+    private final Workspace workspace;
+    private @Nullable Job job;
+
+    /** One line of {@code ls}; its JSON has these fields, less those that are null. */
+    @com.fasterxml.jackson.annotation.JsonInclude(com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL)
+    public record Listed(
+            String name,
+            int number,
+            long size,
+            String state,
+            int attempts,
+            @Nullable String cause,
+            @Nullable String detail) {}
+
+    public Reading(String work, Request request) throws IOException {
+        this.request = request;
+        address = new JobAddress(work, request.job());
+        workspace = Workspace.open(request.storage(work));
+    }
+
+    static TarmillException noSuchJob(Workspace workspace, JobAddress address) throws IOException {
+        List<String> names = workspace.jobNames();
+        return TarmillException.usage(address.work() + " has no job " + address.job() + ". "
+                + (names.isEmpty() || names.contains(address.job())
+                        ? "Start it with `" + address.command("process") + " -- PROGRAM...`."
+                        : "Choose with --job among: " + String.join(", ", names) + "."));
+    }
+
+    public JobAddress address() {
+        return address;
+    }
+
+    /** The job as it was when first asked for. A workspace that has only been ingested has every file pending. */
+    public Job job() throws IOException {
+        if (job == null) {
+            JobFolder folder = workspace.job(address.job());
+            if (!address.job().equals(JobFolder.DEFAULT_NAME) && !workspace.jobNames().contains(address.job())) {
+                throw noSuchJob(workspace, address);
+            }
+            job = folder.read();
+        }
+        return job;
+    }
+
+    /** The status now. Asked again, it reads only what is new. */
+    public JobStatus status() throws IOException {
+        return JobStatus.observe(job(), address);
+    }
+
+    public Stream<Listed> list() throws IOException {
+        List<State> states = request.choices(Flag.STATE, List.of(State.values()), State::label);
+        Predicate<String> only = Globs.orAll(request.all(Flag.ONLY));
+        Job read = job();
+        return read.numbers()
+                .filter(number -> states.isEmpty() || states.contains(read.state(number)))
+                .mapToObj(read.catalog()::get)
+                .filter(input -> only.test(input.name()))
+                .map(input -> {
+                    Optional<Job.Failure> failure = read.failure(input.number());
+                    return new Listed(
+                            input.name(),
+                            input.number(),
+                            input.size(),
+                            read.state(input.number()).label(),
+                            read.ledger().attempts(input.number()),
+                            failure.map(failed -> failed.cause().label()).orElse(null),
+                            failure.map(Job.Failure::detail).orElse(null));
+                });
+    }
+
+    /** The bytes of an input, or of one of its outputs. */
+    public InputStream open(String name, @Nullable String output) throws IOException {
+        Input input = find(name);
+        ResultReader reader = new ResultReader(workspace.storage());
+        if (output == null) {
+            if (input.extent() == null) {
+                throw TarmillException.usage(name + " could not be stored: " + input.problem());
+            }
+            return reader.members().open(input.extent());
+        }
+        String state = job().state(input.number()).label();
+        Result result = reader.read(job().outputs(input.number())
+                .orElseThrow(() -> TarmillException.usage(
+                        name + " has no outputs, since it is " + state + ". See `" + address.logs(name) + "`.")));
+        Result.Part part = result.output(output)
+                .orElseThrow(() -> TarmillException.usage(name + " has no output " + output + ". It has: "
+                        + result.outputs().stream().map(Result.Part::name).collect(Collectors.joining(", ")) + "."));
+        return reader.members().open(part.extent());
+    }
+
+    public void logs(String name, OutputStream out) throws IOException {
+        new Logbook(job(), address, out).write(find(name));
+    }
+
+    public Export.Written export(String folder) throws IOException {
+        request.atMostOne(Flag.INPUTS, Flag.AS_WRITTEN);
+        Export.Layout layout = request.has(Flag.INPUTS)
+                ? Export.Layout.INPUTS
+                : request.has(Flag.AS_WRITTEN) ? Export.Layout.AS_WRITTEN : Export.Layout.OUTPUTS;
+        if (layout != Export.Layout.INPUTS && job().folder().spec().isEmpty()) {
+            throw noSuchJob(workspace, address);
+        }
+        Storage target = request.storage(folder);
+        if (target.stat("").filter(item -> item.kind() != Storage.Kind.FOLDER).isPresent()) {
+            throw TarmillException.usage(folder + " is a file. Name a folder to export to.");
+        } else if (target.describe("").equals(workspace.storage().describe(""))) {
+            throw TarmillException.usage(folder + " is the workspace itself. Name another folder to export to.");
+        }
+        return new Export(job(), layout, Globs.orAll(request.all(Flag.ONLY))).to(target);
+    }
+
+    public Verify.Findings verify() throws IOException {
+        return Verify.of(workspace);
+    }
+
+    /** Asks the job's run to stop, or else an ingest that runs alone, and waits. False if neither was running. */
+    public boolean stop(Observer observer) throws IOException {
+        JobFolder folder = workspace.job(address.job());
+        Optional<Lease.Seen> run = folder.run();
+        if (run.isPresent()) {
+            folder.requestStop(run.get());
+            observer.note("asked the run on " + run.get().holder().host() + " to stop; waiting for its files in hand");
+            while (folder.run().filter(now -> now.epoch() == run.get().epoch()).isPresent()) {
+                Threads.sleep(STOP_POLL_MILLIS);
+            }
+            return true;
+        }
+        for (String other : workspace.jobNames()) {
+            if (workspace.job(other).run().isPresent()) {
+                throw TarmillException.usage("job " + address.job() + " is not running, but job " + other
+                        + " is. Stop that with `" + new JobAddress(address.work(), other).command("stop") + "`.");
+            }
+        }
+        boolean ingesting = workspace.isIngesting();
+        if (ingesting) {
+            workspace.requestIngestStop();
+            while (workspace.isIngesting()) {
+                Threads.sleep(STOP_POLL_MILLIS);
+            }
+        }
+        return ingesting;
+    }
+
+    /** By its name; or else as messages print it, or as the archive spells it. */
+    private Input find(String name) throws IOException {
+        Catalog catalog = job().catalog();
+        String bare = name.replaceFirst("^(\\.?/)+", "");
+        return catalog.find(name)
+                .or(() -> catalog.inputs()
+                        .filter(input -> input.name().equals(bare)
+                                || input.member().equals(bare)
+                                || Words.printable(input.name()).equals(name))
+                        .findFirst())
+                .orElseThrow(() -> TarmillException.usage("there is no input named " + Words.printable(name) + ". `"
+                        + address.command("ls") + "` lists them."));
+    }
+}

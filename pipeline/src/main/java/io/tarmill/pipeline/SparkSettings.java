@@ -1,0 +1,113 @@
+package io.tarmill.pipeline;
+
+import java.io.IOException;
+import io.tarmill.store.JobSpec;
+import java.util.Map;
+import java.util.Optional;
+import io.tarmill.process.SlicePlugin;
+import org.apache.spark.SparkConf;
+import io.tarmill.store.TarmillException;
+
+/** The Spark keys for each place to run. What the user, the site or spark-submit has set wins over these defaults. */
+final class SparkSettings {
+    private static final String ENABLED = "spark.dynamicAllocation.enabled";
+    private static final long MEGABYTE = 1 << 20;
+
+    /** Spark's history of tens of thousands of tiny jobs is of no use to anybody, and takes memory. */
+    private static final Map<String, String> COMMON = Map.of(
+            "spark.scheduler.mode", "FAIR",
+            "spark.ui.showConsoleProgress", "false",
+            "spark.ui.retainedJobs", "100",
+            "spark.ui.retainedStages", "100",
+            "spark.ui.retainedTasks", "1000",
+            "spark.task.maxFailures", "8",
+            "spark.executorEnv.LC_ALL", "C.UTF-8");
+
+    private SparkSettings() {}
+
+    static SparkConf base(Request request, String name) throws IOException {
+        SparkConf conf = new SparkConf();
+        request.conf().forEach(conf::set);
+        Installation.sparkDefaults().forEach(conf::setIfMissing);
+        COMMON.forEach(conf::setIfMissing);
+        String plugins = conf.get("spark.plugins", "");
+        return conf.setAppName("tarmill " + name)
+                .set("spark.plugins", SlicePlugin.class.getName() + (plugins.isEmpty() ? "" : "," + plugins))
+                // A second copy of a task would only ask for a slice of its own.
+                .set("spark.speculation", "false");
+    }
+
+    static void local(SparkConf conf, int slots) {
+        conf.setMaster("local[" + slots + "]")
+                .set("spark.task.cpus", "1")
+                .set(ENABLED, "false")
+                .set("spark.driver.host", "127.0.0.1")
+                .set("spark.driver.bindAddress", "127.0.0.1")
+                .setIfMissing("spark.ui.enabled", "false");
+    }
+
+    /** With {@code fixedPorts}, a firewall needs the master's port and those just above it. */
+    static void pool(SparkConf conf, Address master, boolean fixedPorts, String secret, JobSpec.Limits limits) {
+        Secret.protect(conf, secret)
+                .setMaster(master.url())
+                .set("spark.task.cpus", Integer.toString(limits.cpusPerFile()))
+                .set(ENABLED, "false")
+                .set("spark.driver.host", master.host())
+                .setIfMissing("spark.ui.enabled", "false")
+                .setIfMissing("spark.executor.memory", "2g")
+                .set("spark.executorEnv.SPARK_SCALA_VERSION", "2.13")
+                .setIfMissing(
+                        "spark.executor.defaultJavaOptions",
+                        "-XX:+UseSerialGC -Dlog4j2.configurationFile=" + Installation.LOG_SETTINGS);
+        // A worker's own launcher has seen to the locale, and remembers the user's.
+        conf.remove("spark.executorEnv.LC_ALL");
+        if (fixedPorts) {
+            conf.setIfMissing("spark.driver.port", Integer.toString(master.port() + 1))
+                    .setIfMissing("spark.blockManager.port", Integer.toString(master.port() + 2));
+        }
+    }
+
+    static void cluster(SparkConf conf, String master, Request request, JobSpec.Limits limits) {
+        conf.setMaster(master)
+                .set("spark.task.cpus", Integer.toString(limits.cpusPerFile()))
+                .setIfMissing(ENABLED, "true")
+                .setIfMissing("spark.executorEnv.TARMILL_USER_LC_ALL", "")
+                // A file that kills executors must not end the application before it has been found.
+                .setIfMissing("spark.executor.maxNumFailures", "1000");
+        if (!conf.getBoolean("spark.shuffle.service.enabled", false)) {
+            conf.setIfMissing("spark.dynamicAllocation.shuffleTracking.enabled", "true");
+        }
+        Optional<Integer> least = request.count(Flag.MIN_EXECUTORS, 0);
+        Optional<Integer> most = request.count(Flag.MAX_EXECUTORS, Math.max(least.orElse(1), 1));
+        least.ifPresent(count -> conf.set("spark.dynamicAllocation.minExecutors", count.toString()));
+        most.ifPresent(count -> conf.set("spark.dynamicAllocation.maxExecutors", count.toString()));
+        if (request.has(Flag.SECRET_FILE)) {
+            conf.set("spark.authenticate", "true").set("spark.authenticate.secret", Secret.read(Secret.file(request)));
+        }
+        // On a standalone cluster an executor takes all cores of its worker, so machines of any size are used whole.
+        if (!master.startsWith("spark://")) {
+            int cores = Math.max(conf.getInt("spark.executor.cores", 1), limits.cpusPerFile());
+            conf.set("spark.executor.cores", Integer.toString(cores));
+            if (limits.memoryPerFile() > 0) {
+                long programs = cores / limits.cpusPerFile() * limits.memoryPerFile() / MEGABYTE;
+                conf.setIfMissing("spark.executor.memoryOverhead", (programs + 512) + "m");
+            }
+        }
+        if (!Installation.isSubmitted()) {
+            ownJars(conf, master);
+        }
+    }
+
+    /** What spark-submit would have seen to. */
+    private static void ownJars(SparkConf conf, String master) {
+        conf.setIfMissing("spark.ui.enabled", "false");
+        if (master.equals("yarn")) {
+            if (System.getenv("HADOOP_CONF_DIR") == null && System.getenv("YARN_CONF_DIR") == null) {
+                throw TarmillException.usage("--master yarn needs HADOOP_CONF_DIR, the folder of yarn-site.xml.");
+            }
+            conf.setIfMissing("spark.yarn.jars", Installation.requireHome("--master yarn").toUri() + "jars/*");
+        } else {
+            conf.setIfMissing("spark.jars", Installation.jar());
+        }
+    }
+}

@@ -1,0 +1,120 @@
+package io.tarmill.pipeline;
+
+import io.tarmill.store.Catalog;
+import java.util.stream.Collectors;
+import java.util.concurrent.CompletableFuture;
+import java.nio.file.Files;
+import java.io.IOException;
+import io.tarmill.ingest.Ingest;
+import io.tarmill.store.Input;
+import java.util.stream.IntStream;
+import io.tarmill.store.Job;
+import io.tarmill.store.view.JobAddress;
+import io.tarmill.exec.Launcher;
+import java.util.Optional;
+import java.nio.file.Path;
+import java.util.Set;
+import io.tarmill.store.State;
+import io.tarmill.store.TarmillException;
+import io.tarmill.store.Threads;
+import java.util.concurrent.TimeUnit;
+import java.util.TreeSet;
+import io.tarmill.store.Workspace;
+
+/** {@code try}: a run on a few files from the start of a source, in a workspace that is thrown away. */
+public final class Trial {
+    private static final int DEFAULT_SAMPLE = 20;
+    /** Reading stops at either of these, once there are enough files for the sample. */
+    private static final long READ_MILLIS = 4000;
+
+    private static final long READ_BYTES = 48 << 20;
+
+    private final String source;
+    private final Request request;
+    private final Observer observer;
+    private final CompletableFuture<Boolean> interrupted = new CompletableFuture<>();
+
+    /** What was read of the source: a share from 0 to 1 (negative if its size is unknown), and how long it took. */
+    record Start(double share, long millis) {}
+
+    /** The report, for a person to read, and how the files of the sample fared. */
+    public record Findings(String report, int done, int failed) {}
+
+    public Trial(String source, Request request, Observer observer) {
+        this.source = source;
+        this.request = request;
+        this.observer = observer;
+    }
+
+    public void interrupt() {
+        interrupted.complete(true);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // interrupt() only sets flags.
+    public Findings execute() throws IOException {
+        int size = request.count(Flag.SAMPLE, 1).orElse(DEFAULT_SAMPLE);
+        JobPlan plan = JobPlan.of(request, null, false, new JobAddress("WORK", request.job()));
+        int here = Launcher.slotsThatFit(Launcher.defaultCores(), plan.program());
+        int slots = request.count(Flag.SLOTS, 1).orElse(here);
+        Path folder = Files.createTempDirectory(Files.createDirectories(request.scratch()), "tarmill-try-");
+        try {
+            Workspace workspace = Workspace.openOrCreate(request.storage(folder.toString()), source);
+            Start start = readStart(workspace, size);
+            Set<Integer> sample = sample(workspace.catalog(), size);
+            // More slots than cores would only make each file seem slower.
+            Request local = request.with(Flag.SLOTS, Integer.toString(Math.min(slots, here)))
+                    .with(Flag.MASTER, "local[*]")
+                    .with(Flag.MAX_FAILURES, "100%")
+                    .with(Flag.MAX_ATTEMPTS, request.text(Flag.MAX_ATTEMPTS).orElse("1"));
+            Run run = new Run(Run.Kind.SAMPLE, source, folder.toString(), local, quiet());
+            run.choose(sample::contains);
+            interrupted.thenRun(run::interrupt);
+            run.execute();
+            Job job = workspace.job(request.job()).read();
+            int done = job.counts().done();
+            return new Findings(
+                    new TrialReport(job, plan, sample, new Forecast(job, start, slots, here)).text(),
+                    done,
+                    (int) sample.stream().filter(number -> job.state(number) == State.FAILED).count());
+        } finally {
+            org.apache.commons.io.FileUtils.deleteQuietly(folder.toFile());
+        }
+    }
+
+    private Start readStart(Workspace workspace, int size) throws IOException {
+        long begin = System.nanoTime();
+        try (Ingest ingest = Ingest.open(source, request.conf(), Inputs.options(request));
+                Inputs inputs = new Inputs(workspace, ingest, false, observer)) {
+            Ingest.Progress read = ingest.progress();
+            long millis = 0;
+            while (inputs.isGrowing()) {
+                Threads.sleep(10);
+                read = ingest.progress();
+                millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - begin);
+                boolean enough = inputs.catalog().size() >= size && (millis > READ_MILLIS || read.read() > READ_BYTES);
+                if (enough || interrupted.isDone()) {
+                    ingest.stop();
+                }
+            }
+            Optional<TarmillException> failure = inputs.await();
+            if (failure.isPresent()) {
+                throw failure.get();
+            }
+            boolean whole = inputs.catalog().state().complete();
+            return new Start(whole ? 1 : read.total() <= 0 ? -1 : (double) read.read() / read.total(), millis);
+        }
+    }
+
+    /** Evenly spread, since neighbours in an archive tend to be alike. */
+    private static Set<Integer> sample(Catalog catalog, int size) {
+        int[] numbers = catalog.inputs().mapToInt(Input::number).toArray();
+        return IntStream.range(0, Math.min(size, numbers.length))
+                .mapToObj(i -> numbers[(int) ((long) i * numbers.length / Math.min(size, numbers.length))])
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    /** Progress would count the files that are not in the sample. */
+    private Observer quiet() {
+        return observer::note;
+    }
+}

@@ -1,0 +1,119 @@
+package io.tarmill.pipeline;
+
+import io.tarmill.process.Assignment;
+import java.util.Base64;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import io.tarmill.store.fs.Place;
+import io.tarmill.store.fs.Storage;
+import io.tarmill.store.TarmillException;
+import java.util.concurrent.TimeUnit;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** Keeps one {@link WorkerMain} running for one master. Used by one thread at a time. */
+final class WorkerProcess implements AutoCloseable {
+    /** Spark gives an executor 10 s to end, in which it stores the files that it has finished. */
+    private static final int FAREWELL_SECONDS = 20;
+    /** A master that is going down refuses connections too, so one refusal proves nothing. */
+    private static final int REFUSALS_BELIEVED = 2;
+
+    private final Address master;
+    private final int cores;
+    private final Request request;
+    private final Storage workspace;
+    private @Nullable Process process;
+    private @Nullable Path folder;
+    private int refusals;
+    private long lastBusy;
+
+    WorkerProcess(Address master, int cores, Request request, Storage workspace) {
+        this.master = master;
+        this.cores = cores;
+        this.request = request;
+        this.workspace = workspace;
+    }
+
+    /** Starts the worker if it is not running. False if the master cannot be reached. */
+    boolean keepRunning() throws IOException {
+        if (process != null && process.isAlive()) {
+            return true;
+        }
+        refusals = process != null && process.exitValue() == WorkerMain.TURNED_AWAY ? refusals + 1 : 0;
+        if (refusals == REFUSALS_BELIEVED) {
+            throw TarmillException.usage("the run at " + master + " turned this worker away: its secret is not the one"
+                    + " in " + Secret.file(request) + ", or it is another release of tarmill. Copy the run's secret"
+                    + " file here, or name it with --secret-file.");
+        }
+        close();
+        Optional<String> host = master.routeFromHere();
+        if (host.isPresent()) {
+            start(host.get(), Secret.read(Secret.file(request)));
+        }
+        return host.isPresent();
+    }
+
+    /** When this worker last ran a file, in milliseconds since 1970; 0 if never. */
+    long lastBusy() {
+        if (folder != null) {
+            lastBusy = Math.max(lastBusy, folder.resolve("busy").toFile().lastModified());
+        }
+        return lastBusy;
+    }
+
+    private void start(String host, String secret) throws IOException {
+        Path home = Installation.requireHome("a pool");
+        Path work = Files.createTempDirectory(Files.createDirectories(request.scratch()), "tarmill-worker-");
+        folder = work;
+        Path busy = Files.createFile(work.resolve("busy"));
+        busy.toFile().setLastModified(0);
+        ProcessBuilder builder = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-Xmx256m",
+                        "-XX:+UseSerialGC",
+                        "-XX:TieredStopAtLevel=1",
+                        "-Dlog4j2.configurationFile=" + Installation.LOG_SETTINGS,
+                        "-cp",
+                        home.resolve("jars") + "/*",
+                        WorkerMain.class.getName(),
+                        master.toString(),
+                        host,
+                        Integer.toString(cores),
+                        work.toString())
+                .redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.DISCARD);
+        Map<String, String> env = builder.environment();
+        env.put("SPARK_HOME", home.toString());
+        env.put("SPARK_SCALA_VERSION", "2.13");
+        env.put(Assignment.BUSY_VARIABLE, busy.toString());
+        env.put(Place.MOUNT_VARIABLE, workspace.place().location());
+        Installation.logFile().ifPresent(file -> env.put(Installation.LOG_VARIABLE, file));
+        if (request.has(Flag.SCRATCH)) {
+            env.put(Assignment.SCRATCH_VARIABLE, request.scratch().toString());
+        }
+        process = builder.start();
+        OutputStream stdin = process.getOutputStream();
+        stdin.write(Base64.getEncoder().encode(secret.getBytes(UTF_8)));
+        stdin.write('\n');
+        stdin.flush();
+    }
+
+    /** Has the executor hand back its work, and waits for that. */
+    @Override
+    public void close() throws IOException {
+        if (process != null) {
+            lastBusy();
+            process.destroy();
+            process.onExit().completeOnTimeout(process, FAREWELL_SECONDS, TimeUnit.SECONDS).join().destroyForcibly();
+            process = null;
+        }
+        if (folder != null) {
+            org.apache.commons.io.FileUtils.deleteQuietly(folder.toFile());
+            folder = null;
+        }
+    }
+}
