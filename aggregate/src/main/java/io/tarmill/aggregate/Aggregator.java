@@ -1,0 +1,228 @@
+package io.tarmill.aggregate;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tarmill.store.Activity;
+import io.tarmill.store.Job;
+import io.tarmill.store.JobSpec;
+import io.tarmill.store.Lease;
+import io.tarmill.store.TarmillException;
+import io.tarmill.store.Threads;
+import io.tarmill.store.pack.DamagedException;
+import io.tarmill.store.view.JobAddress;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.spark.api.java.JavaSparkContext;
+
+/**
+ * Keeps a job's aggregates and reports up to date: now and then while the job runs, and exactly at its end. The work is
+ * done on a thread of its own, which is never interrupted, since it shares the ledger's files with the rest of the run.
+ */
+public final class Aggregator implements AutoCloseable {
+    private static final long POLL_MILLIS = 200;
+    private static final int TRIES = 3;
+    private static final long CLOSING_SECONDS = 3;
+
+    private final Job job;
+    private final Setup setup;
+    private final JobAddress address;
+    private final Consumer<String> notes;
+    private final Dispatcher dispatcher;
+    private final Publisher publisher;
+    private final Refresher refresher;
+    private final ExecutorService thread = Executors.newSingleThreadExecutor(Threads.named("aggregate"));
+    private volatile boolean finishing;
+    private volatile boolean closed;
+
+    /**
+     * Lifts the verdicts of other reducers than these, so make it before looking at which files are failed.
+     *
+     * @param job with its ledger open for writing
+     * @param spark asked only when there is work for Spark
+     * @param scratch a folder for what does not fit in memory; a machine that lacks it uses its temporary folder
+     * @param notes takes lines for the user
+     */
+    public Aggregator(
+            Job job,
+            JobSpec spec,
+            Lease lease,
+            JobAddress address,
+            Supplier<JavaSparkContext> spark,
+            Path scratch,
+            Consumer<String> notes)
+            throws IOException {
+        Reducers.check(spec.reducers(), List.of());
+        this.job = job;
+        this.notes = notes;
+        this.address = address;
+        setup = Setup.of(job.folder(), spec, scratch);
+        dispatcher = new Dispatcher(setup, spark);
+        publisher = new Publisher(job, lease, address, setup);
+        refresher = new Refresher(job, lease, setup, dispatcher, publisher);
+        if (job.folder().damage().aggregates()) {
+            publisher.distrust();
+        }
+        job.ledger().useReducers(setup.identity());
+    }
+
+    /** Starts refreshing in the background. A refresh that fails is tried again later. */
+    public void follow(Supplier<Activity> activity) {
+        thread.execute(() -> {
+            try {
+                keepRefreshing(activity);
+            } catch (CancellationException | InterruptedIOException ended) {
+                // What is stored is whole, and the partials made so far are kept.
+            }
+        });
+    }
+
+    private void keepRefreshing(Supplier<Activity> activity) throws InterruptedIOException {
+        Runnable checkpoint = () -> cancelIf(finishing || closed);
+        Pace pace = new Pace(publisher.published().aggregates().values().stream()
+                .mapToLong(Summary.Aggregate::size)
+                .sum());
+        long shown = -1;
+        String lastProblem = "";
+        for (long before = System.nanoTime(); ; ) {
+            rest(POLL_MILLIS, checkpoint);
+            long now = System.nanoTime();
+            pace.pass((now - before) / 1e9, activity.get().slots());
+            before = now;
+            long changes = job.ledger().changes() + job.catalog().size();
+            if (changes == shown
+                    || !pace.isDue()
+                    || job.ledger().entries().findAny().isEmpty()) {
+                continue;
+            }
+            long tasks = dispatcher.taskNanos();
+            long waited = dispatcher.waitedNanos();
+            String problem = "";
+            try {
+                problem = refresh(true, checkpoint).map(Aggregator::describe).orElse("");
+                publisher.reports(activity.get(), refresher.outputsRead(), problem, checkpoint);
+            } catch (IOException | RuntimeException e) {
+                checkpoint.run();
+                problem = describe(e);
+            }
+            waited = dispatcher.waitedNanos() - waited;
+            // Tasks that fail bring no receipt, so their time is taken to be the wait for them.
+            tasks = problem.isEmpty() ? dispatcher.taskNanos() - tasks : waited;
+            pace.spend(tasks / 1e9, (System.nanoTime() - now - waited) / 1e9);
+            if (problem.isEmpty()) {
+                shown = changes;
+            } else if (!problem.equals(lastProblem)) {
+                notes.accept("The aggregates could not be refreshed, and will be tried again: " + problem);
+            }
+            lastProblem = problem;
+        }
+    }
+
+    /**
+     * Stops following, and returns when the aggregates and the reports are exact and stored. If the aggregates cannot be
+     * made, the reports are still written.
+     *
+     * @throws InterruptedIOException if the thread is interrupted, or {@link #close} is called meanwhile
+     */
+    public void finish() throws IOException {
+        finishing = true;
+        wake();
+        try {
+            Threads.result(thread.submit(() -> {
+                lastRefresh();
+                return true;
+            }));
+        } catch (CancellationException | RejectedExecutionException e) {
+            throw new InterruptedIOException("interrupted");
+        } catch (InterruptedIOException e) {
+            closed = true;
+            throw e;
+        }
+    }
+
+    private void lastRefresh() throws IOException {
+        Runnable checkpoint = () -> cancelIf(closed);
+        Optional<IOException> failure = refresh(false, checkpoint);
+        for (int tries = 1; tries < TRIES && failure.filter(Aggregator::mayPass).isPresent(); tries++) {
+            rest(500L * tries, checkpoint);
+            failure = refresh(false, checkpoint);
+        }
+        String problem = failure.map(Aggregator::describe).orElse("");
+        publisher.reports(null, refresher.outputsRead(), problem, checkpoint);
+        if (failure.isPresent()) {
+            throw TarmillException.storage(
+                    "the aggregates could not be made: " + problem
+                            + (failure.get() instanceof DamagedException
+                                    ? "."
+                                    : ". The results are kept; mend the cause and run `" + address.command("aggregate")
+                                            + "`."),
+                    failure.get());
+        }
+        job.folder().storage().sweep(setup.partialsFolder());
+    }
+
+    private Optional<IOException> refresh(boolean live, Runnable checkpoint) {
+        try {
+            refresher.refresh(live, checkpoint);
+            return Optional.empty();
+        } catch (IOException e) {
+            checkpoint.run();
+            return Optional.of(e);
+        }
+    }
+
+    private static boolean mayPass(IOException e) {
+        return !(e instanceof DamagedException || e instanceof ReducerFault);
+    }
+
+    private static String describe(Exception e) {
+        return requireNonNullElse(e.getMessage(), e.toString());
+    }
+
+    private static void cancelIf(boolean cancelled) {
+        if (cancelled) {
+            throw new CancellationException("aggregation was cancelled");
+        }
+    }
+
+    private synchronized void rest(long millis, Runnable checkpoint) throws InterruptedIOException {
+        long end = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
+        try {
+            for (checkpoint.run(); end - System.nanoTime() > 0; checkpoint.run()) {
+                TimeUnit.NANOSECONDS.timedWait(this, end - System.nanoTime());
+            }
+        } catch (InterruptedException e) {
+            throw new InterruptedIOException("interrupted");
+        }
+    }
+
+    private synchronized void wake() {
+        notifyAll();
+    }
+
+    /** Cancels what is going on. The files stay as they were last written, whole. */
+    @Override
+    public void close() {
+        closed = true;
+        wake();
+        thread.shutdown();
+        boolean interrupted = Thread.interrupted();
+        try {
+            thread.awaitTermination(CLOSING_SECONDS, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            interrupted = true;
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

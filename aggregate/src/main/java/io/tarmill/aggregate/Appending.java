@@ -1,0 +1,48 @@
+package io.tarmill.aggregate;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.List;
+
+/** {@code concat} and {@code jsonl}: what each file gives is put end to end. */
+record Appending(Path scratch, Copier copier) implements Folding {
+    interface Copier {
+        void copy(Source source, OutputStream out) throws IOException;
+    }
+
+    @Override
+    public Fold start() {
+        Spool spool = new Spool(scratch);
+        return new Fold() {
+            @Override
+            public void add(Source source) throws IOException {
+                copier.copy(source, spool);
+            }
+
+            @Override
+            public void save(OutputStream part) throws IOException {
+                join(List.of(spool), part);
+            }
+
+            @Override
+            public void close() throws IOException {
+                spool.close();
+            }
+        };
+    }
+
+    @Override
+    public void merge(List<Part> parts, OutputStream part) throws IOException {
+        join(parts, part);
+    }
+
+    static void join(List<? extends Part> parts, OutputStream out) throws IOException {
+        for (Part part : parts) {
+            try (InputStream in = part.open()) {
+                in.transferTo(out);
+            }
+        }
+    }
+}

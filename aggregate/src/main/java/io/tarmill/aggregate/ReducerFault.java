@@ -1,0 +1,13 @@
+package io.tarmill.aggregate;
+
+import io.tarmill.store.view.Words;
+import java.io.IOException;
+
+/** The user's reducer fails and no file is to blame, so trying again does not help. */
+final class ReducerFault extends IOException {
+    private static final long serialVersionUID = 1L;
+
+    ReducerFault(String how, String cause) {
+        super(Words.printable("the reducer " + Words.quoted(how) + " " + cause));
+    }
+}

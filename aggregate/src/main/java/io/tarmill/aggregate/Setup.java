@@ -1,0 +1,85 @@
+package io.tarmill.aggregate;
+
+import io.tarmill.store.JobFolder;
+import io.tarmill.store.JobSpec;
+import io.tarmill.store.fs.Place;
+import java.io.IOException;
+import java.io.Serializable;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * All that a task needs to know of the job.
+ *
+ * @param reducers HOW by output, in the order of a partial's sections
+ * @param shipment where the files of the user's own reducers are stored; empty if there are none
+ * @param identity changes with anything that could change what the reducers make of an output
+ */
+record Setup(
+        Place place,
+        String partialsFolder,
+        SortedMap<String, String> reducers,
+        String shipment,
+        String identity,
+        String scratch)
+        implements Serializable {
+    /** Raise this when a built-in reducer or the form of a partial changes. */
+    private static final String VERSION = "1";
+
+    static Setup of(JobFolder folder, JobSpec spec, Path scratch) throws IOException {
+        SortedMap<String, String> reducers = new TreeMap<>(spec.reducers());
+        List<String> identity = new ArrayList<>(List.of(VERSION));
+        reducers.forEach((output, how) -> identity.addAll(List.of(output, how)));
+        return new Setup(
+                folder.storage().place(),
+                folder.path("partials"),
+                reducers,
+                "",
+                Keys.of(identity),
+                scratch.toAbsolutePath().toString());
+    }
+
+    Partials partials() throws IOException {
+        return new Partials(place.storage(), partialsFolder, reducers.size());
+    }
+
+    boolean allBuiltIn() {
+        return reducers.values().stream().allMatch(Reducers::isBuiltIn);
+    }
+
+    /** How many partials the driver may join. A command may be installed on the executors only. */
+    int topWidth() {
+        return reducers.values().stream().anyMatch(how -> how.startsWith(Reducers.COMMAND)) ? 1 : Tree.FAN_IN;
+    }
+
+    /** The driver's scratch folder where this machine has it too. */
+    Path localScratch() {
+        Path folder = Path.of(scratch);
+        return Files.isDirectory(folder) && Files.isWritable(folder)
+                ? folder
+                : Path.of(System.getProperty("java.io.tmpdir"));
+    }
+
+    /** One for each section. */
+    List<Folding> foldings() {
+        Path folder = localScratch();
+        // Every core may be folding for every reducer at once; together they get a quarter of the heap.
+        Runtime jvm = Runtime.getRuntime();
+        long share = jvm.maxMemory() / 4 / jvm.availableProcessors() / Math.max(reducers.size(), 1);
+        long memory = Math.max(1 << 20, Math.min(share, 64 << 20));
+        return reducers.values().stream()
+                .<Folding>map(how -> switch (how) {
+                    case "concat" ->
+                        new Appending(folder, (source, out) -> source.bytes().transferTo(out));
+                    case "jsonl" -> new Appending(folder, JsonText::copyAsLines);
+                    case "csv" -> new Tables(folder);
+                    case "sum", "stats" -> new Keyed(how.equals("stats"), folder, memory);
+                    default -> throw new IllegalArgumentException(how);
+                })
+                .toList();
+    }
+}

@@ -1,0 +1,172 @@
+package io.tarmill.aggregate;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tarmill.store.Catalog;
+import io.tarmill.store.Cause;
+import io.tarmill.store.IngestState;
+import io.tarmill.store.Input;
+import io.tarmill.store.Job;
+import io.tarmill.store.JobFolder;
+import io.tarmill.store.JobSpec;
+import io.tarmill.store.Json;
+import io.tarmill.store.Lease;
+import io.tarmill.store.Origin;
+import io.tarmill.store.Outcome;
+import io.tarmill.store.ResultWriter;
+import io.tarmill.store.Workspace;
+import io.tarmill.store.fs.Storage;
+import io.tarmill.store.pack.Extent;
+import io.tarmill.store.view.JobAddress;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.SparkConf;
+import org.apache.spark.api.java.JavaSparkContext;
+
+/** A real workspace whose results are written by hand, and one local Spark for all tests. */
+final class TestJob implements AutoCloseable {
+    private static JavaSparkContext spark;
+
+    final Path root;
+    final Job job;
+    final Lease lease;
+    final List<String> notes = Collections.synchronizedList(new ArrayList<>());
+    final AtomicInteger sparkCalls = new AtomicInteger();
+    List<String> shippedFiles = List.of();
+
+    private final Storage storage;
+    private final Lease inputsLease;
+    private int packs;
+
+    TestJob(Path root) throws IOException {
+        this.root = root;
+        Files.createDirectories(root.resolve("home"));
+        Files.createDirectories(root.resolve("scratch"));
+        storage = Storage.at(root.resolve("work").toString(), Map.of());
+        Workspace workspace = Workspace.openOrCreate(storage, "data.tar.bz2");
+        inputsLease = workspace.leaseInputs(notes::add).orElseThrow();
+        JobFolder folder = workspace.job("main");
+        lease = folder.lease(notes::add);
+        job = new Job(folder, workspace.catalogForWriting(inputsLease), folder.ledgerForWriting(lease));
+    }
+
+    static synchronized JavaSparkContext spark() {
+        if (spark == null) {
+            spark = new JavaSparkContext(new SparkConf()
+                    .setMaster("local[2]")
+                    .setAppName("tests")
+                    .set("spark.ui.enabled", "false")
+                    .set("spark.scheduler.mode", "FAIR")
+                    .set("spark.driver.host", "127.0.0.1")
+                    .set("spark.driver.bindAddress", "127.0.0.1"));
+        }
+        return spark;
+    }
+
+    /** Adds inputs named f1, f2 and so on. */
+    void addInputs(int count) throws IOException {
+        int known = job.catalog().size();
+        addInputs(
+                IntStream.rangeClosed(known + 1, known + count)
+                        .mapToObj(n -> "f" + n)
+                        .toList(),
+                0,
+                Map.of());
+    }
+
+    void addInputs(List<String> names, int supersedes, Map<String, IngestState.Noted> noted) throws IOException {
+        List<Input> inputs = new ArrayList<>();
+        for (String name : names) {
+            Extent nowhere = new Extent("inputs/none", 0, 0, 0, 0, 0);
+            inputs.add(new Input(job.catalog().size() + inputs.size() + 1, name, name, nowhere, "", supersedes));
+        }
+        job.catalog().append(new Catalog.Batch(List.of(), inputs, new IngestState(true, "", noted), ""), inputsLease);
+    }
+
+    /** Records one slice in which these inputs succeed. */
+    Origin succeed(IntStream inputs, IntFunction<Map<String, String>> outputs) throws IOException {
+        return record(
+                "node1",
+                inputs.mapToObj(n -> new Outcome(n, null, 0, "", 1000L * n, 900, 800, 1 << 20))
+                        .toList(),
+                outputs);
+    }
+
+    void fail(int input, String detail) throws IOException {
+        record("node1", List.of(new Outcome(input, Cause.EXIT, 1, detail, 1000, 10, 10, 1 << 20)), n -> Map.of());
+    }
+
+    Origin record(String machine, List<Outcome> outcomes, IntFunction<Map<String, String>> outputs) throws IOException {
+        String pack = job.folder().results() + "/1-0/" + ++packs + ".tar.zst";
+        try (ResultWriter writer = new ResultWriter(storage, pack, machine, "v1")) {
+            for (Outcome outcome : outcomes) {
+                String name = job.catalog().get(outcome.input()).name();
+                for (Map.Entry<String, String> output :
+                        outputs.apply(outcome.input()).entrySet()) {
+                    byte[] bytes = output.getValue().getBytes(UTF_8);
+                    writer.addOutput(name, output.getKey(), "", bytes.length, new ByteArrayInputStream(bytes));
+                }
+                writer.finish(name, outcome, "true");
+            }
+            Origin origin = writer.commit();
+            job.ledger().record(origin, outcomes, 1);
+            return origin;
+        }
+    }
+
+    Aggregator aggregator(Map<String, String> reducers) throws IOException {
+        JobSpec spec = new JobSpec(
+                new JobSpec.Recipe("command", List.of("python3", "analyse.py", "{}"), List.of(), null, false, Map.of()),
+                new JobSpec.Shipping(root.resolve("home").toString(), shippedFiles, List.of(), "python3", "v1"),
+                JobSpec.Limits.DEFAULT,
+                reducers);
+        job.folder().save(spec);
+        Supplier<JavaSparkContext> counted = () -> {
+            sparkCalls.incrementAndGet();
+            return spark();
+        };
+        return new Aggregator(
+                job, spec, lease, new JobAddress("work", "main"), counted, root.resolve("scratch"), notes::add);
+    }
+
+    void aggregate(Map<String, String> reducers) throws IOException {
+        try (Aggregator aggregator = aggregator(reducers)) {
+            aggregator.finish();
+        }
+    }
+
+    Path file(String name) {
+        return root.resolve("work/jobs/main").resolve(name);
+    }
+
+    String text(String name) throws IOException {
+        return Files.readString(file(name));
+    }
+
+    Summary summary() throws IOException {
+        return Json.parse(text("summary.json"), Summary.class);
+    }
+
+    List<Path> partials() throws IOException {
+        try (Stream<Path> files = Files.list(file("partials"))) {
+            return files.sorted().toList();
+        }
+    }
+
+    @Override
+    public void close() {
+        lease.close();
+        inputsLease.close();
+    }
+}
