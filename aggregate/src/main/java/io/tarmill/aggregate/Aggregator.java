@@ -67,10 +67,17 @@ public final class Aggregator implements AutoCloseable {
         this.address = address;
         setup = Setup.of(job.folder(), spec, scratch);
         dispatcher = new Dispatcher(setup, spark);
-        publisher = new Publisher(job, lease, address, setup);
+        publisher = new Publisher(job, spec, lease, address, setup);
         refresher = new Refresher(job, lease, setup, dispatcher, publisher);
         if (job.folder().damage().aggregates()) {
             publisher.distrust();
+        }
+        try {
+            // A class that cannot be loaded should show now, and not after hours of processing.
+            setup.foldings();
+        } catch (ReducerFault e) {
+            Shipped.release(setup);
+            throw TarmillException.usage(describe(e) + ".");
         }
         job.ledger().useReducers(setup.identity());
     }
@@ -221,6 +228,7 @@ public final class Aggregator implements AutoCloseable {
         } catch (InterruptedException e) {
             interrupted = true;
         }
+        Shipped.release(setup);
         if (interrupted) {
             Thread.currentThread().interrupt();
         }

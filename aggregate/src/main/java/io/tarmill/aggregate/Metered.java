@@ -5,13 +5,18 @@ import java.io.OutputStream;
 import java.util.HexFormat;
 import java.util.concurrent.CancellationException;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
-/** Counts and checksums what passes, and gives long writes a point at which to be cancelled. Closing does nothing. */
+/**
+ * Counts and checksums what passes, and gives long writes a point at which to be cancelled. Flushing and closing are
+ * left to the owner of the stream below.
+ */
 final class Metered extends OutputStream {
     private final OutputStream out;
     private final Runnable checkpoint;
     private final CRC32C crc = new CRC32C();
     private long size;
+    private @Nullable Exception failure;
 
     Metered(OutputStream out, Runnable checkpoint) {
         this.out = out;
@@ -27,22 +32,29 @@ final class Metered extends OutputStream {
 
     @Override
     public void write(int b) throws IOException {
-        out.write(b);
-        crc.update(b);
-        size++;
+        write(new byte[] {(byte) b}, 0, 1);
     }
 
     @Override
     public void write(byte[] bytes, int offset, int length) throws IOException {
-        checkpoint.run();
-        out.write(bytes, offset, length);
+        try {
+            checkpoint.run();
+            out.write(bytes, offset, length);
+        } catch (IOException | RuntimeException e) {
+            failure = e;
+            throw e;
+        }
         crc.update(bytes, offset, length);
         size += length;
     }
 
-    @Override
-    public void flush() throws IOException {
-        out.flush();
+    /** Throws what a write threw, for writers that may have swallowed it. */
+    void verify() throws IOException {
+        if (failure instanceof IOException io) {
+            throw io;
+        } else if (failure instanceof RuntimeException unchecked) {
+            throw unchecked;
+        }
     }
 
     long size() {

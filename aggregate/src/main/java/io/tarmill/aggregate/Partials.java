@@ -67,7 +67,8 @@ record Partials(Storage storage, String folder, int sections) {
     void write(String key, Section content) throws IOException {
         // Not forced to disk: what a power cut spoils fails its checksum.
         try (Upload upload = storage.replaceLoosely(path(key))) {
-            Metered stored = new Metered(new BufferedOutputStream(upload, 1 << 16), Metered::checkInterrupt);
+            OutputStream buffered = new BufferedOutputStream(upload, 1 << 16);
+            Metered stored = new Metered(buffered, Metered::checkInterrupt);
             ByteBuffer footer = ByteBuffer.allocate(footerSize());
             for (int section = 0; section < sections; section++) {
                 try (OutputStream zstd = new ZstdOutputStreamNoFinalizer(stored, RecyclingBufferPool.INSTANCE)
@@ -80,7 +81,7 @@ record Partials(Storage storage, String folder, int sections) {
                 footer.putLong(stored.size());
             }
             stored.write(footer.putInt(checksum(key, footer)).array());
-            stored.flush();
+            buffered.flush();
             upload.commit();
         }
     }

@@ -1,10 +1,12 @@
 package io.tarmill.aggregate;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.tarmill.store.Activity;
 import io.tarmill.store.Job;
 import io.tarmill.store.JobFolder;
+import io.tarmill.store.JobSpec;
 import io.tarmill.store.Json;
 import io.tarmill.store.Lease;
 import io.tarmill.store.fs.Storage;
@@ -33,11 +35,8 @@ final class Publisher {
 
     private record InFlux(Set<String> aggregates) {}
 
-    private interface Content {
-        void writeTo(OutputStream out) throws IOException;
-    }
-
     private final Job job;
+    private final JobSpec spec;
     private final JobFolder folder;
     private final Storage storage;
     private final Lease lease;
@@ -47,8 +46,9 @@ final class Publisher {
     private Summary.Published published;
     private boolean trusted;
 
-    Publisher(Job job, Lease lease, JobAddress address, Setup setup) throws IOException {
+    Publisher(Job job, JobSpec spec, Lease lease, JobAddress address, Setup setup) throws IOException {
         this.job = job;
+        this.spec = spec;
         this.lease = lease;
         this.address = address;
         this.setup = setup;
@@ -101,10 +101,11 @@ final class Publisher {
             for (String output : outputs) {
                 int section = sections.indexOf(output);
                 Upload upload = open.add(storage.replace(path(output)));
-                Metered out = new Metered(new BufferedOutputStream(upload, 1 << 18), checkpoint);
+                OutputStream buffered = new BufferedOutputStream(upload, 1 << 18);
+                Metered out = new Metered(buffered, checkpoint);
                 setup.partials()
                         .read(keys, section, parts -> foldings.get(section).render(parts, out));
-                out.flush();
+                buffered.flush();
                 String how = requireNonNull(setup.reducers().get(output));
                 aggregates.put(output, new Summary.Aggregate(how, out.size(), out.crc32c()));
                 uploads.add(upload);
@@ -149,6 +150,9 @@ final class Publisher {
         job.ledger().flush();
         replace("failed.csv", out -> FailedCsv.write(job, status.failures(), out), checkpoint);
         Summary summary = Summary.of(status, published, outputsRead, aggregateError);
+        checkpoint.run();
+        String page = Report.of(job, spec, address, status, summary);
+        replace("report.html", out -> out.write(page.getBytes(UTF_8)), checkpoint);
         replace(Summary.FILE, out -> out.write(Json.pretty(summary)), checkpoint);
         if (trusted) {
             storage.delete(folder.path(IN_FLUX));

@@ -9,8 +9,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.UUID;
 
 /**
  * All that a task needs to know of the job.
@@ -18,6 +20,7 @@ import java.util.TreeMap;
  * @param reducers HOW by output, in the order of a partial's sections
  * @param shipment where the files of the user's own reducers are stored; empty if there are none
  * @param identity changes with anything that could change what the reducers make of an output
+ * @param instance tells the aggregators of one JVM apart
  */
 record Setup(
         Place place,
@@ -25,6 +28,7 @@ record Setup(
         SortedMap<String, String> reducers,
         String shipment,
         String identity,
+        String instance,
         String scratch)
         implements Serializable {
     /** Raise this when a built-in reducer or the form of a partial changes. */
@@ -32,14 +36,16 @@ record Setup(
 
     static Setup of(JobFolder folder, JobSpec spec, Path scratch) throws IOException {
         SortedMap<String, String> reducers = new TreeMap<>(spec.reducers());
-        List<String> identity = new ArrayList<>(List.of(VERSION));
+        String shipment = Shipping.store(folder, spec.shipping(), reducers);
+        List<String> identity = new ArrayList<>(List.of(VERSION, shipment.substring(shipment.lastIndexOf('/') + 1)));
         reducers.forEach((output, how) -> identity.addAll(List.of(output, how)));
         return new Setup(
                 folder.storage().place(),
                 folder.path("partials"),
                 reducers,
-                "",
+                shipment,
                 Keys.of(identity),
+                UUID.randomUUID().toString(),
                 scratch.toAbsolutePath().toString());
     }
 
@@ -65,21 +71,36 @@ record Setup(
     }
 
     /** One for each section. */
-    List<Folding> foldings() {
+    List<Folding> foldings() throws IOException {
         Path folder = localScratch();
         // Every core may be folding for every reducer at once; together they get a quarter of the heap.
         Runtime jvm = Runtime.getRuntime();
         long share = jvm.maxMemory() / 4 / jvm.availableProcessors() / Math.max(reducers.size(), 1);
         long memory = Math.max(1 << 20, Math.min(share, 64 << 20));
+        List<Folding> foldings = new ArrayList<>();
+        for (Map.Entry<String, String> reducer : reducers.entrySet()) {
+            String how = reducer.getValue();
+            foldings.add(
+                    switch (how) {
+                        case "concat" ->
+                            new Appending(
+                                    folder, (source, out) -> source.bytes().transferTo(out));
+                        case "jsonl" -> new Appending(folder, JsonText::copyAsLines);
+                        case "csv" -> new Tables(folder);
+                        case "sum", "stats" -> new Keyed(how.equals("stats"), folder, memory);
+                        default ->
+                            how.startsWith(Reducers.COMMAND)
+                                    ? new CommandFolding(reducer.getKey(), how, Shipped.of(this), folder)
+                                    : ClassFolding.load(how, Shipped.of(this).classes());
+                    });
+        }
+        return foldings;
+    }
+
+    List<String> classNames() {
         return reducers.values().stream()
-                .<Folding>map(how -> switch (how) {
-                    case "concat" ->
-                        new Appending(folder, (source, out) -> source.bytes().transferTo(out));
-                    case "jsonl" -> new Appending(folder, JsonText::copyAsLines);
-                    case "csv" -> new Tables(folder);
-                    case "sum", "stats" -> new Keyed(how.equals("stats"), folder, memory);
-                    default -> throw new IllegalArgumentException(how);
-                })
+                .filter(how -> how.startsWith(Reducers.CLASS))
+                .map(how -> how.substring(Reducers.CLASS.length()))
                 .toList();
     }
 }

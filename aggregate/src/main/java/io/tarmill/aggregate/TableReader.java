@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.apache.commons.csv.CSVException;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
@@ -14,6 +15,7 @@ import org.apache.commons.csv.CSVRecord;
 /** Reads one output for {@code csv}: a table with a header, or flat JSON objects. Values stay the text that they are. */
 final class TableReader {
     private static final int UNNAMED = -1;
+private static final Pattern OTHER_JSON = Pattern.compile("\\s*(\\{|\\[\\s*($|[\\[\"]|-?[\\d.]+]?$))");
 
     interface Sink {
         /** The index of the column with this name. */
@@ -82,7 +84,7 @@ final class TableReader {
     private void readHeader(String[] cells) throws BadOutput {
         if (Arrays.stream(cells).map(String::strip).allMatch(Decimals::isNumber)) {
             throw new BadOutput(line, "the first row holds only numbers; begin the table with a header");
-        } else if (cells[0].startsWith("{") || cells[0].startsWith("[[") || cells[0].equals("[")) {
+        } else if (OTHER_JSON.matcher(cells[0]).lookingAt()) {
             throw new BadOutput(line, "this is neither a table nor flat JSON objects; try the reducer jsonl");
         }
         Set<String> names = new HashSet<>();

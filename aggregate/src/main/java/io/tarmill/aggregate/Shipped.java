@@ -1,0 +1,120 @@
+package io.tarmill.aggregate;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tarmill.exec.Launcher;
+import io.tarmill.exec.Program;
+import io.tarmill.exec.Shipment;
+import io.tarmill.store.fs.Storage;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.io.FileUtils;
+import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/** The reducers' files on this machine. They are unpacked once in each JVM, and only when they are needed. */
+final class Shipped {
+    /** The name of the output that a launcher's stdout becomes. */
+    private static final String STDOUT = "result";
+
+    private static final Map<String, Shipped> OPEN = new HashMap<>();
+
+    static {
+        try {
+            Runtime.getRuntime().addShutdownHook(new Thread(Shipped::removeFolders, "tarmill-reducer-files"));
+        } catch (IllegalStateException alreadyEnding) {
+            // Nothing has been unpacked.
+        }
+    }
+
+    private final Setup setup;
+    private @Nullable Launcher launcher;
+    private @Nullable URLClassLoader loader;
+    private volatile @Nullable Path folder;
+
+    private Shipped(Setup setup) {
+        this.setup = setup;
+    }
+
+    static Shipped of(Setup setup) {
+        synchronized (OPEN) {
+            return OPEN.computeIfAbsent(setup.instance(), absent -> new Shipped(setup));
+        }
+    }
+
+    /** Ends the commands that run in this JVM, and removes the files. */
+    static void release(Setup setup) {
+        Shipped shipped;
+        synchronized (OPEN) {
+            shipped = OPEN.remove(setup.instance());
+        }
+        if (shipped != null) {
+            shipped.close();
+        }
+    }
+
+    /** Nobody tells an executor that aggregation is over. A launcher clears up after itself. */
+    private static void removeFolders() {
+        synchronized (OPEN) {
+            OPEN.values().forEach(Shipped::removeFolder);
+        }
+    }
+
+    /** Runs each input as a shell script, among the shipped files. */
+    synchronized Launcher shell() throws IOException {
+        if (launcher == null) {
+            Program program = Program.of(Program.Kind.COMMAND, "/bin/sh", "{}").withStdout(STDOUT);
+            try (InputStream in = open()) {
+                launcher = new Launcher(program, in, setup.localScratch());
+            }
+        }
+        return launcher;
+    }
+
+    /** Finds classes on the class path, then among the shipped sources, jars and folders. */
+    synchronized ClassLoader classes() throws IOException {
+        if (loader == null) {
+            removeFolder();
+            Path root = Files.createTempDirectory(setup.localScratch(), "tarmill-reducers-");
+            folder = root;
+            List<URL> urls = new ArrayList<>();
+            try (InputStream in = open()) {
+                Shipment.unpack(in, root.resolve("shipped"));
+            }
+            for (Path entry : ClassPath.of(root.resolve("shipped"), root.resolve("compiled"), setup.classNames())) {
+                urls.add(entry.toUri().toURL());
+            }
+            ClassLoader context = Thread.currentThread().getContextClassLoader();
+            loader = new URLClassLoader(
+                    urls.toArray(URL[]::new), requireNonNullElse(context, Reducer.class.getClassLoader()));
+        }
+        return loader;
+    }
+
+    private InputStream open() throws IOException {
+        return setup.place().storage().read(setup.shipment(), 0, Storage.TO_END);
+    }
+
+    private synchronized void close() {
+        if (launcher != null) {
+            launcher.close();
+        }
+        IOUtils.closeQuietly(loader);
+        removeFolder();
+    }
+
+    private void removeFolder() {
+        Path root = folder;
+        if (root != null) {
+            FileUtils.deleteQuietly(root.toFile());
+        }
+    }
+}
