@@ -20,9 +20,9 @@ public record Activity(
     public record Machine(String name, int slots, int busy, long files, double filesPerSecond, String setAside) {}
 
     /** A run that is busy with no file. */
-public static final Activity QUIET = new Activity(null, 0, -1, List.of(), "");
+    public static final Activity QUIET = new Activity(null, 0, -1, List.of(), "");
 
-public int slots() {
+    public int slots() {
         return machines.stream()
                 .filter(machine -> machine.setAside().isEmpty())
                 .mapToInt(Machine::slots)

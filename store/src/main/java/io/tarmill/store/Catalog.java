@@ -118,17 +118,17 @@ public final class Catalog {
     }
 
     synchronized BitSet counting() {
-BitSet counting = new BitSet(size + 1);
-counting.set(1, size + 1);
-counting.andNot(superseded);
-return counting;
-}
+        BitSet counting = new BitSet(size + 1);
+        counting.set(1, size + 1);
+        counting.andNot(superseded);
+        return counting;
+    }
 
-synchronized BitSet bad() {
-return (BitSet) bad.clone();
-}
+    synchronized BitSet bad() {
+        return (BitSet) bad.clone();
+    }
 
-Journal journal() {
+    Journal journal() {
         return journal;
     }
 

@@ -33,7 +33,7 @@ public record Job(JobFolder folder, Catalog catalog, Ledger ledger) {
     }
 
     public Counts counts() {
-return ledger.count(catalog.counting(), catalog.bad());
+        return ledger.count(catalog.counting(), catalog.bad());
     }
 
     /** The stored outputs of a file, if it has some: it is done, or a reducer rejected them. */

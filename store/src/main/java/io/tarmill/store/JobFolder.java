@@ -105,13 +105,13 @@ public final class JobFolder {
 
     /** The run that seems to hold the job now. */
     public Optional<Lease.Seen> run() throws IOException {
-return lastRun().filter(seen -> seen.holder().seemsAlive());
-}
+        return lastRun().filter(seen -> seen.holder().seemsAlive());
+    }
 
-/** The latest run, alive or not. */
-public Optional<Lease.Seen> lastRun() throws IOException {
-return Lease.look(storage, path("lease"));
-}
+    /** The latest run, alive or not. */
+    public Optional<Lease.Seen> lastRun() throws IOException {
+        return Lease.look(storage, path("lease"));
+    }
 
     public void requestStop(Lease.Seen run) throws IOException {
         Lease.requestStop(storage, path("lease"), run.epoch());

@@ -124,7 +124,7 @@ public final class Lease implements Closeable {
     /** Gives the source of what each heartbeat tells observers. */
     public void publish(Supplier<Activity> source) {
         activity = source;
-write(false);
+        write(false);
     }
 
     public boolean stopRequested() {
@@ -178,7 +178,7 @@ write(false);
         }
         try {
             Supplier<Activity> source = activity;
-Holder holder = Holder.thisProcess(++beat, released, released || source == null ? null : source.get());
+            Holder holder = Holder.thisProcess(++beat, released, released || source == null ? null : source.get());
             storage.replace(file(folder, epoch, "json"), Json.pretty(holder));
         } catch (IOException e) {
             // A holder that cannot beat may be taken over, and is then fenced like any other.

@@ -168,10 +168,10 @@ public final class Ledger {
     }
 
     synchronized Job.Counts count(BitSet inputs, BitSet bad) {
-return standings.count(inputs, bad);
-}
+        return standings.count(inputs, bad);
+    }
 
-private synchronized Entry entry(int index) {
+    private synchronized Entry entry(int index) {
         int slice = attempts[3 * index];
         return new Entry(origins.get(slice), Outcome.read(new Decoder(slices.get(slice), attempts[3 * index + 1])));
     }

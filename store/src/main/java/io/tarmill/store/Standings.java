@@ -20,7 +20,7 @@ final class Standings {
     private int[] failures = new int[0];
     private int[] attempts = new int[0];
     private final BitSet succeeded = new BitSet();
-private final BitSet givenUp = new BitSet();
+    private final BitSet givenUp = new BitSet();
     private final Map<Integer, String> rejected = new HashMap<>();
 
     /** Takes in an attempt, and returns the file's attempt before it. */
@@ -32,7 +32,7 @@ private final BitSet givenUp = new BitSet();
         attempts[input]++;
         if (counted[input] == 0 && outcome.succeeded()) {
             counted[input] = index + 1;
-succeeded.set(input);
+            succeeded.set(input);
             givenUp.clear(input);
         } else if (counted[input] == 0) {
             failures[input]++;
@@ -47,8 +47,8 @@ succeeded.set(input);
     void reopen(int input) {
         room(input);
         counted[input] = 0;
-succeeded.clear(input);
-failures[input] = 0;
+        succeeded.clear(input);
+        failures[input] = 0;
         givenUp.clear(input);
         rejected.remove(input);
     }
@@ -77,18 +77,21 @@ failures[input] = 0;
     }
 
     /** Counts the states of these inputs, a machine word at a time. Those in {@code bad} are failed anyway. */
-Job.Counts count(BitSet inputs, BitSet bad) {
-BitSet failed = (BitSet) givenUp.clone();
-rejected.keySet().forEach(failed::set);
-failed.or(bad);
-failed.and(inputs);
-BitSet done = (BitSet) succeeded.clone();
-done.and(inputs);
-done.andNot(failed);
-return new Job.Counts(done.cardinality(), failed.cardinality(), inputs.cardinality() - done.cardinality() - failed.cardinality());
-}
+    Job.Counts count(BitSet inputs, BitSet bad) {
+        BitSet failed = (BitSet) givenUp.clone();
+        rejected.keySet().forEach(failed::set);
+        failed.or(bad);
+        failed.and(inputs);
+        BitSet done = (BitSet) succeeded.clone();
+        done.and(inputs);
+        done.andNot(failed);
+        return new Job.Counts(
+                done.cardinality(),
+                failed.cardinality(),
+                inputs.cardinality() - done.cardinality() - failed.cardinality());
+    }
 
-/** The attempt whose outputs are the file's, even if a reducer rejected them. */
+    /** The attempt whose outputs are the file's, even if a reducer rejected them. */
     int counted(int input) {
         return at(counted, input) - 1;
     }

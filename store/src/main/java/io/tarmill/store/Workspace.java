@@ -107,14 +107,14 @@ public final class Workspace {
     }
 
     /** Asks the process that is adding inputs, if any, to stop. */
-public void requestIngestStop() throws IOException {
-Optional<Lease.Seen> ingest = Lease.look(storage, LEASE);
-if (ingest.isPresent()) {
-Lease.requestStop(storage, LEASE, ingest.get().epoch());
-}
-}
+    public void requestIngestStop() throws IOException {
+        Optional<Lease.Seen> ingest = Lease.look(storage, LEASE);
+        if (ingest.isPresent()) {
+            Lease.requestStop(storage, LEASE, ingest.get().epoch());
+        }
+    }
 
-/** Reads the catalog in order to append to it. If {@code verify} found it damaged, it ends before the damage. */
+    /** Reads the catalog in order to append to it. If {@code verify} found it damaged, it ends before the damage. */
     public Catalog catalogForWriting(Lease lease) throws IOException {
         Catalog catalog = new Catalog(storage, CATALOG);
         Damage damage = damage();

@@ -28,7 +28,8 @@ public record FailureGroup(
         String id, String cause, String message, int files, String example, String exampleDetail, String retry) {
     private static final int LONGEST_MESSAGE = 160;
     private static final Pattern QUOTED = Pattern.compile("(?<!\\w)(?:'[^']*'|\"[^\"]*\"|‘[^’]*’)(?!\\w)");
-    private static final Pattern PATH = Pattern.compile("[^\\s:,;()]*(?:[\\w.>]/|/\\w)[^\\s:,;()]*");
+    // Tried at the start of a word only, or a long word would take time by the square of its length.
+    private static final Pattern PATH = Pattern.compile("(?<![^\\s:,;()])[^\\s:,;()]*(?:[\\w.>]/|/\\w)[^\\s:,;()]*");
     private static final Pattern NUMBER =
             Pattern.compile("\\b(?:0x\\p{XDigit}+|(?=\\p{XDigit}*\\d)\\p{XDigit}{8,})\\b|(?<!\\w)-(?=\\d)|"
                     + "\\d+(?:[.,]\\d+)*(?:[eE][-+]?\\d+)?");
@@ -75,7 +76,7 @@ public record FailureGroup(
         String text = failure.detail();
         // A short name such as "a" would also match words of the message.
         for (String own : List.of(name, base, stem)) {
-            if (own.length() > 3 || own.contains(".")) {
+            if ((own.length() > 3 || own.contains(".")) && text.contains(own)) {
                 text = text.replaceAll("(?<![A-Za-z])" + Pattern.quote(own) + "(?![A-Za-z])", "<file>");
             }
         }

@@ -40,7 +40,6 @@ public record JobStatus(
         Map<String, Integer> versions,
         String ingestError,
         Map<String, IngestState.Noted> noted) {
-    
 
     /** The status of a job as another process sees it. */
     public static JobStatus observe(Job job, JobAddress address) throws IOException {
