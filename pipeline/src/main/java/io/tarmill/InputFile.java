@@ -1,7 +1,7 @@
 package io.tarmill;
 
-import java.util.Optional;
 import io.tarmill.pipeline.Reading;
+import java.util.Optional;
 
 /** One input, and where it stands in a job. */
 public final class InputFile {

@@ -1,9 +1,9 @@
 package io.tarmill;
 
 import io.tarmill.pipeline.Flag;
-import java.util.List;
 import io.tarmill.pipeline.Request;
 import io.tarmill.store.TarmillException;
+import java.util.List;
 
 /**
  * The options and the program of a command, spelled as on the command line. Immutable. An option that a command has no

@@ -1,24 +1,26 @@
 package io.tarmill;
 
-import java.io.ByteArrayOutputStream;
-import java.util.function.Consumer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tarmill.aggregate.Outputs;
 import io.tarmill.pipeline.Ending;
 import io.tarmill.pipeline.Flag;
-import java.util.concurrent.Future;
-import java.io.IOException;
-import java.io.InputStream;
-import org.apache.spark.api.java.JavaPairRDD;
-import org.apache.spark.api.java.JavaSparkContext;
-import java.util.List;
 import io.tarmill.pipeline.Reading;
 import io.tarmill.pipeline.Request;
 import io.tarmill.pipeline.Run;
-import java.util.stream.Stream;
+import io.tarmill.pipeline.Trial;
+import io.tarmill.pipeline.Worker;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.Threads;
-import io.tarmill.pipeline.Trial;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import io.tarmill.pipeline.Worker;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.spark.api.java.JavaPairRDD;
+import org.apache.spark.api.java.JavaSparkContext;
 
 /**
  * The commands of tarmill, for one workspace. Each method does what the command of its name does, and blocks until it

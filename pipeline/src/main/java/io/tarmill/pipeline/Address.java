@@ -1,20 +1,20 @@
 package io.tarmill.pipeline;
 
-import java.util.Collections;
-import java.util.Comparator;
+import io.tarmill.store.TarmillException;
 import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.util.List;
-import java.util.regex.Matcher;
 import java.net.NetworkInterface;
-import java.util.Optional;
-import java.util.regex.Pattern;
 import java.net.ServerSocket;
 import java.net.Socket;
-import io.tarmill.store.TarmillException;
 import java.net.UnknownHostException;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Where a standalone master listens. */
 record Address(String host, int port) {
@@ -26,7 +26,8 @@ record Address(String host, int port) {
         Matcher form = FORM.matcher(text);
         return Optional.of(form)
                 .filter(Matcher::matches)
-                .map(found -> new Address(found.group(1), found.group(2) == null ? 0 : Integer.parseInt(found.group(2))))
+                .map(found ->
+                        new Address(found.group(1), found.group(2) == null ? 0 : Integer.parseInt(found.group(2))))
                 .filter(address -> address.port() < 65_500);
     }
 

@@ -1,9 +1,9 @@
 package io.tarmill.pipeline;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
 /** The ways in which a run ends early, and who has to hear of it. Whoever signs up late hears at once. */
 final class Brakes {

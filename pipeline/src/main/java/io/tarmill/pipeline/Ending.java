@@ -1,9 +1,9 @@
 package io.tarmill.pipeline;
 
+import io.tarmill.store.TarmillException;
 import io.tarmill.store.view.JobStatus;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.tarmill.store.TarmillException;
 
 /**
  * How a run ended.

@@ -1,25 +1,26 @@
 package io.tarmill.pipeline;
 
-import java.util.concurrent.Executors;
-import java.io.IOException;
-import org.apache.spark.api.java.JavaSparkContext;
-import io.tarmill.store.view.JobAddress;
-import io.tarmill.store.JobSpec;
+import static java.util.Objects.requireNonNullElse;
+
 import io.tarmill.exec.Launcher;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.regex.Pattern;
 import io.tarmill.exec.Program;
-import java.util.concurrent.ScheduledExecutorService;
-import org.apache.spark.SparkConf;
-import io.tarmill.store.fs.Storage;
-import java.util.function.Supplier;
+import io.tarmill.store.JobSpec;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.Threads;
-import java.util.concurrent.TimeUnit;
+import io.tarmill.store.fs.Storage;
+import io.tarmill.store.view.JobAddress;
 import io.tarmill.store.view.Words;
-import static java.util.Objects.requireNonNullElse;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.spark.SparkConf;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.jspecify.annotations.Nullable;
 
 /** Spark for one command: on this machine, in a pool of our own, or on a cluster. It starts when first asked for. */
 final class Engine implements Supplier<JavaSparkContext>, AutoCloseable {
@@ -91,7 +92,8 @@ final class Engine implements Supplier<JavaSparkContext>, AutoCloseable {
     public synchronized JavaSparkContext get() {
         if (spark == null) {
             Installation.deleteOldLogs();
-            observer.detail("starting Spark" + Installation.logFile().map(file -> "; it logs to " + file).orElse(""));
+            observer.detail("starting Spark"
+                    + Installation.logFile().map(file -> "; it logs to " + file).orElse(""));
             try {
                 prepare();
                 spark = new JavaSparkContext(conf);
@@ -99,8 +101,12 @@ final class Engine implements Supplier<JavaSparkContext>, AutoCloseable {
                 throw e;
             } catch (Exception e) {
                 String why = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
-                throw TarmillException.storage("Spark did not start: " + why
-                        + Installation.logFile().map(file -> ". Its log is " + file).orElse(""), e);
+                throw TarmillException.storage(
+                        "Spark did not start: " + why
+                                + Installation.logFile()
+                                        .map(file -> ". Its log is " + file)
+                                        .orElse(""),
+                        e);
             }
         }
         return spark;
@@ -132,7 +138,8 @@ final class Engine implements Supplier<JavaSparkContext>, AutoCloseable {
             return Math.min(given.get(), most);
         }
         Matcher local = Pattern.compile("local(?:\\[(\\d+).*)?").matcher(master);
-        int cores = local.matches() ? Integer.parseInt(requireNonNullElse(local.group(1), "1")) : Launcher.defaultCores();
+        int cores =
+                local.matches() ? Integer.parseInt(requireNonNullElse(local.group(1), "1")) : Launcher.defaultCores();
         return program == null ? cores : Launcher.slotsThatFit(cores, program);
     }
 
@@ -177,7 +184,8 @@ final class Engine implements Supplier<JavaSparkContext>, AutoCloseable {
         conf.setIfMissing("spark.driver.host", host);
         if (Installation.home().isPresent() && !Standalone.isAdmitted(address, host, conf)) {
             throw TarmillException.storage("the Spark master at " + address + " turned this driver away. Give its"
-                    + " secret with --secret-file. If it is not Spark " + org.apache.spark.package$.MODULE$.SPARK_VERSION()
+                    + " secret with --secret-file. If it is not Spark "
+                    + org.apache.spark.package$.MODULE$.SPARK_VERSION()
                     + ", set SPARK_HOME to its own Spark, or use its spark-submit.");
         }
     }

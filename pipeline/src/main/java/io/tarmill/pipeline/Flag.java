@@ -1,8 +1,8 @@
 package io.tarmill.pipeline;
 
+import io.tarmill.store.TarmillException;
 import java.util.Arrays;
 import java.util.Locale;
-import io.tarmill.store.TarmillException;
 
 /** Every option, once: the command line, its help, the reference in docs/ and the Java API are all made from these. */
 public enum Flag {

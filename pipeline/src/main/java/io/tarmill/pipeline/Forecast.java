@@ -1,14 +1,14 @@
 package io.tarmill.pipeline;
 
-import java.util.Comparator;
-import java.io.IOException;
 import io.tarmill.store.Job;
 import io.tarmill.store.Ledger;
-import java.util.List;
 import io.tarmill.store.Outcome;
+import io.tarmill.store.Workspace;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.view.Words;
-import io.tarmill.store.Workspace;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
 
 /** What a trial's sample says about the whole job. */
 final class Forecast {
@@ -38,7 +38,10 @@ final class Forecast {
         // A slot's first file also pays for starting the program and filling caches.
         int warmUp = Math.min(slots, slotsHere);
         List<Outcome> steady = successes.subList(successes.size() > 2 * warmUp ? warmUp : 0, successes.size());
-        double millis = steady.stream().mapToDouble(outcome -> outcome.wallMillis() + 0.5).average().orElse(0);
+        double millis = steady.stream()
+                .mapToDouble(outcome -> outcome.wallMillis() + 0.5)
+                .average()
+                .orElse(0);
         long peak = successes.stream().mapToLong(Outcome::peakBytes).max().orElse(-1);
         boolean known = start.share() > 0;
         int seen = job.counts().inputs();
@@ -49,13 +52,16 @@ final class Forecast {
         // On one machine the two stages share the cores; with more machines they overlap.
         long total = slots <= slotsHere ? reading + running : Math.max(reading, running);
         long inputs = Math.round(stored(Workspace.INPUTS) * scale);
-        long results = Math.round((double) stored(job.folder().results()) / job.ledger().entries().count() * files);
+        long results = Math.round(
+                (double) stored(job.folder().results()) / job.ledger().entries().count() * files);
         return List.of(
                 "files    " + (start.share() == 1 ? "" : known ? "about " : "unknown, so these figures are for ")
                         + Words.number(files),
-                "a file   " + Words.duration(Math.round(millis)) + (peak < 0 ? "" : ", up to " + Words.size(peak) + " of memory"),
-                "time     about " + Words.duration(total) + " on " + Words.count(slots, "slot") + " (reading the source "
-                        + Words.duration(reading) + ", the program " + Words.duration(running) + ")",
+                "a file   " + Words.duration(Math.round(millis))
+                        + (peak < 0 ? "" : ", up to " + Words.size(peak) + " of memory"),
+                "time     about " + Words.duration(total) + " on " + Words.count(slots, "slot")
+                        + " (reading the source " + Words.duration(reading) + ", the program " + Words.duration(running)
+                        + ")",
                 "storage  about " + Words.size(inputs + results) + " (inputs " + Words.size(inputs) + ", results "
                         + Words.size(results) + ")",
                 "The sample is not random: it is "
@@ -64,6 +70,8 @@ final class Forecast {
     }
 
     private long stored(String folder) throws IOException {
-        return job.folder().storage().list(folder).stream().mapToLong(Storage.Item::size).sum();
+        return job.folder().storage().list(folder).stream()
+                .mapToLong(Storage.Item::size)
+                .sum();
     }
 }

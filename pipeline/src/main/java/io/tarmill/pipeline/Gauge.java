@@ -1,10 +1,10 @@
 package io.tarmill.pipeline;
 
-import io.tarmill.store.Activity;
 import io.tarmill.ingest.Ingest;
+import io.tarmill.process.ProcessStage;
+import io.tarmill.store.Activity;
 import io.tarmill.store.Job;
 import org.jspecify.annotations.Nullable;
-import io.tarmill.process.ProcessStage;
 
 /** Reads from the stages how far a run is. Any thread may ask. */
 final class Gauge {

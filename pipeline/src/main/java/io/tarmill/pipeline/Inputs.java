@@ -1,20 +1,20 @@
 package io.tarmill.pipeline;
 
-import io.tarmill.store.Catalog;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
-import java.util.HashSet;
-import java.io.IOException;
+import io.tarmill.exec.Launcher;
 import io.tarmill.ingest.Ingest;
 import io.tarmill.ingest.IngestOptions;
-import io.tarmill.exec.Launcher;
+import io.tarmill.store.Catalog;
 import io.tarmill.store.Lease;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.Set;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.Threads;
 import io.tarmill.store.Workspace;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The catalog of a run, and whatever makes it grow: an ingest of our own, in the background, or that of another
@@ -36,7 +36,8 @@ final class Inputs implements AutoCloseable {
      */
     Inputs(Workspace workspace, @Nullable Ingest ingest, boolean follow, Observer observer) throws IOException {
         this.workspace = workspace;
-        Lease held = ingest == null ? null : workspace.leaseInputs(observer::note).orElse(null);
+        Lease held =
+                ingest == null ? null : workspace.leaseInputs(observer::note).orElse(null);
         lease = held;
         if (ingest == null || held == null) {
             catalog = workspace.catalog();

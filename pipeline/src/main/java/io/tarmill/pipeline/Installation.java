@@ -1,19 +1,19 @@
 package io.tarmill.pipeline;
 
-import java.util.Arrays;
+import io.tarmill.store.TarmillException;
 import java.io.BufferedReader;
-import java.util.stream.Collectors;
-import java.time.Duration;
 import java.io.File;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.Properties;
-import io.tarmill.store.TarmillException;
-import java.net.URI;
+import java.util.stream.Collectors;
 
 /** Where this tarmill's own files are, and where its logs go. */
 public final class Installation {
@@ -49,20 +49,26 @@ public final class Installation {
 
     /** The jar that these classes come from. */
     static String jar() {
-        return Installation.class.getProtectionDomain().getCodeSource().getLocation().toString();
+        return Installation.class
+                .getProtectionDomain()
+                .getCodeSource()
+                .getLocation()
+                .toString();
     }
 
     /** The site's Spark defaults. */
     static Map<String, String> sparkDefaults() throws IOException {
         Properties defaults = new Properties();
-        Optional<Path> file = home().map(home -> home.resolve("conf/spark-defaults.conf")).filter(Files::isRegularFile);
+        Optional<Path> file =
+                home().map(home -> home.resolve("conf/spark-defaults.conf")).filter(Files::isRegularFile);
         if (file.isPresent()) {
             try (BufferedReader in = Files.newBufferedReader(file.get())) {
                 defaults.load(in);
             }
         }
         return defaults.stringPropertyNames().stream()
-                .collect(Collectors.toMap(key -> key, key -> defaults.getProperty(key, "").strip()));
+                .collect(Collectors.toMap(
+                        key -> key, key -> defaults.getProperty(key, "").strip()));
     }
 
     /** Sends Spark's and Hadoop's log to a file, unless the user or the cluster has its own plans for it. */
@@ -74,7 +80,9 @@ public final class Installation {
             return;
         }
         long now = Instant.now().getEpochSecond();
-        System.setProperty(LOG_PROPERTY, logFolder() + "/" + now + "-" + ProcessHandle.current().pid() + ".log");
+        System.setProperty(
+                LOG_PROPERTY,
+                logFolder() + "/" + now + "-" + ProcessHandle.current().pid() + ".log");
         System.setProperty("log4j2.configurationFile", LOG_SETTINGS);
         if (isSubmitted()) {
             // spark-submit has set up the logging already.
@@ -90,7 +98,8 @@ public final class Installation {
 
     static void deleteOldLogs() {
         long limit = System.currentTimeMillis() - LOGS_KEPT.toMillis();
-        File[] old = logFolder().toFile().listFiles(file -> file.getName().endsWith(".log") && file.lastModified() < limit);
+        File[] old =
+                logFolder().toFile().listFiles(file -> file.getName().endsWith(".log") && file.lastModified() < limit);
         if (old != null && logFile().isPresent()) {
             Arrays.stream(old).forEach(File::delete);
         }

@@ -1,25 +1,27 @@
 package io.tarmill.pipeline;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InterruptedIOException;
-import io.tarmill.store.view.JobAddress;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tarmill.aggregate.Reducers;
+import io.tarmill.exec.Program;
+import io.tarmill.exec.Shipment;
 import io.tarmill.store.JobFolder;
 import io.tarmill.store.JobSpec;
 import io.tarmill.store.Json;
+import io.tarmill.store.TarmillException;
+import io.tarmill.store.fs.Upload;
+import io.tarmill.store.view.JobAddress;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.nio.file.Path;
-import io.tarmill.exec.Program;
 import java.util.Set;
-import io.tarmill.exec.Shipment;
-import java.util.stream.Stream;
-import io.tarmill.store.TarmillException;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.UUID;
-import io.tarmill.store.fs.Upload;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The job that a request comes to, given the stored one. Making it changes nothing.
@@ -136,7 +138,8 @@ record JobPlan(JobSpec spec, Program program, @Nullable Shipment shipment) {
 
     private static JobSpec.Shipping shipping(Request request, @Nullable JobSpec base, boolean named, boolean python) {
         String here = Path.of("").toAbsolutePath().toString();
-        JobSpec.Shipping old = base == null ? new JobSpec.Shipping(here, List.of(), List.of(), "", "") : base.shipping();
+        JobSpec.Shipping old =
+                base == null ? new JobSpec.Shipping(here, List.of(), List.of(), "", "") : base.shipping();
         return new JobSpec.Shipping(
                 named ? here : old.directory(),
                 request.has(Flag.FILES) ? request.list(Flag.FILES) : old.files(),

@@ -1,24 +1,26 @@
 package io.tarmill.pipeline;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tarmill.store.Cause;
-import io.tarmill.store.pack.DamagedException;
 import io.tarmill.store.Globs;
-import java.io.IOException;
 import io.tarmill.store.Input;
-import java.time.Instant;
 import io.tarmill.store.Job;
-import io.tarmill.store.view.JobAddress;
 import io.tarmill.store.Ledger;
-import java.util.List;
-import java.util.Optional;
 import io.tarmill.store.Origin;
 import io.tarmill.store.Outcome;
-import java.io.OutputStream;
 import io.tarmill.store.Result;
 import io.tarmill.store.ResultReader;
 import io.tarmill.store.ResultRef;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import io.tarmill.store.pack.DamagedException;
+import io.tarmill.store.view.JobAddress;
 import io.tarmill.store.view.Words;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Writes out every attempt at one file, for {@code logs}. */
 final class Logbook {
@@ -28,7 +30,7 @@ final class Logbook {
     private final ResultReader reader;
 
     /** Without an address, as for a workspace that is about to go, no line to repeat the attempt is given. */
-Logbook(Job job, @Nullable JobAddress address, OutputStream out) {
+    Logbook(Job job, @Nullable JobAddress address, OutputStream out) {
         this.job = job;
         this.address = address;
         this.out = out;
@@ -38,12 +40,14 @@ Logbook(Job job, @Nullable JobAddress address, OutputStream out) {
     void write(Input input) throws IOException {
         Optional<Job.Failure> failure = job.failure(input.number());
         line(Words.printable(input.name()) + ": " + job.state(input.number()).label()
-                + failure.map(why -> " (" + why.cause().label() + ") " + Words.printable(why.detail())).orElse(""));
+                + failure.map(why -> " (" + why.cause().label() + ") " + Words.printable(why.detail()))
+                        .orElse(""));
         List<Ledger.Entry> history = job.ledger().history(input.number());
         String command = "";
         for (int i = 0; i < history.size(); i++) {
             line("");
-            line("attempt " + (i + 1) + " of " + history.size() + ": " + verdict(history.get(i).outcome()));
+            line("attempt " + (i + 1) + " of " + history.size() + ": "
+                    + verdict(history.get(i).outcome()));
             command = attempt(input, history.get(i)).orElse(command);
         }
         if (address != null && failure.isPresent() && !command.isEmpty()) {
@@ -71,7 +75,8 @@ Logbook(Job job, @Nullable JobAddress address, OutputStream out) {
             Result result = reader.read(new ResultRef(input.number(), input.name(), origin.pack(), origin.packSize()));
             line("  command  " + result.command());
             for (Result.Part output : result.outputs()) {
-                line("  output   " + Words.printable(output.name()) + " (" + Words.size(output.extent().size()) + ")");
+                line("  output   " + Words.printable(output.name()) + " ("
+                        + Words.size(output.extent().size()) + ")");
             }
             for (Result.Part log : result.logs()) {
                 line("--- " + log.name() + " ---");

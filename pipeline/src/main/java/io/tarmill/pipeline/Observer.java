@@ -13,7 +13,12 @@ public interface Observer {
      * @param secondsLeft -1 while unknown
      */
     record Progress(
-            Phase phase, Job.Counts counts, boolean ingesting, double sourceShare, Activity activity, long secondsLeft) {}
+            Phase phase,
+            Job.Counts counts,
+            boolean ingesting,
+            double sourceShare,
+            Activity activity,
+            long secondsLeft) {}
 
     enum Phase {
         INGEST,

@@ -1,32 +1,32 @@
 package io.tarmill.pipeline;
 
 import io.tarmill.store.Catalog;
-import java.util.stream.Collectors;
-import io.tarmill.store.view.Export;
 import io.tarmill.store.Globs;
-import java.io.IOException;
 import io.tarmill.store.Input;
-import java.io.InputStream;
 import io.tarmill.store.Job;
-import io.tarmill.store.view.JobAddress;
 import io.tarmill.store.JobFolder;
-import io.tarmill.store.view.JobStatus;
 import io.tarmill.store.Lease;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.io.OutputStream;
-import java.util.function.Predicate;
 import io.tarmill.store.Result;
 import io.tarmill.store.ResultReader;
 import io.tarmill.store.State;
-import io.tarmill.store.fs.Storage;
-import java.util.stream.Stream;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.Threads;
+import io.tarmill.store.Workspace;
+import io.tarmill.store.fs.Storage;
+import io.tarmill.store.view.Export;
+import io.tarmill.store.view.JobAddress;
+import io.tarmill.store.view.JobStatus;
 import io.tarmill.store.view.Verify;
 import io.tarmill.store.view.Words;
-import io.tarmill.store.Workspace;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The commands that only look at a workspace, or leave a note in it. None starts Spark. */
 public final class Reading {
@@ -70,7 +70,8 @@ public final class Reading {
     public Job job() throws IOException {
         if (job == null) {
             JobFolder folder = workspace.job(address.job());
-            if (!address.job().equals(JobFolder.DEFAULT_NAME) && !workspace.jobNames().contains(address.job())) {
+            if (!address.job().equals(JobFolder.DEFAULT_NAME)
+                    && !workspace.jobNames().contains(address.job())) {
                 throw noSuchJob(workspace, address);
             }
             job = folder.read();

@@ -1,27 +1,27 @@
 package io.tarmill.pipeline;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.time.Duration;
+import io.tarmill.exec.Program;
 import io.tarmill.store.JobSpec;
+import io.tarmill.store.TarmillException;
+import io.tarmill.store.view.Words;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import io.tarmill.exec.Program;
 import java.util.Set;
-import java.util.stream.Stream;
-import io.tarmill.store.TarmillException;
 import java.util.TreeMap;
-import io.tarmill.store.view.Words;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A job's recipe from a request, and back into what the launcher runs. */
 final class Recipes {
-    private static final Pattern CREDENTIAL =
-            Pattern.compile("(?i)(.*_)?(SECRET|TOKEN|\\w*PASSWORD|PASSWD|CREDENTIALS?|(API|ACCESS|PRIVATE)_?KEY)(_.*)?");
+    private static final Pattern CREDENTIAL = Pattern.compile(
+            "(?i)(.*_)?(SECRET|TOKEN|\\w*PASSWORD|PASSWD|CREDENTIALS?|(API|ACCESS|PRIVATE)_?KEY)(_.*)?");
 
     private Recipes() {}
 
@@ -39,14 +39,17 @@ final class Recipes {
         words.addAll(request.all(Flag.PROCESSOR));
         words.addAll(request.words());
         String kind = kindFlag.map(flag -> flag.spelling().substring(2)).orElse("command");
-        if (base != null && kindFlag.isEmpty() && (words.isEmpty() || base.kind().matches("shell|resident"))) {
+        if (base != null
+                && kindFlag.isEmpty()
+                && (words.isEmpty() || base.kind().matches("shell|resident"))) {
             kind = base.kind();
         }
         List<JobSpec.Output> outputs = new ArrayList<>();
         for (Flag flag : List.of(Flag.OUTPUT, Flag.OPTIONAL_OUTPUT)) {
             request.all(flag).stream()
                     .map(option -> Program.Output.parse(option, flag == Flag.OPTIONAL_OUTPUT))
-                    .forEach(output -> outputs.add(new JobSpec.Output(output.name(), output.pattern(), output.optional())));
+                    .forEach(output ->
+                            outputs.add(new JobSpec.Output(output.name(), output.pattern(), output.optional())));
         }
         Map<String, String> env = new TreeMap<>(base == null ? Map.of() : base.env());
         env.putAll(request.pairs(Flag.ENV));
@@ -70,7 +73,8 @@ final class Recipes {
     /** The values that must not be stored anywhere, logs of the command line included. */
     static List<String> credentials(Program program) {
         return program.env().entrySet().stream()
-                .filter(variable -> CREDENTIAL.matcher(variable.getKey()).matches() && !variable.getValue().isEmpty())
+                .filter(variable -> CREDENTIAL.matcher(variable.getKey()).matches()
+                        && !variable.getValue().isEmpty())
                 .map(Map.Entry::getValue)
                 .toList();
     }
@@ -87,13 +91,15 @@ final class Recipes {
                         + Words.quoted(output.name() + "=" + output.pattern()));
             }
             Optional.ofNullable(stored.stdout()).ifPresent(name -> options.add("--stdout " + Words.quoted(name)));
-            return Optional.of("other outputs (" + (options.isEmpty() ? "none declared" : String.join(" ", options)) + ")");
+            return Optional.of(
+                    "other outputs (" + (options.isEmpty() ? "none declared" : String.join(" ", options)) + ")");
         } else if (stored.stdin() != given.stdin()) {
             return Optional.of(stored.stdin() ? "--stdin" : "no --stdin");
         }
         return stored.env().equals(given.env())
                 ? Optional.empty()
-                : Optional.of("another --env " + stored.env().toString().replace('{', '(').replace('}', ')'));
+                : Optional.of("another --env "
+                        + stored.env().toString().replace('{', '(').replace('}', ')'));
     }
 
     static Program program(JobSpec.Recipe recipe, JobSpec.Limits limits, String pythonExe) {

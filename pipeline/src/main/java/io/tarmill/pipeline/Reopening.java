@@ -1,16 +1,16 @@
 package io.tarmill.pipeline;
 
-import java.util.Arrays;
 import io.tarmill.store.Cause;
-import io.tarmill.store.view.FailureGroup;
 import io.tarmill.store.Globs;
-import java.io.IOException;
-import java.util.stream.IntStream;
 import io.tarmill.store.Job;
+import io.tarmill.store.TarmillException;
+import io.tarmill.store.view.FailureGroup;
+import io.tarmill.store.view.Words;
+import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
-import io.tarmill.store.TarmillException;
-import io.tarmill.store.view.Words;
+import java.util.stream.IntStream;
 
 /** Makes files pending again, for {@code retry} and {@code --redo}. */
 final class Reopening {
@@ -35,17 +35,20 @@ final class Reopening {
         IntStream chosen;
         if (request.has(Flag.REDO)) {
             Predicate<String> only = Globs.orAll(request.all(Flag.ONLY));
-            chosen = job.numbers().filter(number -> only.test(job.catalog().get(number).name()));
+            chosen = job.numbers()
+                    .filter(number -> only.test(job.catalog().get(number).name()));
         } else if (retry) {
             chosen = job.failures().filter(toRetry).mapToInt(Job.Failure::input);
         } else {
             return;
         }
-        int[] files = chosen.filter(number -> job.ledger().deciding(number).isPresent()).toArray();
+        int[] files = chosen.filter(number -> job.ledger().deciding(number).isPresent())
+                .toArray();
         job.ledger().reopen(Arrays.stream(files));
         job.ledger().flush();
-        observer.note(files.length == 0
-                ? (retry ? "no failed file that can be run again matches" : "no file that has been run matches")
-                : "running " + Words.count(files.length, "file") + " again");
+        observer.note(
+                files.length == 0
+                        ? (retry ? "no failed file that can be run again matches" : "no file that has been run matches")
+                        : "running " + Words.count(files.length, "file") + " again");
     }
 }

@@ -1,22 +1,22 @@
 package io.tarmill.pipeline;
 
-import java.util.Arrays;
-import java.util.stream.Collectors;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.io.IOException;
 import io.tarmill.store.JobFolder;
+import io.tarmill.store.TarmillException;
+import io.tarmill.store.fs.Storage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.Optional;
-import java.nio.file.Path;
+import java.util.function.Function;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import io.tarmill.store.fs.Storage;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import io.tarmill.store.TarmillException;
 
 /** The options and the program of one command, as typed. A value that makes no sense is refused when it is read. */
 public record Request(Map<Flag, List<String>> values, List<String> words) {
@@ -24,8 +24,8 @@ public record Request(Map<Flag, List<String>> values, List<String> words) {
 
     private static final Pattern DURATION_PART = Pattern.compile("\\G\\s*(\\d{1,9}(?:\\.\\d+)?)\\s*(ms|min|[smhd]|$)");
     private static final Pattern SIZE = Pattern.compile("(\\d{1,18}(?:\\.\\d+)?)\\s*(?:([KMGT])I?)?B?");
-    private static final Map<String, Long> MILLIS = Map.of(
-            "ms", 1L, "", 1000L, "s", 1000L, "m", 60_000L, "min", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
+    private static final Map<String, Long> MILLIS =
+            Map.of("ms", 1L, "", 1000L, "s", 1000L, "m", 60_000L, "min", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
 
     public Request {
         values = Map.copyOf(values);
@@ -70,7 +70,8 @@ public record Request(Map<Flag, List<String>> values, List<String> words) {
             int equals = pair.indexOf('=');
             if (equals < 1) {
                 // The value is not shown, since it may be a credential that has lost its key.
-                throw TarmillException.usage(flag.spelling() + " takes " + flag.label() + ", and one has no name and =.");
+                throw TarmillException.usage(
+                        flag.spelling() + " takes " + flag.label() + ", and one has no name and =.");
             }
             String name = pair.substring(0, equals);
             if (pairs.put(name, pair.substring(equals + 1)) != null && flag == Flag.REDUCE) {
@@ -126,13 +127,16 @@ public record Request(Map<Flag, List<String>> values, List<String> words) {
                         .filter(choice -> label.apply(choice).equals(value))
                         .findFirst()
                         .orElseThrow(() -> refusal(
-                                flag, value, "one of " + choices.stream().map(label).collect(Collectors.joining(", ")))))
+                                flag,
+                                value,
+                                "one of " + choices.stream().map(label).collect(Collectors.joining(", ")))))
                 .toList();
     }
 
     /** Refuses a request that has more than one of these. */
     void atMostOne(Flag... flags) {
-        List<String> given = Arrays.stream(flags).filter(this::has).map(Flag::spelling).toList();
+        List<String> given =
+                Arrays.stream(flags).filter(this::has).map(Flag::spelling).toList();
         if (given.size() > 1) {
             throw TarmillException.usage(String.join(" and ", given) + " do not go together. Choose one.");
         }
@@ -148,7 +152,8 @@ public record Request(Map<Flag, List<String>> values, List<String> words) {
         System.getProperties().stringPropertyNames().stream()
                 .filter(key -> key.startsWith("spark.hadoop."))
                 .forEach(key -> conf.put(key, System.getProperty(key, "")));
-        pairs(Flag.CONF).forEach((key, value) -> conf.put(key.startsWith("spark.") ? key : "spark.hadoop." + key, value));
+        pairs(Flag.CONF)
+                .forEach((key, value) -> conf.put(key.startsWith("spark.") ? key : "spark.hadoop." + key, value));
         return conf;
     }
 
@@ -157,7 +162,8 @@ public record Request(Map<Flag, List<String>> values, List<String> words) {
     }
 
     Path scratch() {
-        return Path.of(text(Flag.SCRATCH).orElse(System.getProperty("java.io.tmpdir"))).toAbsolutePath();
+        return Path.of(text(Flag.SCRATCH).orElse(System.getProperty("java.io.tmpdir")))
+                .toAbsolutePath();
     }
 
     static TarmillException refusal(Flag flag, String value, String wanted) {

@@ -1,27 +1,29 @@
 package io.tarmill.pipeline;
 
+import static java.util.Objects.requireNonNull;
+
+import io.tarmill.aggregate.Aggregator;
+import io.tarmill.ingest.Ingest;
 import io.tarmill.process.Adoption;
 import io.tarmill.process.Assignment;
+import io.tarmill.process.ProcessStage;
 import io.tarmill.store.Damage;
-import java.io.IOException;
-import io.tarmill.ingest.Ingest;
-import java.util.function.IntPredicate;
 import io.tarmill.store.Job;
-import io.tarmill.store.view.JobAddress;
 import io.tarmill.store.JobFolder;
 import io.tarmill.store.JobSpec;
-import io.tarmill.store.view.JobStatus;
 import io.tarmill.store.Lease;
 import io.tarmill.store.Ledger;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.function.Predicate;
-import io.tarmill.process.ProcessStage;
-import io.tarmill.store.fs.Storage;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.Workspace;
-import static java.util.Objects.requireNonNull;
+import io.tarmill.store.fs.Storage;
+import io.tarmill.store.view.JobAddress;
+import io.tarmill.store.view.JobStatus;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntPredicate;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** One command that changes a workspace: any of the three stages, overlapping. Used once. */
 public final class Run {
@@ -33,10 +35,10 @@ public final class Run {
         PROCESS,
         AGGREGATE,
         RETRY,
-/** Processes and aggregates what is there, for a trial. */
-SAMPLE;
+        /** Processes and aggregates what is there, for a trial. */
+        SAMPLE;
 
-boolean processes() {
+        boolean processes() {
             return this != INGEST && this != AGGREGATE;
         }
 
@@ -77,13 +79,15 @@ boolean processes() {
         Storage storage = request.storage(address.work());
         boolean ingests = kind == Kind.RUN || kind == Kind.INGEST;
         Workspace existing = ingests ? Workspace.find(storage).orElse(null) : Workspace.open(storage);
-        JobSpec stored = existing == null ? null : existing.job(address.job()).spec().orElse(null);
+        JobSpec stored =
+                existing == null ? null : existing.job(address.job()).spec().orElse(null);
         if (stored == null && (kind == Kind.AGGREGATE || kind == Kind.RETRY)) {
             throw Reading.noSuchJob(requireNonNull(existing), address);
         }
         Predicate<Job.Failure> toRetry = Reopening.selection(request, kind == Kind.RETRY);
         JobPlan plan = kind.processes() ? JobPlan.of(request, stored, kind == Kind.RETRY, address) : null;
-        JobSpec spec = plan != null ? plan.spec() : stored == null ? null : JobPlan.withReducers(stored, request, stored);
+        JobSpec spec =
+                plan != null ? plan.spec() : stored == null ? null : JobPlan.withReducers(stored, request, stored);
         try (Ingest ingest = ingests ? Ingest.open(source, request.conf(), Inputs.options(request)) : null;
                 Engine engine = spec == null || kind == Kind.INGEST
                         ? null
@@ -216,8 +220,8 @@ boolean processes() {
 
         private void process(Job job, Inputs inputs, JobPlan planned, Gauge gauge) throws IOException {
             if (planned.shipment() == null) {
-                observer.note("the program's files are not in " + spec.shipping().directory()
-                        + " on this machine, so the copies in the workspace are used");
+                observer.note("the program's files are not in "
+                        + spec.shipping().directory() + " on this machine, so the copies in the workspace are used");
             }
             String version = spec.shipping().version();
             Assignment assignment = new Assignment(
@@ -226,7 +230,9 @@ boolean processes() {
                     folder.shipment(version),
                     version,
                     // A pool's workers each have their own.
-                    request.has(Flag.SCRATCH) && !request.has(Flag.POOL) ? request.scratch().toString() : null,
+                    request.has(Flag.SCRATCH) && !request.has(Flag.POOL)
+                            ? request.scratch().toString()
+                            : null,
                     Recipes.credentials(planned.program()));
             ProcessStage.Setting setting = new ProcessStage.Setting(
                     engine, engine.isAlone(), chosen, engine.noExecutorHint(address), observer::note, observer::detail);

@@ -1,21 +1,24 @@
 package io.tarmill.pipeline;
 
+import static java.util.Objects.requireNonNull;
+
+import io.tarmill.store.TarmillException;
+import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
-import java.util.HexFormat;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.util.HexFormat;
 import org.apache.spark.SparkConf;
-import io.tarmill.store.TarmillException;
-import static java.util.Objects.requireNonNull;
 
 /** The secret that a pool's machines share. It lives in a file that only its owner can read. */
 final class Secret {
     private Secret() {}
 
     static Path file(Request request) {
-        return request.text(Flag.SECRET_FILE).map(Path::of).orElse(Installation.userFolder().resolve("secret"));
+        return request.text(Flag.SECRET_FILE)
+                .map(Path::of)
+                .orElse(Installation.userFolder().resolve("secret"));
     }
 
     static String readOrMake(Path file) throws IOException {
@@ -32,7 +35,8 @@ final class Secret {
                     Files.delete(made);
                 }
             } catch (IOException e) {
-                throw TarmillException.usage("cannot make the secret file " + file + ". Name another with --secret-file.");
+                throw TarmillException.usage(
+                        "cannot make the secret file " + file + ". Name another with --secret-file.");
             }
         }
         return read(file);

@@ -1,12 +1,12 @@
 package io.tarmill.pipeline;
 
-import java.io.IOException;
+import io.tarmill.process.SlicePlugin;
 import io.tarmill.store.JobSpec;
+import io.tarmill.store.TarmillException;
+import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
-import io.tarmill.process.SlicePlugin;
 import org.apache.spark.SparkConf;
-import io.tarmill.store.TarmillException;
 
 /** The Spark keys for each place to run. What the user, the site or spark-submit has set wins over these defaults. */
 final class SparkSettings {
@@ -105,7 +105,8 @@ final class SparkSettings {
             if (System.getenv("HADOOP_CONF_DIR") == null && System.getenv("YARN_CONF_DIR") == null) {
                 throw TarmillException.usage("--master yarn needs HADOOP_CONF_DIR, the folder of yarn-site.xml.");
             }
-            conf.setIfMissing("spark.yarn.jars", Installation.requireHome("--master yarn").toUri() + "jars/*");
+            conf.setIfMissing(
+                    "spark.yarn.jars", Installation.requireHome("--master yarn").toUri() + "jars/*");
         } else {
             conf.setIfMissing("spark.jars", Installation.jar());
         }

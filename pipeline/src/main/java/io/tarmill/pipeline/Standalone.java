@@ -1,9 +1,8 @@
 package io.tarmill.pipeline;
 
 import java.nio.file.Path;
-import org.apache.spark.SparkConf;
-
 import org.apache.spark.SecurityManager;
+import org.apache.spark.SparkConf;
 import org.apache.spark.deploy.master.Master;
 import org.apache.spark.rpc.RpcAddress;
 import org.apache.spark.rpc.RpcEnv;
@@ -40,7 +39,8 @@ final class Standalone {
                 // A file that kills executors must not end the application before it has been found.
                 .set("spark.deploy.maxExecutorRetries", "-1");
         Utils.setCustomHostname(address.host());
-        RpcEnv master = Master.startRpcEnvAndEndpoint(address.host(), address.port(), 0, conf)._1();
+        RpcEnv master = Master.startRpcEnvAndEndpoint(address.host(), address.port(), 0, conf)
+                ._1();
         return master::shutdown;
     }
 
@@ -64,7 +64,8 @@ final class Standalone {
         Utils.setCustomHostname(host);
         SecurityManager security = new SecurityManager(
                 conf, scala.Option.empty(), org.apache.spark.internal.config.package$.MODULE$.AUTH_SECRET_FILE());
-        RpcEnv client = RpcEnv.create("tarmill", host, 0, conf.clone().set("spark.rpc.lookupTimeout", "30s"), security, true);
+        RpcEnv client =
+                RpcEnv.create("tarmill", host, 0, conf.clone().set("spark.rpc.lookupTimeout", "30s"), security, true);
         try {
             client.setupEndpointRef(new RpcAddress(master.host(), master.port()), "Master");
             return true;

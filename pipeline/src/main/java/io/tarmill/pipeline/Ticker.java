@@ -1,8 +1,8 @@
 package io.tarmill.pipeline;
 
+import io.tarmill.store.Threads;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
-import io.tarmill.store.Threads;
 import java.util.concurrent.TimeUnit;
 
 /** Calls something again and again in the background, and not once more after it is closed. */

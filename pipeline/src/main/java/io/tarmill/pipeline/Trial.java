@@ -1,25 +1,25 @@
 package io.tarmill.pipeline;
 
-import io.tarmill.store.Catalog;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
-import java.nio.file.Files;
-import java.io.IOException;
-import io.tarmill.ingest.Ingest;
-import io.tarmill.store.Input;
-import java.util.stream.IntStream;
-import io.tarmill.store.Job;
-import io.tarmill.store.view.JobAddress;
 import io.tarmill.exec.Launcher;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.Set;
+import io.tarmill.ingest.Ingest;
+import io.tarmill.store.Catalog;
+import io.tarmill.store.Input;
+import io.tarmill.store.Job;
 import io.tarmill.store.State;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.Threads;
-import java.util.concurrent.TimeUnit;
-import java.util.TreeSet;
 import io.tarmill.store.Workspace;
+import io.tarmill.store.view.JobAddress;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** {@code try}: a run on a few files from the start of a source, in a workspace that is thrown away. */
 public final class Trial {
@@ -73,9 +73,10 @@ public final class Trial {
             Job job = workspace.job(request.job()).read();
             int done = job.counts().done();
             return new Findings(
-                    new TrialReport(job, plan, sample, new Forecast(job, start, slots, here)).text(),
-                    done,
-                    (int) sample.stream().filter(number -> job.state(number) == State.FAILED).count());
+                    new TrialReport(job, plan, sample, new Forecast(job, start, slots, here)).text(), done, (int)
+                            sample.stream()
+                                    .filter(number -> job.state(number) == State.FAILED)
+                                    .count());
         } finally {
             org.apache.commons.io.FileUtils.deleteQuietly(folder.toFile());
         }

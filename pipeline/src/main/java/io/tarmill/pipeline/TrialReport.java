@@ -1,27 +1,28 @@
 package io.tarmill.pipeline;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.tarmill.store.Job;
+import io.tarmill.store.Result;
+import io.tarmill.store.ResultReader;
+import io.tarmill.store.ResultRef;
+import io.tarmill.store.view.Words;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.io.IOException;
-import java.io.InputStream;
-import io.tarmill.store.Job;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.NoSuchFileException;
 import java.util.Optional;
-import io.tarmill.store.Result;
-import io.tarmill.store.ResultReader;
-import io.tarmill.store.ResultRef;
 import java.util.Set;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import io.tarmill.store.view.Words;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 /** Puts the findings of a trial into words. */
 final class TrialReport {
@@ -48,7 +49,8 @@ final class TrialReport {
         for (ResultRef ref : job.results(1, Integer.MAX_VALUE)) {
             results.add(reader.read(ref));
         }
-        List<Job.Failure> failures = sample.stream().map(job::failure).flatMap(Optional::stream).toList();
+        List<Job.Failure> failures =
+                sample.stream().map(job::failure).flatMap(Optional::stream).toList();
         text.append("Tried " + Words.count(sample.size(), "file") + ": " + results.size() + " done, " + failures.size()
                 + " failed.\n");
         List<String> shipped = requireNonNull(plan.shipment()).items().stream()
@@ -59,9 +61,11 @@ final class TrialReport {
             section("For " + results.get(0).name() + " the program wrote", written(results.get(0)));
             section("The options that match", options(results));
         }
-        section("Failed", failures.stream()
-                .map(failure -> failure.name() + ": " + failure.cause().label() + ": " + failure.detail())
-                .toList());
+        section(
+                "Failed",
+                failures.stream()
+                        .map(failure -> failure.name() + ": " + failure.cause().label() + ": " + failure.detail())
+                        .toList());
         for (String output : plan.spec().reducers().keySet()) {
             section("The aggregate " + output + " begins", preview(job.folder().path("aggregate/" + output)));
         }
@@ -70,7 +74,9 @@ final class TrialReport {
             ByteArrayOutputStream log = new ByteArrayOutputStream();
             new Logbook(job, null, log).write(job.catalog().get(failures.get(0).input()));
             List<String> lines = log.toString(UTF_8).lines().toList();
-            section("The first failure's log ends", lines.subList(Math.max(lines.size() - ITEMS_SHOWN, 0), lines.size()));
+            section(
+                    "The first failure's log ends",
+                    lines.subList(Math.max(lines.size() - ITEMS_SHOWN, 0), lines.size()));
         }
         return text.toString();
     }
@@ -100,10 +106,14 @@ final class TrialReport {
             String bare = pattern.replaceAll("\\{[^}]*}|.*/(?![^{]*})", "").replaceAll("^[^\\p{Alnum}]+", "");
             String name = declared.getOrDefault(pattern, bare.isEmpty() ? "out" : bare);
             name += names.add(name) ? "" : names.size() + options.size();
-            options.add((count == results.size() ? "--output " : "--optional-output ") + Words.quoted(name + "=" + pattern));
+            options.add((count == results.size() ? "--output " : "--optional-output ")
+                    + Words.quoted(name + "=" + pattern));
         });
         String stdout = requireNonNullElse(plan.spec().recipe().stdout(), "stdout");
-        if (results.stream().anyMatch(result -> result.output(stdout).filter(part -> part.extent().size() > 0).isPresent())) {
+        if (results.stream()
+                .anyMatch(result -> result.output(stdout)
+                        .filter(part -> part.extent().size() > 0)
+                        .isPresent())) {
             options.add("--stdout " + Words.quoted(stdout));
         }
         return options;
@@ -119,9 +129,11 @@ final class TrialReport {
             }
         });
         candidates.add(path);
-        return Collections.max(candidates, Comparator.comparingLong(candidate -> results.stream()
-                .filter(result -> fits(candidate, result))
-                .count()));
+        return Collections.max(
+                candidates,
+                Comparator.comparingLong(candidate -> results.stream()
+                        .filter(result -> fits(candidate, result))
+                        .count()));
     }
 
     private static boolean fits(String pattern, Result result) {
@@ -144,7 +156,10 @@ final class TrialReport {
 
     private List<String> preview(String path) throws IOException {
         try (InputStream in = job.folder().storage().read(path, 0, 400)) {
-            return new String(in.readAllBytes(), UTF_8).lines().limit(PREVIEW_LINES).toList();
+            return new String(in.readAllBytes(), UTF_8)
+                    .lines()
+                    .limit(PREVIEW_LINES)
+                    .toList();
         } catch (NoSuchFileException interruptedBeforeThat) {
             return List.of();
         }
@@ -153,11 +168,15 @@ final class TrialReport {
     private void section(String title, List<String> lines) {
         if (!lines.isEmpty()) {
             text.append('\n').append(Words.printable(title)).append(":\n");
-            lines.stream().limit(ITEMS_SHOWN).forEach(line -> text.append("  ")
-                    .append(Words.printable(line.replace('\t', ' ')))
-                    .append('\n'));
+            lines.stream()
+                    .limit(ITEMS_SHOWN)
+                    .forEach(line -> text.append("  ")
+                            .append(Words.printable(line.replace('\t', ' ')))
+                            .append('\n'));
             if (lines.size() > ITEMS_SHOWN) {
-                text.append("  and ").append(Words.number((long) lines.size() - ITEMS_SHOWN)).append(" more\n");
+                text.append("  and ")
+                        .append(Words.number((long) lines.size() - ITEMS_SHOWN))
+                        .append(" more\n");
             }
         }
     }

@@ -1,18 +1,18 @@
 package io.tarmill.pipeline;
 
+import io.tarmill.exec.Launcher;
 import io.tarmill.store.Activity;
 import io.tarmill.store.Holder;
-import java.io.IOException;
-import io.tarmill.store.view.JobAddress;
-import io.tarmill.exec.Launcher;
 import io.tarmill.store.Lease;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.tarmill.store.fs.Storage;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.Threads;
-import io.tarmill.store.view.Words;
 import io.tarmill.store.Workspace;
+import io.tarmill.store.fs.Storage;
+import io.tarmill.store.view.JobAddress;
+import io.tarmill.store.view.Words;
+import java.io.IOException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Lends this machine to whichever run holds a job, now or later. */
 public final class Worker {
@@ -68,7 +68,8 @@ public final class Worker {
 
     private void follow(Storage storage, String job, int cores) throws IOException {
         Optional<Workspace> workspace = Workspace.find(storage);
-        Lease.Seen run = workspace.isEmpty() ? null : workspace.get().job(job).lastRun().orElse(null);
+        Lease.Seen run =
+                workspace.isEmpty() ? null : workspace.get().job(job).lastRun().orElse(null);
         Activity activity = run == null ? null : run.holder().activity();
         String pool = activity == null ? null : activity.pool();
         if (run == null || pool == null) {
@@ -116,7 +117,8 @@ public final class Worker {
         return TarmillException.usage("the run on " + holder.host() + " has no pool. Nothing is lost by restarting it"
                 + " with one. There, type:\n  " + address.command("stop") + "\n  its own `tarmill run` line again, with"
                 + " --pool auto before the --\n    (or, if the archive has been read: "
-                + address.command("process", "--pool", "auto") + " && " + address.command("aggregate") + ")\nThen here:\n  "
+                + address.command("process", "--pool", "auto") + " && " + address.command("aggregate")
+                + ")\nThen here:\n  "
                 + address.command("worker"));
     }
 }

@@ -1,13 +1,14 @@
 package io.tarmill.pipeline;
 
-import java.util.Base64;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tarmill.store.Threads;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.file.Path;
+import java.util.Base64;
 import org.apache.spark.SparkConf;
-import io.tarmill.store.Threads;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * The JVM of a Spark worker. It is a process of its own because a worker that loses its master ends its JVM. The secret
@@ -22,10 +23,12 @@ final class WorkerMain {
     public static void main(String[] args) throws IOException {
         BufferedReader parent = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         String secret = new String(Base64.getDecoder().decode(parent.readLine()), UTF_8);
-        Threads.named("parent").newThread(() -> {
-            parent.lines().forEach(line -> {});
-            System.exit(0);
-        }).start();
+        Threads.named("parent")
+                .newThread(() -> {
+                    parent.lines().forEach(line -> {});
+                    System.exit(0);
+                })
+                .start();
         Address master = Address.parse(args[0]).orElseThrow();
         Path folder = Path.of(args[3]);
         // Runs after the hook that ends the executor, whose priority is 100.

@@ -1,19 +1,20 @@
 package io.tarmill.pipeline;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tarmill.process.Assignment;
-import java.util.Base64;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.io.OutputStream;
-import java.nio.file.Path;
+import io.tarmill.store.TarmillException;
 import io.tarmill.store.fs.Place;
 import io.tarmill.store.fs.Storage;
-import io.tarmill.store.TarmillException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps one {@link WorkerMain} running for one master. Used by one thread at a time. */
 final class WorkerProcess implements AutoCloseable {
@@ -108,7 +109,10 @@ final class WorkerProcess implements AutoCloseable {
         if (process != null) {
             lastBusy();
             process.destroy();
-            process.onExit().completeOnTimeout(process, FAREWELL_SECONDS, TimeUnit.SECONDS).join().destroyForcibly();
+            process.onExit()
+                    .completeOnTimeout(process, FAREWELL_SECONDS, TimeUnit.SECONDS)
+                    .join()
+                    .destroyForcibly();
             process = null;
         }
         if (folder != null) {

@@ -3,6 +3,7 @@ package io.tarmill.process;
 import io.tarmill.exec.Program;
 import io.tarmill.store.fs.Place;
 import java.io.Serializable;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,10 +18,12 @@ public record Assignment(
         Program program,
         String shipment,
         String version,
-        @Nullable String scratch, List<String> credentials) implements Serializable {
+        @Nullable String scratch,
+        List<String> credentials)
+        implements Serializable {
     /** In the environment of a worker's executors: that machine's own {@code --scratch}. */
     public static final String SCRATCH_VARIABLE = "TARMILL_INTERNAL_SCRATCH";
 
-/** Likewise: a file that is touched while slices run, by which the worker knows that it is not idle. */
-public static final String BUSY_VARIABLE = "TARMILL_INTERNAL_BUSY";
+    /** Likewise: a file that is touched while slices run, by which the worker knows that it is not idle. */
+    public static final String BUSY_VARIABLE = "TARMILL_INTERNAL_BUSY";
 }

@@ -16,6 +16,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.jspecify.annotations.Nullable;
@@ -42,8 +43,8 @@ public final class ProcessStage {
     public record Setting(
             Supplier<JavaSparkContext> spark,
             boolean alone,
-IntPredicate chosen,
-String noExecutorHint,
+            IntPredicate chosen,
+            String noExecutorHint,
             Consumer<String> notes,
             Consumer<String> details) {}
 
@@ -62,7 +63,6 @@ String noExecutorHint,
     private long lastHadExecutor;
     private long lastHadSoundExecutor;
 
-    
     public ProcessStage(Job job, JobSpec.Limits limits, Assignment assignment, Lease lease, Setting setting) {
         this.job = job;
         this.lease = lease;
@@ -128,9 +128,9 @@ String noExecutorHint,
     }
 
     /** As far as this stage knows it: without the pool's address and the time left. */
-public Activity activity() {
-return new Activity(null, planner.filesPerSecond(), -1, machines(), waitingFor);
-}
+    public Activity activity() {
+        return new Activity(null, planner.filesPerSecond(), -1, machines(), waitingFor);
+    }
 
     private List<Activity.Machine> machines() {
         return planner.machines(machine -> setting.alone()
@@ -140,12 +140,12 @@ return new Activity(null, planner.filesPerSecond(), -1, machines(), waitingFor);
 
     private void queueNewInputs() {
         int known = job.catalog().size();
-while (queued < known) {
-if (setting.chosen().test(++queued)) {
-limit.saw(queued);
-planner.add(queued);
-}
-}
+        while (queued < known) {
+            if (setting.chosen().test(++queued)) {
+                limit.saw(queued);
+                planner.add(queued);
+            }
+        }
     }
 
     private void round(boolean moreInputs) throws IOException {

@@ -3,6 +3,7 @@ package io.tarmill.process;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SlicePlugin implements SparkPlugin {
     private static final Map<String, Integer> SLOTS_OF_EXECUTOR = new HashMap<>();
-private static final AtomicReference<@Nullable Dispatcher> DISPATCHER = new AtomicReference<>();
+    private static final AtomicReference<@Nullable Dispatcher> DISPATCHER = new AtomicReference<>();
     private static final AtomicReference<@Nullable Workbench> WORKBENCH = new AtomicReference<>();
 
     /** The body of every task. */
@@ -41,26 +42,26 @@ private static final AtomicReference<@Nullable Dispatcher> DISPATCHER = new Atom
     }
 
     static synchronized void attach(Dispatcher dispatcher) {
-DISPATCHER.set(dispatcher);
-tell(to -> SLOTS_OF_EXECUTOR.forEach(to::joined));
-}
+        DISPATCHER.set(dispatcher);
+        tell(to -> SLOTS_OF_EXECUTOR.forEach(to::joined));
+    }
 
-private static synchronized void joined(String executor, int slots) {
-SLOTS_OF_EXECUTOR.put(executor, slots);
-tell(to -> to.joined(executor, slots));
-}
+    private static synchronized void joined(String executor, int slots) {
+        SLOTS_OF_EXECUTOR.put(executor, slots);
+        tell(to -> to.joined(executor, slots));
+    }
 
-private static synchronized void left(String executor, String why) {
-SLOTS_OF_EXECUTOR.remove(executor);
-tell(to -> to.left(executor, why));
-}
+    private static synchronized void left(String executor, String why) {
+        SLOTS_OF_EXECUTOR.remove(executor);
+        tell(to -> to.left(executor, why));
+    }
 
-private static synchronized void forgetRun() {
-SLOTS_OF_EXECUTOR.clear();
-DISPATCHER.set(null);
-}
+    private static synchronized void forgetRun() {
+        SLOTS_OF_EXECUTOR.clear();
+        DISPATCHER.set(null);
+    }
 
-private static void tell(Consumer<Dispatcher> event) {
+    private static void tell(Consumer<Dispatcher> event) {
         Optional.ofNullable(DISPATCHER.get()).ifPresent(event);
     }
 
@@ -74,12 +75,12 @@ private static void tell(Consumer<Dispatcher> event) {
             }
 
             @Override
-public void shutdown() {
-forgetRun();
-}
+            public void shutdown() {
+                forgetRun();
+            }
 
-@Override
-public Object receive(Object message) throws IOException {
+            @Override
+            public Object receive(Object message) throws IOException {
                 Dispatcher dispatcher = DISPATCHER.get();
                 if (dispatcher == null) {
                     throw new IOException("the run has ended");

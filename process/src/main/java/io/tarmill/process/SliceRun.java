@@ -118,10 +118,10 @@ final class SliceRun {
                 results.addLog(file.name(), "stdout", attempt.stdoutLog());
                 results.addLog(file.name(), "stderr", attempt.stderrLog());
                 String command = attempt.commandLine();
-for (String credential : job.credentials()) {
-command = command.replace(credential.replace("'", "'\\''"), "WITHHELD");
-}
-results.finish(file.name(), outcome(file, attempt, start), command);
+                for (String credential : job.credentials()) {
+                    command = command.replace(credential.replace("'", "'\\''"), "WITHHELD");
+                }
+                results.finish(file.name(), outcome(file, attempt, start), command);
             }
         }
         return null;

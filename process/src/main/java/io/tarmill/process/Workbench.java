@@ -6,6 +6,7 @@ import io.tarmill.store.Holder;
 import io.tarmill.store.Threads;
 import io.tarmill.store.fs.Storage;
 import java.io.BufferedInputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -92,7 +93,7 @@ final class Workbench {
         SliceRun run = new SliceRun(slice, job, self -> checkIn(List.of(self)));
         unreported.incrementAndGet();
         running.add(run);
-showBusy();
+        showBusy();
         try {
             if (closing) {
                 run.abort();
@@ -114,9 +115,9 @@ showBusy();
 
     private void checkIn(List<SliceRun> slices) {
         if (slices.isEmpty()) {
-return;
-}
-showBusy();
+            return;
+        }
+        showBusy();
         try {
             Message.Keep keep = driver.ask(
                     new Message.CheckIn(slices.stream().map(SliceRun::progress).toList()), Message.Keep.class);
@@ -136,13 +137,13 @@ showBusy();
     }
 
     private static void showBusy() {
-String file = System.getenv(Assignment.BUSY_VARIABLE);
-if (file != null) {
-new File(file).setLastModified(System.currentTimeMillis());
-}
-}
+        String file = System.getenv(Assignment.BUSY_VARIABLE);
+        if (file != null) {
+            new File(file).setLastModified(System.currentTimeMillis());
+        }
+    }
 
-private synchronized Assignment assignment() throws IOException {
+    private synchronized Assignment assignment() throws IOException {
         if (assignment == null) {
             assignment = driver.ask(new Message.Hello(), Assignment.class);
             Program program = assignment.program();
