@@ -157,7 +157,7 @@ public record Request(Map<Flag, List<String>> values, List<String> words) {
         return conf;
     }
 
-    Storage storage(String location) throws IOException {
+    public Storage storage(String location) throws IOException {
         return Storage.at(location, conf());
     }
 

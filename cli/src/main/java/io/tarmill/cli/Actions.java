@@ -1,0 +1,159 @@
+package io.tarmill.cli;
+
+import io.tarmill.pipeline.Ending;
+import io.tarmill.pipeline.Flag;
+import io.tarmill.pipeline.Reading;
+import io.tarmill.pipeline.Run;
+import io.tarmill.pipeline.Trial;
+import io.tarmill.pipeline.Worker;
+import io.tarmill.store.Json;
+import io.tarmill.store.Threads;
+import io.tarmill.store.view.Export;
+import io.tarmill.store.view.JobAddress;
+import io.tarmill.store.view.JobStatus;
+import io.tarmill.store.view.Verify;
+import io.tarmill.store.view.Words;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Iterator;
+
+/** Carries out one parsed command, and gives its exit code. */
+final class Actions {
+    private static final long WATCH_MILLIS = 2000;
+    private static final String CLEAR_SCREEN = "\033[H\033[2J";
+
+    private final Invocation call;
+    private final Terminal terminal;
+
+    Actions(Invocation call, Terminal terminal) {
+        this.call = call;
+        this.terminal = terminal;
+    }
+
+    int perform() throws IOException {
+        return switch (call.command()) {
+            case RUN, INGEST -> run(call.argument(0), call.argument(1));
+            case PROCESS, AGGREGATE, RETRY -> run("", call.argument(0));
+            case TRY -> trial();
+            case WORKER -> worker();
+            case DECOMPRESS -> Decompress.run(call, terminal);
+            case STATUS -> status(reading());
+            case LS -> list(reading());
+            case CAT -> cat(reading());
+            case LOGS -> logs(reading());
+            case EXPORT -> export(reading());
+            case VERIFY -> verify(reading());
+            case STOP -> stop(reading());
+        };
+    }
+
+    private Reading reading() throws IOException {
+        return new Reading(call.argument(0), call.request());
+    }
+
+    private int run(String source, String work) throws IOException {
+        Run.Kind kind = Run.Kind.valueOf(call.command().name());
+        Run run = new Run(kind, source, work, call.request(), terminal);
+        Signals signals = new Signals(() -> {
+            run.interrupt();
+            terminal.note("storing what is finished; Ctrl-C again leaves at once");
+        });
+        Ending ending = run.execute();
+        JobAddress address = new JobAddress(work, call.request().job());
+        terminal.say(StatusText.closing(kind, ending, address, terminal.elapsedMillis(), call.has(Flag.REDO)));
+        if (ending.sourceFailure() != null) {
+            terminal.note(String.valueOf(ending.sourceFailure().getMessage()));
+        }
+        return signals.exitCodeOr(Exit.of(kind, ending));
+    }
+
+    private int trial() throws IOException {
+        Trial trial = new Trial(call.argument(0), call.request(), terminal);
+        Signals signals = new Signals(trial::interrupt);
+        Trial.Findings findings = trial.execute();
+        terminal.print(findings.report());
+        return signals.exitCodeOr(findings.failed() > 0 ? Exit.SOME_FAILED : Exit.DONE);
+    }
+
+    private int worker() throws IOException {
+        Worker worker = new Worker(call.argument(0), call.request(), terminal);
+        Signals signals = new Signals(() -> {
+            worker.leave();
+            terminal.note("handing the work back");
+        });
+        worker.serve();
+        return signals.exitCodeOr(Exit.DONE);
+    }
+
+    private int status(Reading reading) throws IOException {
+        boolean json = call.has(Flag.JSON);
+        while (true) {
+            JobStatus status = reading.status();
+            if (call.has(Flag.WATCH) && !json) {
+                terminal.print(Terminal.stdoutIsTerminal() ? CLEAR_SCREEN : "\n");
+            }
+            terminal.print(json ? Json.line(status) + "\n" : StatusText.of(status, reading.address()));
+            if (!call.has(Flag.WATCH) || !status.state().equals("running")) {
+                return Exit.DONE;
+            }
+            terminal.out.flush();
+            Threads.sleep(WATCH_MILLIS);
+        }
+    }
+
+    private int list(Reading reading) throws IOException {
+        boolean json = call.has(Flag.JSON);
+        boolean exact = call.has(Flag.NULL);
+        Iterator<Reading.Listed> files = reading.list().iterator();
+        while (files.hasNext()) {
+            Reading.Listed file = files.next();
+            String text = json ? Json.line(file) : file.name();
+            if (!exact && !json) {
+                text = Terminal.stdoutIsTerminal() ? Words.printable(text) : text.replace("\n", "\\n");
+            }
+            terminal.print(text + (exact ? "\0" : "\n"));
+        }
+        return Exit.DONE;
+    }
+
+    private int cat(Reading reading) throws IOException {
+        try (InputStream in = reading.open(call.argument(1), call.arguments().size() > 2 ? call.argument(2) : null)) {
+            in.transferTo(terminal.out);
+        }
+        return Exit.DONE;
+    }
+
+    private int logs(Reading reading) throws IOException {
+        reading.logs(call.argument(1), terminal.out);
+        return Exit.DONE;
+    }
+
+    private int export(Reading reading) throws IOException {
+        Export.Written written = reading.export(call.argument(1));
+        terminal.note("wrote " + Words.count(written.files(), "file") + " (" + Words.size(written.bytes()) + ") to "
+                + call.argument(1)
+                + (written.leftOut() == 0 ? "" : "; left out " + Words.count(written.leftOut(), "bad input")));
+        return Exit.DONE;
+    }
+
+    private int verify(Reading reading) throws IOException {
+        Verify.Findings findings = reading.verify();
+        for (String line : findings.damaged()) {
+            terminal.print(Words.printable(line) + "\n");
+        }
+        terminal.out.flush();
+        String whole = Words.count(findings.packs(), "pack") + " (" + Words.size(findings.bytes()) + ")";
+        terminal.note(
+                findings.damaged().isEmpty()
+                        ? "nothing is damaged in " + whole
+                        : Words.number(findings.damaged().size()) + " damaged, " + whole
+                                + " whole. Run the job's `tarmill run`"
+                                + " line again: it makes the damaged parts anew.");
+        return findings.damaged().isEmpty() ? Exit.DONE : Exit.STORAGE;
+    }
+
+    private int stop(Reading reading) throws IOException {
+        terminal.note(reading.stop(terminal) ? "the run has ended" : "nothing is running in " + call.argument(0));
+        return Exit.DONE;
+    }
+}

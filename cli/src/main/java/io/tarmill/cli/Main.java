@@ -1,0 +1,88 @@
+package io.tarmill.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tarmill.pipeline.Flag;
+import io.tarmill.pipeline.Installation;
+import io.tarmill.store.TarmillException;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.NoSuchFileException;
+import java.util.List;
+
+/** The entry point of {@code bin/tarmill} and of {@code spark-submit}. */
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] args) {
+        Installation.logToFile();
+        int code = run(List.of(args), new Terminal());
+        if (!Installation.isInsideCluster()) {
+            System.exit(code);
+        } else if (code == Exit.USAGE || code == Exit.STORAGE) {
+            throw new IllegalStateException("tarmill ended with exit code " + code + "; its stderr says why");
+        }
+        // YARN takes any exit for a crash and starts the driver again, which failed files and halts do not call for.
+    }
+
+    private static int run(List<String> arguments, Terminal terminal) {
+        try {
+            int code = perform(OptionFiles.expand(arguments), terminal);
+            terminal.out.flush();
+            return code;
+        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+            return explain(e, terminal);
+        }
+    }
+
+    private static int perform(List<String> words, Terminal terminal) throws IOException {
+        if (words.isEmpty()) {
+            terminal.say(Help.overview());
+            return Exit.USAGE;
+        }
+        switch (words.get(0)) {
+            case "-h", "--help", "help" ->
+                terminal.print(words.size() > 1 ? Help.of(Invocation.command(words.get(1))) : Help.overview());
+            case "-V", "--version" -> terminal.print(Help.version() + "\n");
+            case "--completion" -> terminal.print(Help.completion());
+            case "--reference" -> terminal.print(Help.reference());
+            default -> {
+                Invocation call = Invocation.parse(words);
+                if (call.has(Flag.VERBOSE)) {
+                    terminal.beVerbose();
+                }
+                if (!call.wantsHelp()) {
+                    return new Actions(call, terminal).perform();
+                }
+                terminal.print(Help.of(call.command()));
+            }
+        }
+        return Exit.DONE;
+    }
+
+    private static int explain(Throwable thrown, Terminal terminal) {
+        Throwable failure = thrown instanceof UncheckedIOException ? requireNonNull(thrown.getCause()) : thrown;
+        String message = String.valueOf(failure.getMessage());
+        if (failure instanceof TarmillException known) {
+            terminal.note(message);
+            return known.isUsage() ? Exit.USAGE : Exit.STORAGE;
+        } else if (failure instanceof IOException && message.equals("Broken pipe")) {
+            return Exit.BROKEN_PIPE;
+        } else if (failure instanceof IOException) {
+            String missing = failure instanceof NoSuchFileException ? " is missing" : "";
+            terminal.note(message.replaceFirst("\\.$", "") + missing
+                    + ".\nNothing is lost: when that is mended, run the same command again.");
+        } else if (failure instanceof OutOfMemoryError) {
+            terminal.note("out of memory (" + message + "). What was finished is kept. Give Java more, as in"
+                    + " TARMILL_JAVA_OPTS=-Xmx8g, and run the same command again.");
+        } else {
+            StringWriter trace = new StringWriter();
+            failure.printStackTrace(new PrintWriter(trace));
+            terminal.note("this is a fault in tarmill: " + failure + "\nWhat was finished is kept. "
+                    + (terminal.isVerbose() ? "\n" + trace.toString().replace("\t", "  ") : "--verbose shows where."));
+        }
+        return Exit.STORAGE;
+    }
+}

@@ -1,0 +1,159 @@
+package io.tarmill.cli;
+
+import io.tarmill.pipeline.Ending;
+import io.tarmill.pipeline.Run;
+import io.tarmill.store.Activity;
+import io.tarmill.store.view.FailureGroup;
+import io.tarmill.store.view.JobAddress;
+import io.tarmill.store.view.JobStatus;
+import io.tarmill.store.view.Words;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
+/** A job's status, and the end of a run, for a person to read. */
+final class StatusText {
+    private static final int GROUPS_SHOWN = 8;
+
+    private final JobStatus status;
+    private final JobAddress address;
+    private final StringBuilder text = new StringBuilder();
+
+    private StatusText(JobStatus status, JobAddress address) {
+        this.status = status;
+        this.address = address;
+    }
+
+    static String of(JobStatus status, JobAddress address) {
+        StatusText page = new StatusText(status, address);
+        page.line("Job " + status.job() + ": " + status.state() + ". " + page.counts() + ".");
+        if (status.state().equals("running")) {
+            page.activity();
+        }
+        if (!status.ingestComplete()) {
+            page.line(
+                    status.ingestError().isEmpty()
+                            ? "The source has not been read to its end."
+                            : "Reading the source failed: "
+                                    + status.ingestError().replace('\n', ' '));
+        }
+        page.noted();
+        if (!status.versions().isEmpty()) {
+            page.line("Done by program version: "
+                    + status.versions().entrySet().stream()
+                            .map(version -> version.getKey() + " (" + Words.number(version.getValue()) + ")")
+                            .collect(Collectors.joining(", ")));
+        }
+        page.failures();
+        return page.text.toString();
+    }
+
+    /** What a run says last: what came of it, and what to type next. */
+    static String closing(Run.Kind kind, Ending ending, JobAddress address, long millis, boolean redo) {
+        JobStatus status = ending.status();
+        StatusText page = new StatusText(status, address);
+        String counts = kind == Run.Kind.INGEST ? Words.count(status.inputs(), "input") + " stored" : page.counts();
+        page.line("tarmill: " + (ending.halted().isEmpty() ? "" : "halted: " + ending.halted() + ". ") + counts
+                + ", after " + Words.duration(millis) + ".");
+        if (kind == Run.Kind.RUN || kind == Run.Kind.INGEST) {
+            page.noted();
+        }
+        page.failures();
+        page.line("");
+        ending.aggregates().forEach(aggregate -> page.line("Aggregate: " + aggregate));
+        if (!ending.reports().isEmpty()) {
+            page.line("Report:    " + ending.reports() + "report.html, beside summary.json and failed.csv");
+        }
+        if (ending.sourceFailure() == null) {
+            page.line("Next:      " + page.next(kind, redo));
+        }
+        return page.text.toString();
+    }
+
+    private String next(Run.Kind kind, boolean redo) {
+        boolean readsSource = kind == Run.Kind.RUN || kind == Run.Kind.INGEST;
+        boolean mendable =
+                status.failures().stream().anyMatch(group -> !group.retry().isEmpty());
+        String again = "the same command again" + (redo ? ", without --redo," : "") + " goes on from here";
+        if (kind != Run.Kind.INGEST && mendable && (status.pending() == 0 || status.done() == 0)) {
+            return "mend the cause, then `" + address.command("retry") + "`"
+                    + (status.ingestComplete() ? "" : ", and `tarmill run` for the rest of the source");
+        } else if (!status.ingestComplete()) {
+            return readsSource ? again : "`tarmill run` with the source, which has not been read to its end";
+        } else if (kind == Run.Kind.INGEST) {
+            return address.command("process") + " -- PROGRAM...";
+        } else if (status.pending() > 0) {
+            return kind == Run.Kind.RUN || kind == Run.Kind.PROCESS ? again : address.command("process");
+        }
+        return kind == Run.Kind.PROCESS ? address.command("aggregate") : address.command("export", "DIR");
+    }
+
+    private String counts() {
+        return Words.count(status.inputs(), "input") + ": " + Words.number(status.done()) + " done, "
+                + Words.number(status.failed()) + " failed"
+                + (status.pending() > 0 ? ", " + Words.number(status.pending()) + " pending" : "");
+    }
+
+    private void activity() {
+        line(Words.count(status.slots(), "slot") + ", " + ProgressLine.rate(status.filesPerSecond())
+                + (status.secondsLeft() < 0 ? "" : ", " + ProgressLine.timeLeft(status.secondsLeft()))
+                + (status.pool() == null ? "" : "; the pool is at " + status.pool()) + ".");
+        if (!status.waitingFor().isEmpty()) {
+            line("Waiting for " + status.waitingFor().replaceFirst("\\.?$", "."));
+        }
+        int width = status.machines().stream()
+                .mapToInt(machine -> machine.name().length())
+                .max()
+                .orElse(0);
+        String row = "  %-" + Math.max(width, 7) + "s  %5s  %4s  %10s  %s";
+        if (!status.machines().isEmpty()) {
+            line(String.format(Locale.ROOT, row, "machine", "slots", "busy", "files", "rate"));
+        }
+        for (Activity.Machine machine : status.machines()) {
+            String rate = machine.setAside().isEmpty()
+                    ? ProgressLine.rate(machine.filesPerSecond())
+                    : "set aside: " + machine.setAside();
+            line(String.format(
+                    Locale.ROOT,
+                    row,
+                    machine.name(),
+                    machine.slots(),
+                    machine.busy(),
+                    Words.number(machine.files()),
+                    rate));
+        }
+    }
+
+    private void noted() {
+        status.noted()
+                .forEach((what, noted) -> line("  " + what + ": " + Words.number(noted.count())
+                        + noted.examples().stream()
+                                .findFirst()
+                                .map(example -> " (such as " + example + ")")
+                                .orElse("")));
+    }
+
+    private void failures() {
+        List<FailureGroup> groups = status.failures();
+        for (FailureGroup group : groups.subList(0, Math.min(groups.size(), GROUPS_SHOWN))) {
+            line("");
+            line(Words.count(group.files(), "file") + " failed (" + group.cause() + "): "
+                    + (group.files() == 1 && !group.exampleDetail().isEmpty()
+                            ? group.exampleDetail()
+                            : group.message()));
+            line("  see one:  " + address.logs(Words.printable(group.example())));
+            if (!group.retry().isEmpty()) {
+                line("  again:    " + group.retry());
+            }
+        }
+        if (groups.size() > GROUPS_SHOWN) {
+            line("");
+            line("And " + Words.count((long) groups.size() - GROUPS_SHOWN, "smaller group") + ": see `"
+                    + address.command("ls", "--state", "failed", "--json") + "`.");
+        }
+    }
+
+    private void line(String line) {
+        text.append(Words.printable(line)).append('\n');
+    }
+}

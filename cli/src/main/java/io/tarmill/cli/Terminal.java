@@ -1,0 +1,85 @@
+package io.tarmill.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tarmill.pipeline.Observer;
+import io.tarmill.store.view.Words;
+import java.io.BufferedOutputStream;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+
+/** The two output streams, in UTF-8 whatever the locale. Data goes to one; messages and progress to the other. */
+final class Terminal implements Observer {
+    private static final long PLAIN_EVERY_MILLIS = 30_000;
+    private static final long FIRST_PLAIN_MILLIS = 5000;
+    private static final String CLEAR_LINE = "\r\033[K";
+
+    final OutputStream out = new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 1 << 16);
+
+    private final PrintStream err = new PrintStream(new FileOutputStream(FileDescriptor.err), false, UTF_8);
+    /** The launcher gives the width if stderr is a terminal, which Java itself cannot tell. */
+    private final int columns = Integer.getInteger("tarmill.columns", 0);
+
+    private final long start = System.nanoTime();
+    private long nextPlain = FIRST_PLAIN_MILLIS;
+    private boolean barShown;
+    private volatile boolean verbose;
+
+    static boolean stdoutIsTerminal() {
+        return Boolean.getBoolean("tarmill.stdoutIsTerminal");
+    }
+
+    void beVerbose() {
+        verbose = true;
+    }
+
+    boolean isVerbose() {
+        return verbose;
+    }
+
+    long elapsedMillis() {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
+    }
+
+    void print(String data) throws IOException {
+        out.write(data.getBytes(UTF_8));
+    }
+
+    /** Prints lines to stderr. Names and programs' words in them cannot steer the terminal. */
+    synchronized void say(String lines) {
+        err.print((barShown ? CLEAR_LINE : "")
+                + lines.lines().map(line -> Words.printable(line) + "\n").collect(Collectors.joining()));
+        err.flush();
+        barShown = false;
+    }
+
+    @Override
+    public void note(String line) {
+        say("tarmill: " + line);
+    }
+
+    @Override
+    public void detail(String line) {
+        if (verbose) {
+            note(line);
+        }
+    }
+
+    @Override
+    public synchronized void progress(Progress progress) {
+        if (columns > 0) {
+            err.print(CLEAR_LINE + ProgressLine.withBar(progress, columns));
+            err.flush();
+            barShown = true;
+        } else if (elapsedMillis() >= nextPlain) {
+            // Rarer as the run goes on, so that a day of it is a few hundred lines.
+            nextPlain = elapsedMillis() + Math.min(Math.max(PLAIN_EVERY_MILLIS, elapsedMillis() / 20), 300_000);
+            note(ProgressLine.plain(progress));
+        }
+    }
+}
