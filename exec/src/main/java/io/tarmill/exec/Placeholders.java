@@ -87,17 +87,17 @@ record Placeholders(String name, long number, int slot) {
         for (int i = 0; i < end; i++) {
             char c = line.charAt(i);
             char inner = open.charAt(open.length() - 1);
+            boolean literal = inner == '\'';
+            boolean bare = !literal && inner != '"';
             if (inner != ' ' && c == (inner == '(' ? ')' : inner)) {
                 open.setLength(open.length() - 1);
-            } else if (inner == '\'') {
-                continue;
-            } else if (c == '\\') {
+            } else if (!literal && c == '\\') {
                 i++;
-            } else if (c == '`' || (c == '(' && line.startsWith("$", i - 1))) {
+            } else if (!literal && (c == '`' || (c == '(' && line.startsWith("$", i - 1)))) {
                 open.append(c);
-            } else if (inner != '"' && (c == '"' || c == '\'' || c == '(')) {
+            } else if (bare && (c == '"' || c == '\'' || c == '(')) {
                 open.append(c);
-            } else if (inner != '"' && c == '#' && beginsWord(line, i)) {
+            } else if (bare && c == '#' && (i == 0 || Character.isWhitespace(line.charAt(i - 1)))) {
                 int newline = line.indexOf('\n', i);
                 i = newline < 0 ? end : newline;
             }

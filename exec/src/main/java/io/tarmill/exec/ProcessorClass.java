@@ -17,7 +17,7 @@ import javax.tools.JavaCompiler;
 import javax.tools.ToolProvider;
 import org.jspecify.annotations.Nullable;
 
-/** The user's {@link Processor} class, loaded once from the shipped jars, classes and sources or from the class path. */
+/** The user's {@link Processor} class, loaded once from shipped jars, classes and sources, or the class path. */
 final class ProcessorClass {
     private final Site site;
     private final String name;

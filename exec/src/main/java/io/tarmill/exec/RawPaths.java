@@ -92,7 +92,7 @@ final class RawPaths {
         return folder.isEmpty() ? name : folder + "/" + name;
     }
 
-    private static boolean isAscii(String text) {
+    static boolean isAscii(String text) {
         for (int i = 0; i < text.length(); i++) {
             if (text.charAt(i) > 127) {
                 return false;

@@ -129,7 +129,8 @@ final class ResidentRunner extends DirectoryRunner {
         boolean script = target[0].endsWith(".py");
         String module = script ? RawPaths.base(target[0]).replaceFirst("\\.py$", "") : target[0];
         String code = "import importlib, operator, sys; _, folder, module, name, path = sys.argv;"
-                + " sys.path.insert(0, folder); print(operator.attrgetter(name)(importlib.import_module(module))(path))";
+                + " sys.path.insert(0, folder);"
+                + " print(operator.attrgetter(name)(importlib.import_module(module))(path))";
         String folder = script && target[0].contains("/") ? RawPaths.parent(target[0]) : ".";
         return byHand(List.of(program.interpreter(), "-c", code, folder, module, target[1], file.word("{}")));
     }

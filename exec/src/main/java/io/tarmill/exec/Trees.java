@@ -26,12 +26,29 @@ final class Trees {
 
     static List<Path> list(Path folder) throws IOException {
         List<Path> children = new ArrayList<>();
+        // The older API makes half the system calls, but is exact only for ASCII.
+        String[] names = RawPaths.isAscii(folder.toString()) ? folder.toFile().list() : null;
+        if (names != null
+                && RawPaths.isAscii(String.join("", names))
+                && !String.join("", names).contains("?")) {
+            for (String name : names) {
+                children.add(folder.resolve(name));
+            }
+            return children;
+        }
         try (DirectoryStream<Path> stream = Files.newDirectoryStream(folder)) {
             stream.forEach(children::add);
         } catch (DirectoryIteratorException e) {
             throw new IOException("cannot list " + folder, e);
         }
         return children;
+    }
+
+    /** Deletes a file, a link or an empty folder, where possible without the look that {@link Files#delete} takes. */
+    static void delete(Path path) throws IOException {
+        if (!RawPaths.isAscii(path.toString()) || !path.toFile().delete()) {
+            Files.delete(path);
+        }
     }
 
     static boolean isLong(Path path) {

@@ -5,6 +5,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
@@ -14,7 +15,10 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +37,10 @@ final class WorkDir {
     /** What the last survey found to remove, each folder before its content. */
     private final List<Path> litter = new ArrayList<>();
 
+    /** The empty folders made for the last input and its outputs. The next input mostly needs the same ones. */
+    private final NavigableMap<String, Path> scaffold = new TreeMap<>();
+
+    private Set<PosixFilePermission> folderPermissions = Set.of();
     private final List<Path> shortcuts = new ArrayList<>();
     private State state = State.UNKNOWN;
 
@@ -61,7 +69,8 @@ final class WorkDir {
             Trees.remove(home);
             installed.clear();
             shortcuts.clear();
-            Files.createDirectories(root);
+            scaffold.clear();
+            folderPermissions = attributes(Files.createDirectories(root)).permissions();
         }
         state = State.IN_USE;
         cargo.install(root, installed);
@@ -81,13 +90,19 @@ final class WorkDir {
             return problem;
         }
         furnish();
+        String placed = RawPaths.join(cargo.prefix(), name);
         Map<String, Path> made = new HashMap<>();
         made.put("", root);
-        String placed = RawPaths.join(cargo.prefix(), name);
-        input.saveAs(RawPaths.resolve(makeFolder(RawPaths.parent(placed), made), RawPaths.base(placed)));
+        Path inputFolder = makeFolder(RawPaths.parent(placed), made);
         for (String folder : folders) {
             makeFolder(RawPaths.join(cargo.prefix(), folder), made);
         }
+        for (String folder : List.copyOf(scaffold.descendingKeySet())) {
+            if (!made.containsKey(folder)) {
+                Trees.delete(Objects.requireNonNull(scaffold.remove(folder)));
+            }
+        }
+        input.saveAs(RawPaths.resolve(inputFolder, RawPaths.base(placed)));
         return null;
     }
 
@@ -114,10 +129,14 @@ final class WorkDir {
             return known;
         }
         Path fresh = RawPaths.resolve(makeFolder(RawPaths.parent(folder), made), RawPaths.base(folder));
-        if (!installed.containsKey(folder)) {
+        boolean absent = !installed.containsKey(folder) && !scaffold.containsKey(folder);
+        if (absent) {
             Files.createDirectory(fresh);
         }
         Path reachable = shorten(fresh);
+        if (absent && shortcuts.isEmpty()) {
+            scaffold.put(folder, fresh);
+        }
         made.put(folder, reachable);
         return reachable;
     }
@@ -135,24 +154,33 @@ final class WorkDir {
     /** The files in the program's directory that were not shipped, the input included, by relative path. */
     Map<String, Attempt.Output> survey() throws IOException {
         Map<String, Attempt.Output> files = new HashMap<>();
-        Map<String, Cargo.Stamp> before = new HashMap<>(installed);
+        Before before = new Before(new HashMap<>(installed), new HashSet<>(scaffold.keySet()));
         installed.clear();
+        scaffold.clear();
         litter.clear();
         // A program may remove its own directory. Then it wrote nothing, and the next attempt gets a new one.
-        if (Files.exists(root, NOFOLLOW_LINKS) && enter(root, attributes(root))) {
+        PosixFileAttributes top;
+        try {
+            top = attributes(root);
+        } catch (NoSuchFileException e) {
+            return files;
+        }
+        if (enter(root, top)) {
             walk(root, "", before, files);
-            state = State.SURVEYED;
+            state = top.permissions().equals(folderPermissions) ? State.SURVEYED : State.IN_USE;
         }
         return files;
     }
 
-    private void walk(Path folder, String at, Map<String, Cargo.Stamp> before, Map<String, Attempt.Output> files)
-            throws IOException {
+    /** What was in place when the attempt began. */
+    private record Before(Map<String, Cargo.Stamp> installed, Set<String> scaffold) {}
+
+    private void walk(Path folder, String at, Before before, Map<String, Attempt.Output> files) throws IOException {
         for (Path child : Trees.list(folder)) {
             String name = RawPaths.text(child.getFileName());
             String key = RawPaths.join(at, name);
             PosixFileAttributes attributes = attributes(child);
-            Cargo.Stamp stamp = before.get(key);
+            Cargo.Stamp stamp = before.installed.get(key);
             if (name.equals("__pycache__") && attributes.isDirectory() && cargo.holdsPython(at) && stamp == null) {
                 // Python checks its compiled modules against their sources, so they can stay.
                 if (Trees.list(child).stream().allMatch(file -> cargo.isCompiledFrom(at, file))) {
@@ -164,6 +192,8 @@ final class WorkDir {
             } else if (stamp != null && stamp.directory() && attributes.isDirectory()) {
                 Files.setPosixFilePermissions(child, stamp.permissions());
                 installed.put(key, stamp);
+            } else if (before.scaffold.contains(key) && isReusable(at, attributes)) {
+                scaffold.put(key, child);
             } else {
                 litter.add(child);
             }
@@ -173,6 +203,12 @@ final class WorkDir {
                 offer(cargo.relative(key), child, attributes, files);
             }
         }
+    }
+
+    private boolean isReusable(String parent, PosixFileAttributes folder) {
+        return folder.isDirectory()
+                && folder.permissions().equals(folderPermissions)
+                && (parent.isEmpty() || installed.containsKey(parent) || scaffold.containsKey(parent));
     }
 
     private static void offer(String relative, Path file, PosixFileAttributes own, Map<String, Attempt.Output> files)
@@ -209,7 +245,7 @@ final class WorkDir {
             state = State.UNKNOWN;
             try {
                 for (int i = litter.size() - 1; i >= 0; i--) {
-                    Files.delete(litter.get(i));
+                    Trees.delete(litter.get(i));
                 }
                 for (Path shortcut : shortcuts) {
                     Files.delete(shortcut);

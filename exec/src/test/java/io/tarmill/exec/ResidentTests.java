@@ -165,7 +165,8 @@ class ResidentTests extends Fixture {
                 #!/bin/sh
                 echo '{"ready": true}' >&4
                 while read -r line <&3; do
-                    cd "$(echo "$line" | cut -d '"' -f 6)" && sed "s/ID/$(echo "$line" | tr , : | cut -d : -f 2)/" in >&4
+                    cd "$(echo "$line" | cut -d '"' -f 6)"
+                    sed "s/ID/$(echo "$line" | tr , : | cut -d : -f 2)/" in >&4
                 done
                 """);
         Launcher launcher = launch(Program.of(Program.Kind.RESIDENT, "./serve.sh", "{%}"));

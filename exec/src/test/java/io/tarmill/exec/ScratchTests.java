@@ -9,6 +9,8 @@ import io.tarmill.testkit.Programs;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -26,7 +28,7 @@ class ScratchTests extends Fixture {
                 "rm lib/data; mkdir -p lib/data/x",
                 "mkdir -p a/b; touch a/b/c lib/new .hidden $TMPDIR/t; chmod 0 a/b a lib/data lib .",
                 "rm -r \"$PWD\" \"$TMPDIR\"",
-                "n=$(printf %0200d 1); mkdir -p $(for i in $(seq 40); do printf $n/; done) $TMPDIR/$(for i in $(seq 40); do printf $n/; done)",
+                "d=$(printf %0200d/ $(seq 40)); mkdir -p $d $TMPDIR/$d",
                 "echo spoilt >lib/data; kill -9 $$"
             })
     void eachAttemptFindsAFreshDirectory(String mischief) throws Exception {
@@ -39,6 +41,19 @@ class ScratchTests extends Fixture {
                 .isEqualTo(Map.of("stdout", "./good\n./lib\n./lib/data\ndata\n"));
         launcher.close();
         assertThat(scratch).isEmptyDirectory();
+    }
+
+    @Test
+    void theFoldersOfOneInputAreNotSeenByTheNext() throws Exception {
+        Launcher launcher =
+                launch(shell("find . -mindepth 1; find . -type d -perm 500; case {} in *ro) chmod 500 a;; esac"));
+        for (String name : List.of("a/b/1", "a/b/2", "a/b", "a/b/c/ro", "a/b/c/3", "a", "z/ro/4", "a/5")) {
+            Deque<String> expected = new ArrayDeque<>();
+            for (String part = name; !part.isEmpty(); part = RawPaths.parent(part)) {
+                expected.addFirst("./" + part);
+            }
+            assertThat(run(launcher, name, "").stdout().lines()).containsExactlyElementsOf(expected);
+        }
     }
 
     @Test

@@ -53,7 +53,8 @@ class ShipmentTests extends Fixture {
         Programs.require("python3");
         write(
                 "app/main.py",
-                "\uFEFFimport os, first as f\r\nfrom pkg import (\r\n  a,  # why\r\n)\r\nfrom space import inner\r\nprint(f.X)");
+                "\uFEFFimport os, first as f\r\nfrom pkg import (\r\n  a,  # why\r\n)"
+                        + "\r\nfrom space import inner\r\nprint(f.X)");
         write("app/first.py", "try: from second import X\nexcept ImportError: pass");
         write("app/second.py", "X = 42");
         for (String name : List.of(

@@ -72,7 +72,8 @@ class SideBySideTests extends Fixture {
     private static final String MATLAB = """
             #!/bin/sh
             set -e
-            locks="$MCR_CACHE_ROOT/l $MATLAB_PREFDIR/l $MATLAB_PREFDIR/../local_cluster_jobs/l $TARMILL_MATLAB_JOBS/m $TMPDIR/l"
+            locks="$MCR_CACHE_ROOT/l $MATLAB_PREFDIR/l $MATLAB_PREFDIR/../local_cluster_jobs/l"
+            locks="$locks $TARMILL_MATLAB_JOBS/m $TMPDIR/l"
             mkdir $locks
             if [ -e "$MCR_CACHE_ROOT/extracted" ]; then echo warm; else echo cold; touch "$MCR_CACHE_ROOT/extracted"; fi
             [ "$1" != crash ] || kill -9 $$
