@@ -83,6 +83,9 @@ abstract class DirectoryRunner implements Runner {
                 stdout.write(bytes, 0, count);
             }
         });
+        if (ending.failure == Failure.EXIT || ending.failure == Failure.SIGNAL) {
+            slot.site.watchdog.throwIfAllWereSignalled(ending);
+        }
         Map<String, Attempt.Output> written = directory.survey();
         long size = 0;
         for (Attempt.Output output : written.values()) {

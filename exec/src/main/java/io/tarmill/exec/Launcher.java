@@ -95,15 +95,14 @@ public final class Launcher implements AutoCloseable {
         try {
             Spool input = slot.spool();
             bytes.writeTo(input);
+            site.throwIfInterrupted();
             Placeholders file = new Placeholders(name, number, slot.number);
             Runner.Result result;
             try {
                 input.finish();
                 result = slot.runner.run(file, input);
             } catch (IOException e) {
-                if (Thread.interrupted()) {
-                    throw new InterruptedException("the attempt was interrupted: " + e);
-                }
+                site.throwIfInterrupted();
                 throw MachineFault.ofScratch(e);
             }
             attempt = new Attempt(
@@ -122,9 +121,7 @@ public final class Launcher implements AutoCloseable {
     }
 
     private synchronized Slot take() throws MachineFault, InterruptedException {
-        if (Thread.interrupted() || site.closing) {
-            throw new InterruptedException("the attempt was interrupted");
-        }
+        site.throwIfInterrupted();
         Map.Entry<Integer, Slot> lowest = free.pollFirstEntry();
         if (lowest == null) {
             try {

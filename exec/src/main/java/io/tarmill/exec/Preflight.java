@@ -33,9 +33,7 @@ final class Preflight {
         Child.Sink sink = (stream, bytes, count) -> ending.stderr.write(bytes, 0, count);
         try (Child child = Child.start(slot, argv, RawPaths.text(slot.site.cargo.directory()), "/dev/null", false)) {
             while (child.pump(50, sink)) {
-                if (Thread.interrupted()) {
-                    throw new InterruptedException("the check was interrupted");
-                }
+                slot.site.throwIfInterrupted();
             }
             child.drain(sink);
             ending.exited(child.status());

@@ -24,6 +24,7 @@ final class ProcessTable {
     private static final long PAGE = Libc.getpagesize();
 
     private static List<Row> shared = List.of();
+    private static long sharedSince;
     private static long sharedUntil = System.nanoTime();
 
     private ProcessTable() {}
@@ -33,14 +34,18 @@ final class ProcessTable {
         return tree(leader, read());
     }
 
-    /** As {@link #tree(int)}, from a reading that all slots share, so that watching takes at most 5% of a core. */
-    static synchronized List<Row> recentTree(int leader) {
+    /**
+     * As {@link #tree(int)}, from a reading that all slots share, so that watching stays cheap. Empty if that
+     * reading is too old: until a new process has loaded its program, it shows the JVM's memory as its own.
+     */
+    static synchronized List<Row> recentTree(int leader, long notBeforeNanos) {
         long start = System.nanoTime();
         if (start - sharedUntil >= 0) {
             shared = read();
+            sharedSince = start;
             sharedUntil = start + Math.min(10 * FRESH_NANOS, Math.max(FRESH_NANOS, 20 * (System.nanoTime() - start)));
         }
-        return tree(leader, shared);
+        return sharedSince - notBeforeNanos < 0 ? List.of() : tree(leader, shared);
     }
 
     private static List<Row> tree(int leader, List<Row> all) {

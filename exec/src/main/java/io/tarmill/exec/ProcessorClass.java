@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.lang.reflect.Constructor;
 import java.net.URI;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class ProcessorClass {
     private final Site site;
     private final String name;
-    private @Nullable Class<? extends Processor> loaded;
+    private @Nullable Constructor<? extends Processor> loaded;
 
     ProcessorClass(Site site) {
         this.site = site;
@@ -29,15 +30,14 @@ final class ProcessorClass {
     }
 
     /** Throws {@link IllegalArgumentException} with the reason if there is no such processor. */
-    synchronized Class<? extends Processor> get() throws IOException {
+    synchronized Constructor<? extends Processor> constructor() throws IOException {
         if (loaded == null) {
             try {
                 Class<?> type = Class.forName(name, false, loader());
                 if (!Processor.class.isAssignableFrom(type)) {
                     throw new IllegalArgumentException(name + " does not implement " + Processor.class.getName());
                 }
-                type.getConstructor();
-                loaded = type.asSubclass(Processor.class);
+                loaded = type.asSubclass(Processor.class).getConstructor();
             } catch (ClassNotFoundException e) {
                 throw new IllegalArgumentException(
                         "cannot find the class " + name + ". Send its jar or its .java file with --files.", e);

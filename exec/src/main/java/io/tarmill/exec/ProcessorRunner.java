@@ -7,6 +7,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -49,9 +50,9 @@ final class ProcessorRunner implements Runner {
 
     @Override
     public Result run(Placeholders file, Spool input) throws IOException, InterruptedException {
-        Class<? extends Processor> loaded;
+        Constructor<? extends Processor> loaded;
         try {
-            loaded = type.get();
+            loaded = type.constructor();
         } catch (IllegalArgumentException e) {
             throw new MachineFault(String.valueOf(e.getMessage()), e);
         }
@@ -62,9 +63,7 @@ final class ProcessorRunner implements Runner {
         Throwable thrown = timeout == null ? call.call() : callWithin(call, timeout, ending);
         ending.wallMillis = (System.nanoTime() - start + 500_000) / 1_000_000;
         Map<String, Spool> written = call.end();
-        if (Thread.interrupted() || slot.site.closing) {
-            throw new InterruptedException("the attempt was interrupted");
-        }
+        slot.site.throwIfInterrupted();
         for (Spool spool : written.values()) {
             spool.finish();
         }
@@ -135,7 +134,7 @@ final class ProcessorRunner implements Runner {
     public void check() throws IOException {
         try {
             if (instance.processor == null) {
-                instance.processor = type.get().getConstructor().newInstance();
+                instance.processor = type.constructor().newInstance();
             }
         } catch (ReflectiveOperationException | LinkageError e) {
             throw new IllegalArgumentException(
@@ -179,13 +178,13 @@ final class ProcessorRunner implements Runner {
     private final class Call implements Processor.Context {
         private final Placeholders file;
         private final Spool input;
-        private final Class<? extends Processor> loaded;
+        private final Constructor<? extends Processor> loaded;
         private final Instance holder;
         private final Map<String, Spool> outputs = new TreeMap<>();
         private boolean over;
         private long cpuMillis = -1;
 
-        Call(Placeholders file, Spool input, Class<? extends Processor> loaded, Instance holder) {
+        Call(Placeholders file, Spool input, Constructor<? extends Processor> loaded, Instance holder) {
             this.file = file;
             this.input = input;
             this.loaded = loaded;
@@ -197,11 +196,11 @@ final class ProcessorRunner implements Runner {
         Throwable call() {
             Thread current = Thread.currentThread();
             ClassLoader previous = current.getContextClassLoader();
-            current.setContextClassLoader(loaded.getClassLoader());
+            current.setContextClassLoader(loaded.getDeclaringClass().getClassLoader());
             long before = THREADS.getCurrentThreadCpuTime();
             try {
                 if (holder.processor == null) {
-                    holder.processor = loaded.getConstructor().newInstance();
+                    holder.processor = loaded.newInstance();
                 }
                 holder.processor.process(this);
                 return null;

@@ -102,7 +102,7 @@ final class Scratch implements AutoCloseable {
         boolean failed = ending.failure != null;
         if (room < FULL
                 || (failed && room < TIGHT && ending.mentions("No space left on device"))
-                || (failed && ending.mentions("Disk quota exceeded") && !canWrite())) {
+                || (failed && ending.mentions("No space left on device", "Disk quota exceeded") && !canWrite())) {
             throw new MachineFault("the scratch disk is full (" + disk.getParent()
                     + "). Make room there, or give another with --scratch.");
         }

@@ -39,6 +39,12 @@ final class Site implements AutoCloseable {
         executables = new Executables(Environment.text(rawEnvironment.getOrDefault("PATH", "")), cargo.directory());
     }
 
+    void throwIfInterrupted() throws InterruptedException {
+        if (Thread.interrupted() || closing) {
+            throw new InterruptedException("the attempt was interrupted");
+        }
+    }
+
     static String resource(String name) throws IOException {
         try (InputStream in = Objects.requireNonNull(Site.class.getResourceAsStream(name), name)) {
             return new String(in.readAllBytes(), UTF_8);

@@ -3,6 +3,7 @@ package io.tarmill.exec;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Holds one running attempt to its limits. */
@@ -35,15 +36,13 @@ final class Watch {
         boolean running = child.pump(TICK_MILLIS, sink);
         long elapsed = System.nanoTime() - start;
         ending.wallMillis = (elapsed + 500_000) / 1_000_000;
-        if (Thread.interrupted() || site.closing) {
-            throw new InterruptedException("the attempt was interrupted");
-        }
+        site.throwIfInterrupted();
         if (running && timeout != null && Duration.ofNanos(elapsed).compareTo(timeout) > 0) {
             ending.timedOut(timeout);
         } else if (running && elapsed >= nextSample) {
             sample();
             boolean closely = inRam || site.program.memoryPerFile() > 0;
-            nextSample = elapsed + (closely ? FIRST_SAMPLE_NANOS : Math.min(elapsed, 20 * FIRST_SAMPLE_NANOS));
+            nextSample = elapsed + (closely ? 2 * FIRST_SAMPLE_NANOS : Math.min(elapsed, 20 * FIRST_SAMPLE_NANOS));
         }
         return running && ending.failure == null;
     }
@@ -66,7 +65,7 @@ final class Watch {
         if (inRam && site.scratch.ramIsSpent()) {
             ending.fail(Failure.MEMORY, "wrote too much for a directory in memory");
         }
-        List<ProcessTable.Row> tree = ProcessTable.recentTree(leader);
+        List<ProcessTable.Row> tree = ProcessTable.recentTree(leader, start);
         if (tree.isEmpty()) {
             return;
         }
@@ -80,6 +79,11 @@ final class Watch {
             boolean matters = (limit > 0 && memory > limit) || memory > lastCounted + lastCounted / 16;
             lastCounted = matters ? memory : lastCounted;
             memory = matters ? ProcessTable.proportionalMemory(tree) : -1;
+            if (limit > 0 && memory > limit) {
+                // A child between vfork and exec counts its parent's memory a second time, but only for a moment.
+                LockSupport.parkNanos(FIRST_SAMPLE_NANOS);
+                memory = ProcessTable.proportionalMemory(tree);
+            }
         }
         saw(memory);
     }

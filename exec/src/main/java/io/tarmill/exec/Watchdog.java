@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.jna.Native;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -20,6 +21,11 @@ final class Watchdog implements AutoCloseable {
 
     private static final int LINE = 12;
 
+    private static final int SIGTERM = 15;
+    private static final long SIGNAL_SPREAD_MILLIS = 250;
+    private static final long SIGNAL_REMEMBERED_MILLIS = 30_000;
+
+    private final Path signalled;
     private final int table;
     private final int lifeline;
     private final int pid;
@@ -29,6 +35,7 @@ final class Watchdog implements AutoCloseable {
         List<String> argv =
                 new ArrayList<>(List.of("sh", "-c", Site.resource("watchdog.sh"), "tarmill-watchdog", file));
         scratch.folders().forEach(folder -> argv.add(RawPaths.text(folder)));
+        signalled = scratch.quick().resolve("sessions.signalled");
         int[] ends = new int[2];
         table = Libc.open(Libc.string(file), 2);
         if (table < 0 || Libc.pipe(ends) != 0) {
@@ -55,6 +62,22 @@ final class Watchdog implements AutoCloseable {
         System.arraycopy(digits, 0, line, 0, digits.length);
         line[LINE - 1] = '\n';
         Libc.pwrite(table, line, LINE, (slot - 1L) * LINE);
+    }
+
+    /**
+     * Slurm and systemd signal every process of a job, whatever its session. Then the watchdog is signalled too, and a
+     * program's failure is not its own.
+     */
+    void throwIfAllWereSignalled(Ending ending) throws IOException, InterruptedException {
+        if (ending.signal == SIGTERM || ending.exitCode == 128 + SIGTERM) {
+            Thread.sleep(SIGNAL_SPREAD_MILLIS);
+        }
+        if (Files.exists(signalled)
+                && System.currentTimeMillis()
+                                - Files.getLastModifiedTime(signalled).toMillis()
+                        < SIGNAL_REMEMBERED_MILLIS) {
+            throw new InterruptedException("all of tarmill's processes were told to end");
+        }
     }
 
     /** An open file that never raises a signal, whoever is made its owner. */

@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * finds the outputs, what to remove, and any shipped file that was changed and must be put back.
  */
 final class WorkDir {
+    private static final String PYTHON_CACHE = "__pycache__";
+
     private final Path home;
     private final Path root;
     private final Cargo cargo;
@@ -88,6 +90,10 @@ final class WorkDir {
         }
         if (problem != null) {
             return problem;
+        }
+        if (name.contains(PYTHON_CACHE) || folders.stream().anyMatch(folder -> folder.contains(PYTHON_CACHE))) {
+            // The cache that was kept may be in the way.
+            state = State.UNKNOWN;
         }
         furnish();
         String placed = RawPaths.join(cargo.prefix(), name);
@@ -181,11 +187,13 @@ final class WorkDir {
             String key = RawPaths.join(at, name);
             PosixFileAttributes attributes = attributes(child);
             Cargo.Stamp stamp = before.installed.get(key);
-            if (name.equals("__pycache__") && attributes.isDirectory() && cargo.holdsPython(at) && stamp == null) {
-                // Python checks its compiled modules against their sources, so they can stay.
-                if (Trees.list(child).stream().allMatch(file -> cargo.isCompiledFrom(at, file))) {
-                    continue;
-                }
+            // Python checks its compiled modules against their sources, so they can stay.
+            if (name.equals(PYTHON_CACHE)
+                    && attributes.isDirectory()
+                    && cargo.holdsPython(at)
+                    && !before.scaffold.contains(key)
+                    && Trees.list(child).stream().allMatch(file -> cargo.isCompiledFrom(at, file))) {
+                continue;
             }
             if (stamp != null && stamp.equals(Cargo.Stamp.of(attributes))) {
                 installed.put(key, stamp);

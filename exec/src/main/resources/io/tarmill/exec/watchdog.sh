@@ -2,10 +2,15 @@
 # Arguments: the table of sessions (a line for each slot), then the scratch folders, the one on disk first.
 # Descriptor 3 is a pipe that only the JVM can write to, so reading it ends when the JVM does.
 exec >/dev/null 2>&1
-trap '' HUP INT TERM
-read -r _ <&3
 table=$1
 shift
+trap 'again=yes; echo >"$table.signalled"' HUP INT TERM
+again=yes
+while [ -n "$again" ]; do
+    again=
+    read -r _ <&3
+done
+trap '' HUP INT TERM
 
 leaders=
 slot=0

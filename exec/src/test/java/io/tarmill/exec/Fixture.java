@@ -138,6 +138,14 @@ abstract class Fixture {
         }
     }
 
+    static ProcessHandle watchdogOf(ProcessHandle jvm) {
+        return jvm.children()
+                .filter(child ->
+                        ProcessTable.text("/proc/" + child.pid() + "/cmdline").contains("tarmill-watchdog"))
+                .findFirst()
+                .orElseThrow();
+    }
+
     /** Those of the processes, whose ids the text lists, that are alive. */
     static List<String> alive(String pids) {
         assertThat(pids).isNotBlank();

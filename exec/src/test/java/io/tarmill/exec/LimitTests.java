@@ -83,6 +83,16 @@ class LimitTests extends Fixture {
     }
 
     @Test
+    void aSignalToEveryProcessOfTheJobIsNoFailure() throws Exception {
+        Launcher launcher = launch(shell("[ {} = calm ] || kill $(cat {}) $$"));
+        assertThat(run(launcher, "alone", "").failure()).isEqualTo(Failure.SIGNAL);
+        String watchdog = "" + watchdogOf(ProcessHandle.current()).pid();
+        assertThatThrownBy(() -> run(launcher, "all", watchdog)).isInstanceOf(InterruptedException.class);
+        assertThat(alive(watchdog)).hasSize(1);
+        assertThat(run(launcher, "calm", "").failure()).isNull();
+    }
+
+    @Test
     void theProgramInheritsNoDescriptorAndNoBlockedSignal() throws Exception {
         assertThat(run(shell("ls /proc/$$/fd; :")).stdout()).isEqualTo("0\n1\n2\n");
         assertThat(run(command("grep", "SigBlk", "/proc/self/status").withStdin(true))

@@ -51,10 +51,7 @@ class OtherJvmTests extends Fixture {
         assertThat(Trees.list(scratch)).containsExactly(theirs);
         // As when a scheduler kills everything at once, the watchdog first.
         List<ProcessHandle> children = jvm.children().toList();
-        children.stream()
-                .filter(child ->
-                        ProcessTable.text("/proc/" + child.pid() + "/cmdline").contains("# shellcheck"))
-                .forEach(ProcessHandle::destroyForcibly);
+        watchdogOf(jvm.toHandle()).destroyForcibly();
         jvm.destroyForcibly().waitFor();
         children.forEach(child -> ProcessTable.killTree((int) child.pid()));
         assertThat(theirs).exists();

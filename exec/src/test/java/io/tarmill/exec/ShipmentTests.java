@@ -72,8 +72,8 @@ class ShipmentTests extends Fixture {
                         "app/second.py",
                         "app/space/inner.py");
         Launcher launcher = launch(program);
-        for (int i = 0; i < 2; i++) {
-            assertThat(run(launcher, "in", "").outputs()).isEqualTo(Map.of("stdout", "42\n"));
+        for (String name : List.of("in", "app/__pycache__/first.x.pyc", "in", "app/__pycache__/x", "in")) {
+            assertThat(run(launcher, name, "").outputs()).isEqualTo(Map.of("stdout", "42\n"));
         }
         assertThat(paths(command("python3", "-m", "app.second"))).containsExactly("app/second.py");
         write("app/second.py", "X = __import__('oth' + 'er')");
