@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import com.sun.jna.Memory;
 import com.sun.jna.Pointer;
 import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -72,6 +74,10 @@ final class Spawner {
     }
 
     private int trySpawn(int[] pid, String executable, List<String> argv, String folder, String stdin, int[] fds) {
+        // The shell that stands in for a missing chdir would hide this error in an exit code.
+        if (CHDIR == null && !Files.exists(RawPaths.resolve(RawPaths.resolve(Path.of(""), folder), executable))) {
+            return Libc.ENOENT;
+        }
         Libc.posixSpawnFileActionsInit(actions);
         for (int i = 0; i < fds.length; i++) {
             Libc.posixSpawnFileActionsAdddup2(actions, fds[i], i + 1);

@@ -21,6 +21,7 @@ final class OtherJvm {
                         "setsid",
                         java,
                         "-XX:TieredStopAtLevel=1",
+                        "--enable-native-access=ALL-UNNAMED",
                         "-cp",
                         System.getProperty("java.class.path"),
                         OtherJvm.class.getName(),
