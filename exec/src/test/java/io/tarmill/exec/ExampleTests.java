@@ -57,7 +57,7 @@ class ExampleTests extends Fixture {
     @Test
     void mpi() throws Exception {
         Programs.require("mpicc");
-        if (new ProcessBuilder("sh", "-c", "echo '#include <mpi.h>' | mpicc -E - >/dev/null")
+        if (new ProcessBuilder("sh", "-c", "echo '#include <mpi.h>' | mpicc -E -x c /dev/stdin >/dev/null")
                         .start()
                         .waitFor()
                 != 0) {
