@@ -15,7 +15,7 @@ import org.apache.commons.csv.CSVRecord;
 /** Reads one output for {@code csv}: a table with a header, or flat JSON objects. Values stay the text that they are. */
 final class TableReader {
     private static final int UNNAMED = -1;
-private static final Pattern OTHER_JSON = Pattern.compile("\\s*(\\{|\\[\\s*($|[\\[\"]|-?[\\d.]+]?$))");
+    private static final Pattern OTHER_JSON = Pattern.compile("\\s*(\\{|\\[\\s*($|[\\[\"]|-?[\\d.]+]?$))");
 
     interface Sink {
         /** The index of the column with this name. */
