@@ -1,0 +1,137 @@
+package io.tarmill.ingest;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tarmill.store.Catalog;
+import io.tarmill.store.Input;
+import io.tarmill.store.Lease;
+import io.tarmill.store.TarmillException;
+import io.tarmill.store.Workspace;
+import io.tarmill.store.fs.Storage;
+import io.tarmill.store.pack.PackReader;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** A workspace, and the calls that the command line makes on it. */
+final class Work {
+    static final IngestOptions PLAIN = options(List.of(), List.of(), Set.of("bz2"), 1L << 40, false);
+    static final IngestOptions SALVAGE = options(List.of(), List.of(), Set.of("bz2"), 1L << 40, true);
+
+    final List<String> notes = new CopyOnWriteArrayList<>();
+    final Workspace workspace;
+
+    Work(Path folder) throws IOException {
+        this(Storage.at(folder.toString(), Map.of()));
+    }
+
+    Work(Storage storage) throws IOException {
+        workspace = Workspace.openOrCreate(storage, "test");
+    }
+
+    /** Ingests SOURCE into WORK in a process of its own. */
+    public static void main(String[] args) throws IOException {
+        new Work(Path.of(args[1])).ingest(open(args[0], PLAIN));
+    }
+
+    static Process start(String source, Path work, String heap) throws IOException {
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        return new ProcessBuilder(
+                        java,
+                        "-Xmx" + heap,
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Work.class.getName(),
+                        source,
+                        work.toString())
+                .redirectErrorStream(true)
+                .start();
+    }
+
+    static IngestOptions options(
+            List<String> include, List<String> exclude, Set<String> decompress, long maxFileSize, boolean salvage) {
+        return new IngestOptions(
+                include,
+                exclude,
+                decompress,
+                maxFileSize,
+                salvage,
+                2,
+                IngestOptions.defaults().scratch());
+    }
+
+    static Ingest open(Object source, IngestOptions options) {
+        return Ingest.open(source.toString(), Map.of(), options);
+    }
+
+    static Ingest pipe(InputStream in, IngestOptions options) {
+        return Ingest.open("-", Map.of(), options, in, Names.MAX_INPUTS);
+    }
+
+    Work ingest(Path source) throws IOException {
+        return ingest(open(source, PLAIN));
+    }
+
+    Work ingest(byte[] piped) throws IOException {
+        return ingest(piped, PLAIN);
+    }
+
+    Work ingest(byte[] piped, IngestOptions options) throws IOException {
+        return ingest(pipe(new ByteArrayInputStream(piped), options));
+    }
+
+    Work ingest(Ingest ingest) throws IOException {
+        try (ingest) {
+            ingest.check(workspace);
+            try (Lease lease = workspace.leaseInputs(notes::add).orElseThrow()) {
+                ingest.run(workspace, workspace.catalogForWriting(lease), lease, notes::add);
+            }
+        }
+        return this;
+    }
+
+    Catalog catalog() throws IOException {
+        return workspace.catalog();
+    }
+
+    boolean complete() throws IOException {
+        return catalog().state().complete();
+    }
+
+    /** Each input's bytes as Latin-1 text, or "!" and its problem. */
+    Map<String, String> files() throws IOException {
+        PackReader reader = new PackReader(workspace.storage());
+        Map<String, String> files = new LinkedHashMap<>();
+        for (Input input : catalog().inputs().toList()) {
+            String content = input.problem().isEmpty()
+                    ? new String(reader.bytes(input.extent()), ISO_8859_1)
+                    : "!" + input.problem();
+            assertThat(files.put(input.name(), content))
+                    .as("a second %s", input.name())
+                    .isNull();
+        }
+        return files;
+    }
+
+    long noted(String phrase) throws IOException {
+        return catalog().state().noted().entrySet().stream()
+                .filter(entry -> entry.getKey().contains(phrase))
+                .mapToLong(entry -> entry.getValue().count())
+                .sum();
+    }
+
+    static boolean isUsage(Throwable e) {
+        return e instanceof TarmillException refusal && refusal.isUsage();
+    }
+
+    static boolean isStorage(Throwable e) {
+        return e instanceof TarmillException refusal && !refusal.isUsage();
+    }
+}
