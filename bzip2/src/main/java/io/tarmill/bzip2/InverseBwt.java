@@ -11,7 +11,7 @@ package io.tarmill.bzip2;
 final class InverseBwt {
     private static final int LANES = 32;
     private static final int MAX_SEGMENTS = 1024;
-    private static final int MIN_LENGTH_FOR_LANES = 1024;
+    private static final int MIN_LENGTH_FOR_LANES = 6000;
 
     /** Twice a lane's fair share; not a power of two, or all lanes would write to one cache set. */
     private static final int LANE_BYTES = (1 << 16) - 192;
@@ -28,13 +28,13 @@ final class InverseBwt {
     private final int[] laneTop = new int[LANES];
     private final int[] laneSegment = new int[LANES];
 
-    private final int[] segmentLink = new int[MAX_SEGMENTS + 1];
-    private final int[] segmentTop = new int[MAX_SEGMENTS + 1];
-    private final int[] segmentLength = new int[MAX_SEGMENTS + 1];
-    private final int[] segmentNext = new int[MAX_SEGMENTS + 1];
+    private final int[] segmentLink = new int[MAX_SEGMENTS];
+    private final int[] segmentTop = new int[MAX_SEGMENTS];
+    private final int[] segmentLength = new int[MAX_SEGMENTS];
+    private final int[] segmentNext = new int[MAX_SEGMENTS];
 
     private int origin;
-    private int spacingBits;
+    private int spacing;
     private int segments;
     private int started;
     private int lanes;
@@ -84,11 +84,9 @@ final class InverseBwt {
 
     /** Returns false if a segment outgrew its lane, as happens where the text repeats in step with the marks. */
     private boolean walkInLanes(int length) {
-        spacingBits = Math.max(5, 32 - Integer.numberOfLeadingZeros((length - 1) / MAX_SEGMENTS));
-        segments = ((length - 1) >>> spacingBits) + 1;
-        if (origin % (1 << spacingBits) != 0) {
-            segments++;
-        }
+        // An odd spacing keeps lanes that move in step, as in repetitive text, out of each other's cache sets.
+        spacing = Math.max(length / MAX_SEGMENTS + 1, (int) Math.sqrt(length) / 2) | 1;
+        segments = (length - 1 - origin % spacing) / spacing + 1;
         for (int segment = 0; segment < segments; segment++) {
             int row = firstRow(segment);
             segmentLink[segment] = links[row];
@@ -100,8 +98,10 @@ final class InverseBwt {
             laneTop[lane] = (lane + 1) * LANE_BYTES - 1;
             startSegment(lane, 0);
         }
-        for (int step = 1; step < LANE_BYTES && lanes > 0; step++) {
-            advance(step);
+        int step = 0;
+        while (step < LANE_BYTES - 1 && lanes > 0) {
+            step = advance(step + 1);
+            endSegments(step);
         }
         for (int segment = 0; lanes > 0 && segment < segments; segment++) {
             links[firstRow(segment)] = segmentLink[segment];
@@ -109,21 +109,24 @@ final class InverseBwt {
         return lanes == 0;
     }
 
-    private void advance(int step) {
+    /** Steps until a lane reads a mark or is full, and returns that step. */
+    private int advance(int from) {
         int[] table = links;
         int[] rows = laneRow;
         int[] tops = laneTop;
         byte[] out = walked;
-        int marks = 0;
         int count = lanes;
-        for (int lane = 0; lane < count; lane++) {
-            int link = table[rows[lane] & (table.length - 1)];
-            out[(tops[lane] - step) & (out.length - 1)] = (byte) link;
-            rows[lane] = link >> 8;
-            marks |= link;
-        }
-        if (marks < 0) {
-            endSegments(step);
+        for (int step = from; ; step++) {
+            int marks = 0;
+            for (int lane = 0; lane < count; lane++) {
+                int link = table[rows[lane] & (table.length - 1)];
+                out[(tops[lane] - step) & (out.length - 1)] = (byte) link;
+                rows[lane] = link >> 8;
+                marks |= link;
+            }
+            if (marks < 0 || step == LANE_BYTES - 1) {
+                return step;
+            }
         }
     }
 
@@ -158,7 +161,7 @@ final class InverseBwt {
 
     private void join(byte[] text, int length) {
         int at = length;
-        int first = (links[origin] & ~MARK) >>> 8;
+        int first = origin / spacing;
         int segment = first;
         do {
             int count = segmentLength[segment];
@@ -175,6 +178,6 @@ final class InverseBwt {
     }
 
     private int firstRow(int segment) {
-        return segment == segments - 1 && origin % (1 << spacingBits) != 0 ? origin : segment << spacingBits;
+        return origin % spacing + segment * spacing;
     }
 }
