@@ -11,11 +11,9 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** A tar in a file or a pipe, compressed or not. */
-final class Archive implements Part {
+final class Archive extends Part {
     private static final int SAMPLE = 1 << 16;
 
-    private final String key;
-    private final String address;
     private final Workers workers;
     private final Opener opener;
     private final Supplier<String> stamp;
@@ -24,15 +22,12 @@ final class Archive implements Part {
     /** A pipe can be opened only once, so what the probe opened is kept. */
     private @Nullable TarStream probed;
 
-    private volatile long position;
-
     private interface Opener {
         InputStream at(long offset) throws IOException;
     }
 
     private Archive(String key, String address, long size, Opener opener, Supplier<String> stamp, Workers workers) {
-        this.key = key;
-        this.address = address;
+        super(key, address);
         this.size = size;
         this.opener = opener;
         this.stamp = stamp;
@@ -49,35 +44,20 @@ final class Archive implements Part {
     }
 
     @Override
-    public String key() {
-        return key;
-    }
-
-    @Override
-    public String address() {
-        return address;
-    }
-
-    @Override
-    public long size() {
+    long size() {
         return size;
     }
 
     @Override
-    public long position() {
-        return position;
-    }
-
-    @Override
-    public Mark.Copy copy() {
+    Mark.Copy copy() {
         if (copy == null) {
-            copy = new Mark.Copy(key, stamp.get(), size);
+            copy = new Mark.Copy(key(), stamp.get(), size);
         }
         return copy;
     }
 
     @Override
-    public void probe() throws IOException {
+    void probe() throws IOException {
         if (probed != null) {
             return;
         }
@@ -85,7 +65,7 @@ final class Archive implements Part {
         try {
             byte[] head = in.read(TarHeader.BLOCK);
             in.unread(head, 0, head.length);
-            Foreign.refuse(address, head, in.isCompressed());
+            Foreign.refuse(address(), head, in.isCompressed());
         } catch (SourceDamage damage) {
             // Reading it meets the same damage, and reports it or goes past it.
         } finally {
@@ -98,7 +78,7 @@ final class Archive implements Part {
     }
 
     @Override
-    public Members open(Mark from) throws IOException {
+    Members open(Mark from) throws IOException {
         Mark.Reach reach = from.reach();
         Bzip2Position block = reach.block();
         TarStream in;
@@ -113,7 +93,7 @@ final class Archive implements Part {
         }
         // Should this fall short, the next header is missing, which is reported as any cut is.
         in.skip(reach.offset() - in.offset());
-        return new TarMembers(in, address, from);
+        return new TarMembers(in, address(), from);
     }
 
     private TarStream fromStart() throws IOException {
@@ -127,7 +107,7 @@ final class Archive implements Part {
     /** A failure of the storage is made unchecked here, so that no decoder's caller takes it for damage. */
     private InputStream raw(long offset) throws IOException {
         InputStream in = opener.at(offset);
-        position = offset;
+        moveTo(offset);
         return new BulkInputStream() {
             private long next = offset;
 
@@ -136,7 +116,7 @@ final class Archive implements Part {
                 try {
                     int count = in.read(into, at, length);
                     next += Math.max(count, 0);
-                    position = next;
+                    moveTo(next);
                     return count;
                 } catch (IOException e) {
                     throw new UncheckedIOException(e);

@@ -101,7 +101,7 @@ final class Conveyor {
         if (item instanceof Item.Spooled) {
             return Frame.TARGET_SIZE;
         }
-        long header = TarHeader.BLOCK
+        int header = TarHeader.BLOCK
                 + (item instanceof Item.Entry entry ? entry.draft().name().length() : 0);
         return header
                 + (item instanceof Item.Raw raw

@@ -23,22 +23,20 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** The files below a folder, in the order of their paths. */
-final class Folder implements Part {
+final class Folder extends Part {
     /** Small files are fetched ahead, since on a remote storage each one is mostly waiting. */
     private static final int FETCHERS = 16;
 
     private static final int SMALL = 1 << 20;
 
-    private final String address;
     private final Storage storage;
     private final Predicate<String> wanted;
     private List<Storage.Item> files;
     private volatile long size;
-    private volatile long position;
 
     /** Lists the folder. Files that are not {@code wanted} are never opened. */
     Folder(String address, Storage storage, Predicate<String> wanted) throws IOException {
-        this.address = address;
+        super("", address);
         this.storage = storage;
         this.wanted = wanted;
         files = storage.list("");
@@ -55,27 +53,12 @@ final class Folder implements Part {
     }
 
     @Override
-    public String key() {
-        return "";
-    }
-
-    @Override
-    public String address() {
-        return address;
-    }
-
-    @Override
-    public long size() {
+    long size() {
         return size;
     }
 
     @Override
-    public long position() {
-        return position;
-    }
-
-    @Override
-    public Mark.Copy copy() {
+    Mark.Copy copy() {
         CRC32C crc = new CRC32C();
         files.forEach(
                 file -> crc.update((file.path() + "\0" + file.size() + " " + file.modifiedMillis()).getBytes(UTF_8)));
@@ -84,13 +67,13 @@ final class Folder implements Part {
     }
 
     @Override
-    public void probe() {
+    void probe() {
         // Any folder that can be listed will do.
     }
 
     @Override
-    public Members open(Mark from) {
-        position = from.reach().offset();
+    Members open(Mark from) {
+        moveTo(from.reach().offset());
         return new Walk(from);
     }
 
@@ -164,7 +147,7 @@ final class Folder implements Part {
         void finish(Member member) throws IOException {
             int crc = requireNonNull(body).finish();
             reach = reach.after(MemberName.shown(member.path()), reach.offset() + member.size(), crc, 0, null);
-            position = reach.offset();
+            moveTo(reach.offset());
         }
 
         @Override

@@ -163,7 +163,7 @@ final class Mender {
             return List.of();
         }
         List<Input> mended = new ArrayList<>();
-        for (List<Input> group : groups) {
+        for (List<Input> group : List.copyOf(groups)) {
             Extent old = requireNonNull(group.get(0).extent());
             if (old.size() == fresh.size() && old.crc() == fresh.crc()) {
                 group.forEach(input -> mended.add(Draft.of(input).at(fresh)));

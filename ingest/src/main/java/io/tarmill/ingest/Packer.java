@@ -180,7 +180,7 @@ final class Packer implements Closeable {
         inputs.clear();
         marks.clear();
         dirty = false;
-        committing = Threads.start("ingest-commit", () -> {
+        committing = Threads.start("commit", () -> {
             if (written != null) {
                 try (written) {
                     written.commit(checkpoint.getBytes(UTF_8));

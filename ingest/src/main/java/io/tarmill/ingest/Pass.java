@@ -25,7 +25,7 @@ final class Pass {
     /** Returns when all that was read has been written, though not committed. A failure to write is thrown. */
     static End run(Session session, Packer packer, Reader reader) throws IOException {
         Conveyor conveyor = new Conveyor(session.options(), session.workers());
-        Future<?> reading = Threads.start("ingest-reader", () -> {
+        Future<?> reading = Threads.start("reader", () -> {
             try {
                 reader.read(conveyor);
                 return null;

@@ -28,13 +28,11 @@ final class Plan implements Closeable {
      */
     record Step(Part part, @Nullable Mark from, @Nullable Members open, boolean salvage, boolean replaces) {}
 
-    private final Source source;
     private final String workspace;
     private final BooleanSupplier stopped;
     private final List<Step> steps = new ArrayList<>();
 
-    private Plan(Source source, Workspace workspace, BooleanSupplier stopped) {
-        this.source = source;
+    private Plan(Workspace workspace, BooleanSupplier stopped) {
         this.workspace = workspace.storage().describe("");
         this.stopped = stopped;
     }
@@ -45,7 +43,7 @@ final class Plan implements Closeable {
             return;
         }
         Checkpoint last = checkpoints.get(checkpoints.size() - 1);
-        Plan plan = new Plan(source, workspace, () -> false);
+        Plan plan = new Plan(workspace, () -> false);
         if (!last.settings().kind().equals(source.kind())) {
             throw plan.foreign(
                     source.given(),
@@ -84,7 +82,7 @@ final class Plan implements Closeable {
             @Nullable Members begun,
             BooleanSupplier stopped)
             throws IOException {
-        Plan plan = new Plan(source, workspace, stopped);
+        Plan plan = new Plan(workspace, stopped);
         Map<String, Mark> marks = Checkpoint.latestMarks(checkpoints);
         boolean made = false;
         try {

@@ -59,7 +59,8 @@ final class Run {
             packer.commit(false, where);
             throw TarmillException.storage(
                     where + "\n" + kept()
-                            + " Fetch the archive again and run the same command to go on, or add --salvage to take what can be read.",
+                            + " Fetch the archive again and run the same command to go on,"
+                            + " or add --salvage to take what can be read.",
                     failure);
         }
     }

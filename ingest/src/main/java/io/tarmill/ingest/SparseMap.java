@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
 
-/** Where a sparse member has data: an offset and a length for each stretch. A bad map is a {@link NumberFormatException}. */
+/** The offsets and lengths of a sparse member's data. A bad map is a {@link NumberFormatException}. */
 final class SparseMap {
     private static final int MOST_NUMBERS = TarExtras.LARGEST / 4;
     private static final int ENTRY = 24;

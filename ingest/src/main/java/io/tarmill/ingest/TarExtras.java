@@ -15,7 +15,7 @@ final class TarExtras {
     private @Nullable String longName;
     private @Nullable String longTarget;
 
-    /** Takes in one header's data; of several of a kind the last counts. Bad data is a {@link NumberFormatException}. */
+    /** Adds a header's data; of several of a kind the last counts. Bad data is a {@link NumberFormatException}. */
     void add(char type, byte[] data) {
         switch (type) {
             case 'L' -> longName = TarHeader.text(data, 0, data.length);

@@ -8,9 +8,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The members of a tar, and of any tars after it.
  *
- * <p>commons-compress is not used here. It takes a cut at a header for the end, does not enforce header checksums, loses
- * the bytes of names that are not UTF-8 and refuses some archives that GNU tar reads; and it can neither start in the
- * middle nor search for a header.
+ * <p>commons-compress is not used here. It takes a cut at a header for the end, does not enforce header checksums,
+ * loses the bytes of names that are not UTF-8 and refuses some archives that GNU tar reads; and it can neither start
+ * in the middle nor search for a header.
  */
 final class TarMembers extends Members {
     private static final int BLOCK = TarHeader.BLOCK;

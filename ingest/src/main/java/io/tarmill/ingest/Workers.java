@@ -20,7 +20,9 @@ final class Workers implements Closeable {
 
     Workers(int threads) {
         pool = new ThreadPoolExecutor(
-                threads, threads, 5, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Threads.named("ingest-worker"));
+                threads, threads, 5, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Threads.named("codec"));
+        // After a stop, the reader may offer more work before it notices.
+        pool.setRejectedExecutionHandler((task, closed) -> cancel(task));
         pool.allowCoreThreadTimeOut(true);
     }
 
@@ -40,10 +42,12 @@ final class Workers implements Closeable {
 
     @Override
     public void close() {
-        pool.shutdownNow().forEach(task -> {
-            if (task instanceof Future<?> future) {
-                future.cancel(false);
-            }
-        });
+        pool.shutdownNow().forEach(Workers::cancel);
+    }
+
+    private static void cancel(Runnable task) {
+        if (task instanceof Future<?> future) {
+            future.cancel(false);
+        }
     }
 }

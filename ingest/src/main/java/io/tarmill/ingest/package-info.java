@@ -1,5 +1,5 @@
 /**
  * Turns a source into input packs. One thread walks the source ({@code Members}, {@code Intake}), a pool decodes and
- * compresses what it finds ({@code Conveyor}, {@code Framer}), and another thread stores that in order ({@code Packer}).
+ * compresses what it finds ({@code Conveyor}, {@code Framer}), and another stores that in order ({@code Packer}).
  */
 package io.tarmill.ingest;

@@ -24,9 +24,9 @@ class DamageTest extends WorkTest {
                 "data.tar.bz2", Arrays.copyOf(Tar.compress("bz2", Tar.of(FILES).end()), 150_000));
         assertThatThrownBy(() -> work.ingest(cut))
                 .matches(Work::isStorage)
-                .hasMessageStartingWith(
-                        cut
-                                + " ends in the middle of a block at byte 150,000 (after f8).\nThe 9 files before that are kept. Fetch");
+                .hasMessageStartingWith(cut
+                        + " ends in the middle of a block at byte 150,000 (after f8).\n"
+                        + "The 9 files before that are kept. Fetch");
         assertThat(work.catalog().state().error()).contains("150,000");
     }
 
