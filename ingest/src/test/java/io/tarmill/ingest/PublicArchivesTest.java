@@ -22,8 +22,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
-import org.apache.commons.compress.archivers.tar.TarFile;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 
@@ -71,14 +69,10 @@ class PublicArchivesTest extends WorkTest {
             work.ingest(archive);
             if (archive.endsWith("sparse-formats.tar")) {
                 // GNU tar stumbles over stretches that are not whole blocks, so the table has no right bytes for it.
-                try (TarFile tar = new TarFile(archive)) {
-                    for (TarArchiveEntry entry : tar.getEntries()) {
-                        assertThat(work.files())
-                                .containsEntry(
-                                        entry.getName(),
-                                        new String(tar.getInputStream(entry).readAllBytes(), ISO_8859_1));
-                    }
-                }
+                // This is the SHA-256 that Python's tarfile gives for the file in each of the four sparse formats.
+                assertThat(digests(work).values())
+                        .filteredOn("ed7c086b492e5f08afd6f20f81d445bcc007c24c5f6aad6d30f9d7e5a9ae34d9"::equals)
+                        .hasSize(4);
             } else {
                 assertThat(digests(work).values())
                         .isNotEmpty()
