@@ -37,7 +37,7 @@ final class Decompress {
                                     + " byte " + Words.number(offset) + " on; they were ignored"));
             return Exit.DONE;
         } catch (Bzip2Exception e) {
-            throw TarmillException.storage(name + ": " + e.getMessage() + ". All before that has been written."
+            throw TarmillException.storage(name + " " + e.getMessage() + ". All before that has been written."
                     + " Check that it is a whole bzip2 file, or fetch it again.");
         }
     }

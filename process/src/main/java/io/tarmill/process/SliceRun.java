@@ -22,10 +22,6 @@ import org.jspecify.annotations.Nullable;
 /** One slice on its executor: runs the program on file after file, and stores the attempts in one pack. */
 final class SliceRun {
     private static final long LARGEST_PACK = 1L << 30;
-    /** SIGHUP, SIGINT and SIGTERM: what a batch scheduler sends to every process of a job that it ends. */
-    private static final Set<Integer> ENDING_SIGNALS = Set.of(1, 2, 15);
-
-    private static final long ENDING_GRACE_MILLIS = 1500;
 
     private final Slice slice;
     private final Assignment job;
@@ -63,7 +59,6 @@ final class SliceRun {
     /** Ends the file in hand, uncounted, and begins no other. */
     synchronized void abort() {
         aborted = true;
-        notifyAll();
         if (interruptible != null) {
             interruptible.interrupt();
             interruptible = null;
@@ -104,7 +99,7 @@ final class SliceRun {
             return faultOf(e);
         }
         try (attempt) {
-            if (attempt != null && !endedWithTheRun(attempt)) {
+            if (attempt != null) {
                 for (Attempt.Output output : attempt.outputs()) {
                     try (InputStream bytes = output.open()) {
                         results.addOutput(
@@ -157,22 +152,6 @@ final class SliceRun {
                 Thread.interrupted();
             }
         }
-    }
-
-    /** Whether the program died of the same signal that is about to end this run, and so is not to blame. */
-    private synchronized boolean endedWithTheRun(Attempt attempt) {
-        if (!ENDING_SIGNALS.contains(attempt.signal()) && !ENDING_SIGNALS.contains(attempt.exitCode() - 128)) {
-            return false;
-        }
-        long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(ENDING_GRACE_MILLIS);
-        try {
-            while (!aborted && System.nanoTime() - deadline < 0) {
-                wait(100);
-            }
-        } catch (InterruptedException e) {
-            aborted = true;
-        }
-        return aborted;
     }
 
     private static Outcome outcome(Slice.Item file, Attempt attempt, long start) {

@@ -1,0 +1,172 @@
+package io.tarmill.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tarmill.store.fs.Storage;
+import io.tarmill.testkit.Minio;
+import io.tarmill.testkit.Programs;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Drivers that are killed, interrupted, stopped, paused or doubled, on a local disk and on S3. */
+class CrashIT extends ShellTestBase {
+    private static final int FILES = 120;
+    private static Minio minio;
+
+    private String work;
+
+    @AfterAll
+    static void stopServer() {
+        if (minio != null) {
+            minio.close();
+        }
+    }
+
+    @TempDir
+    static Path serverFolder;
+
+    private String run(String storage) throws Exception {
+        if (storage.equals("s3") && minio == null) {
+            minio = new Minio(serverFolder);
+        }
+        work = storage.equals("s3") ? "s3a://bucket/" + UUID.randomUUID() + Shell.confOf(minio) : "work";
+        shell.numberedArchive(FILES);
+        // File 60 waits for the test, so that a run is in the middle for as long as needed.
+        shell.write(
+                "p.sh",
+                "while [ $1 = f0060 -a ! -e " + shell.folder + "/go ]; do sleep 0.1; done\n" + "cat $1; echo $1 >> "
+                        + shell.folder + "/ran");
+        return "run in.tar " + work + " --slots 1 --stdout n --reduce n=concat -- sh p.sh";
+    }
+
+    private void assertWhole() throws Exception {
+        Map<String, String> conf = work.equals("work") ? Map.of() : minio.conf();
+        Storage storage = Storage.at(work.equals("work") ? shell.folder + "/work" : work.split(" ")[0], conf);
+        assertThat(storage.readAll("jobs/main/aggregate/n")).asString(UTF_8).isEqualTo(Shell.allNumbered(FILES));
+        shell.tarmill("verify " + work).expect(0);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"local", "s3"})
+    void aSecondDriverIsRefusedAndAKilledOneIsReplaced(String storage) throws Exception {
+        String run = run(storage);
+        Shell.Started first = shell.start(run);
+        shell.awaitLines("ran", 59);
+        assertThat(shell.tarmill(run).expect(3).err()).contains("another run (process " + first.process.pid());
+        JsonNode status = shell.status(work);
+        assertThat(List.of(status.get("state").asText(), status.get("slots").asInt()))
+                .containsExactly("running", 1);
+        List<ProcessHandle> programs = first.process.descendants().toList();
+
+        first.signal("KILL");
+
+        await().atMost(Shell.PATIENCE).until(() -> programs.stream().noneMatch(CrashIT::runs));
+        shell.write("go", "");
+        shell.tarmill(run).expect(0);
+        assertWhole();
+        assertThat(shell.lines("ran").size())
+                .isLessThanOrEqualTo(FILES + 59 - status.get("done").asInt());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"local", "s3"})
+    void aDriverPausedPastItsLeaseIsFenced(String storage) throws Exception {
+        String run = run(storage);
+        Shell.Started paused = shell.start(run);
+        shell.awaitLines("ran", 59);
+        paused.signal("STOP");
+        shell.write("go", "");
+
+        assertThat(shell.tarmill(run).expect(0).err()).contains("no sign of life");
+        paused.signal("CONT");
+
+        assertThat(paused.end().expect(3).err()).contains("another run has taken over");
+        assertWhole();
+        shell.tarmill(run).expect(0);
+        assertThat(shell.tarmill("ls --json " + work).lines()).allMatch(line -> line.contains("\"attempts\":1"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"INT, 130", "TERM, 143"})
+    void anInterruptKeepsEveryFinishedFile(String signal, int code) throws Exception {
+        String run = run("local");
+        Shell.Started first = shell.start(run);
+        shell.awaitLines("ran", 59);
+        Thread.sleep(500);
+
+        first.signal(signal);
+
+        assertThat(first.end().expect(code).err()).contains("59 done, 0 failed, 61 pending");
+        shell.write("go", "");
+        shell.tarmill(run).expect(0);
+        assertThat(shell.lines("ran")).hasSize(FILES);
+        assertWhole();
+    }
+
+    @Test
+    void stopLetsTheFileInHandFinish() throws Exception {
+        String run = run("local");
+        Shell.Started first = shell.start(run + " {} ");
+        shell.awaitLines("ran", 59);
+        Shell.Started stop = shell.start("stop work");
+        await().atMost(Shell.PATIENCE)
+                .until(() -> shell.status("work").get("waitingFor").asText().contains("files in hand"));
+        Thread.sleep(1000);
+        shell.write("go", "");
+
+        stop.end().expect(0);
+
+        assertThat(first.end().expect(4).err()).contains("60 done");
+        assertThat(shell.read("work/jobs/main/aggregate/n")).isEqualTo(Shell.allNumbered(60));
+        shell.tarmill("process work --stop-after 0").expect(4);
+    }
+
+    @Test
+    void packsThatTheLedgerNeverHeardOfAreAdopted() throws Exception {
+        String run = run("local");
+        shell.write("go", "");
+        shell.tarmill(run).expect(0);
+        shell.sh("rm -r work/jobs/main/{ledger,aggregate,summary.json}");
+
+        assertThat(shell.tarmill(run).expect(0).err()).contains("recovered 120 results");
+
+        assertThat(shell.lines("ran")).hasSize(FILES);
+        assertWhole();
+    }
+
+    @Test
+    void aFullWorkspaceIsExit3AndResumes() throws Exception {
+        if (shell.startScript("unshare -rm true").end().code() != 0) {
+            throw Programs.missing("a small disk cannot be mounted here");
+        }
+        shell.numberedArchive(40);
+        shell.write("fill.sh", """
+                mkdir disk && mount -t tmpfs -o size=1m none disk
+                run() { "$TARMILL" run in.tar disk/work --stdout n -- sh -c 'head -c 100000 /dev/urandom'; }
+                run 2> first; echo $? >> codes
+                mount -o remount,size=64m disk
+                run; echo $? >> codes
+                "$TARMILL" ls disk/work --json > listed && "$TARMILL" verify disk/work
+                """);
+        shell.sh("unshare -rm sh fill.sh");
+        assertThat(shell.lines("codes")).containsExactly("3", "0");
+        assertThat(shell.read("first")).contains("No space left").doesNotContain("\tat ");
+        assertThat(shell.lines("listed")).hasSize(40).allMatch(line -> line.contains("\"attempts\":1"));
+    }
+
+    /** A zombie has no command, and nobody may be there to reap it. */
+    static boolean runs(ProcessHandle process) {
+        return process.isAlive() && process.info().command().isPresent();
+    }
+}

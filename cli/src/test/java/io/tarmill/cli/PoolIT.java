@@ -1,0 +1,163 @@
+package io.tarmill.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.tarmill.store.fs.Storage;
+import io.tarmill.testkit.Minio;
+import io.tarmill.testkit.Programs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A pool of real workers on loopback. */
+class PoolIT extends ShellTestBase {
+    private static final String RUN = " --pool 127.0.0.1 --slots 0 --stdout n --reduce n=concat ";
+
+    /** A program that logs each finished file with its worker's name, and holds file 90 back until told. */
+    private void program(String first) throws IOException {
+        shell.write(
+                "p.sh",
+                first + "\nwhile [ $1 = f0090 -a ! -e " + shell.folder + "/go ]; do sleep 0.1; done\n"
+                        + "sleep 0.05; cat $1; echo $WHO $1 >> " + shell.folder + "/ran");
+    }
+
+    private Shell.Started worker(String name, String arguments) throws IOException {
+        return shell.startScript("WHO=" + name + " exec \"$TARMILL\" worker " + arguments);
+    }
+
+    private static Optional<ProcessHandle> executorOf(Shell.Started worker) {
+        return worker.process
+                .descendants()
+                .filter(process -> commandLine(process).contains("ExecutorBackend"))
+                .findFirst();
+    }
+
+    private static String commandLine(ProcessHandle process) {
+        try {
+            return Files.readString(Path.of("/proc/" + process.pid() + "/cmdline"));
+        } catch (IOException ended) {
+            return "";
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void executorWorkerAndDriverAreKilledInTurn(boolean onS3, @TempDir Path server) throws Exception {
+        shell.numberedArchive(150);
+        program("");
+        try (Minio minio = onS3 ? new Minio(server) : null) {
+            String work = onS3 ? "s3://bucket/w" + Shell.confOf(minio) : "work";
+            Shell.Started early = worker("early", work + " --cores 2");
+            early.awaitErr("waiting for a run");
+            String run = "run in.tar " + work + RUN + "-- sh p.sh";
+            Shell.Started driver = shell.start(run);
+
+            shell.awaitLines("ran", 10);
+            executorOf(early).orElseThrow().destroyForcibly();
+            shell.awaitLines("ran", shell.lines("ran").size() + 10);
+            ProcessHandle executor = executorOf(early).orElseThrow();
+            early.signal("KILL");
+            await().atMost(Shell.PATIENCE).until(() -> !CrashIT.runs(executor));
+            Shell.Started late = worker("late", work + " --cores 3 --idle-exit 40s");
+            await().atMost(Shell.PATIENCE).until(() -> shell.read("ran").contains("late"));
+            driver.signal("KILL");
+            shell.write("go", "");
+
+            shell.tarmill(run).expect(0);
+            Storage storage =
+                    Storage.at(onS3 ? "s3://bucket/w" : shell.folder + "/work", onS3 ? minio.conf() : Map.of());
+            assertThat(storage.readAll("jobs/main/aggregate/n")).asString(UTF_8).isEqualTo(Shell.allNumbered(150));
+            late.signal("TERM");
+            late.end().expect(143);
+        }
+    }
+
+    @Test
+    void thePoolIsClosedToStrangersAndAWorkerHandsItsWorkBack() throws Exception {
+        shell.numberedArchive(100);
+        program("env >> " + shell.folder + "/environments");
+        Shell.Started driver = shell.start("run in.tar work" + RUN + "-- sh p.sh");
+        Shell.Started first = worker("first", "work --cores 1");
+        shell.awaitLines("ran", 89);
+
+        Path secretFile = shell.folder.resolve(".home/.tarmill/secret");
+        String secret = Files.readString(secretFile).strip();
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(secretFile)))
+                .isEqualTo("rw-------");
+        List<ProcessHandle> all = Stream.concat(
+                        Stream.of(driver.process.toHandle(), first.process.toHandle()), first.process.descendants())
+                .toList();
+        assertThat(all).noneMatch(process -> commandLine(process).contains(secret));
+        Programs.require("ss");
+        assertThat(shell.sh("ss -Hltnp")
+                        .lines()
+                        .filter(line -> all.stream().anyMatch(p -> line.contains("pid=" + p.pid() + ","))))
+                .hasSizeGreaterThan(3)
+                .allMatch(line -> line.matches("\\S+ +\\S+ +\\S+ +\\S*127\\.0\\.0\\.1.*"));
+        assertThat(shell.tarmill("status work").out()).containsPattern("\\(executor 0\\) +1 +1 +89");
+        shell.write("wrong", "not the secret");
+        assertThat(shell.tarmill("worker work --secret-file wrong").expect(2).err())
+                .contains("turned this worker away");
+
+        first.signal("TERM");
+        first.end().expect(143);
+        shell.write("go", "");
+        Shell.Started second = worker("second", "work --cores 1 --idle-exit 25s");
+
+        driver.end().expect(0);
+        assertThat(shell.lines("ran")).as("no file ran twice").hasSize(100);
+        assertThat(shell.read("work/jobs/main/aggregate/n")).isEqualTo(Shell.allNumbered(100));
+        assertThat(second.end().expect(0).err()).contains("leaving");
+        assertThat(shell.sh("grep -rlF " + secret + " .")).isEqualTo("./.home/.tarmill/secret\n");
+    }
+
+    @Test
+    void aFileThatKillsItsExecutorIsFlaggedAlone() throws Exception {
+        shell.numberedArchive(40);
+        program("[ $1 != f0025 ] || { kill -9 $PPID; sleep 5; }");
+
+        shell.tarmill("run in.tar work --pool 127.0.0.1 --slots 3 --stdout n -- sh p.sh")
+                .expect(1);
+
+        assertThat(shell.tarmill("ls work --state failed --json").lines())
+                .singleElement()
+                .asString()
+                .contains("f0025", "\"cause\":\"lost\"");
+    }
+
+    @Test
+    void aMachineOnWhichEverythingFailsIsSetAside() throws Exception {
+        shell.numberedArchive(100);
+        program("[ $WHO = good ] || { echo no libfoo.so >&2; exit 127; }");
+        Shell.Started driver =
+                shell.start("run in.tar work" + RUN + "--max-attempts 1 -- sh -c 'sleep 0.3; . ./p.sh' sh");
+        worker("good", "work --cores 1");
+        shell.awaitLines("ran", 1);
+        worker("bad", "work --cores 2");
+        driver.awaitErr("is set aside");
+        shell.write("go", "");
+
+        assertThat(driver.end().expect(0).err()).contains("no libfoo.so");
+        assertThat(shell.tarmill("ls work --json").lines()).allMatch(line -> line.contains("\"attempts\":1"));
+        assertThat(shell.read("work/jobs/main/aggregate/n")).isEqualTo(Shell.allNumbered(100));
+    }
+
+    @Test
+    void aWorkerThatFindsARunWithoutAPoolSaysWhatToType() throws Exception {
+        shell.numberedArchive(90);
+        program("");
+        shell.start("run in.tar work -- sh p.sh");
+        assertThat(shell.tarmill("worker work").expect(2).err()).contains("tarmill stop work", "--pool auto");
+    }
+}

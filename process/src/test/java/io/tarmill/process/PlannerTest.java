@@ -1,0 +1,120 @@
+package io.tarmill.process;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tarmill.process.Simulation.File;
+import io.tarmill.process.Simulation.Nature;
+import io.tarmill.store.State;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+
+class PlannerTest {
+    private static final long DAY = 86_400_000;
+
+    @Property(seed = "1", tries = 3000, shrinking = net.jqwik.api.ShrinkingMode.OFF)
+    void underAnyScheduleEachFileEndsAsItsNatureDemands(@ForAll long seed) {
+        Random random = new Random(seed);
+        boolean killers = random.nextInt(3) == 0;
+        List<File> files = new ArrayList<>();
+        for (int i = random.nextInt(150); i >= 0; i--) {
+            int dice = random.nextInt(40);
+            Nature nature = dice < 4 ? Nature.FAILS : dice == 4 && killers ? Nature.KILLS : Nature.GOOD;
+            files.add(new File(1 + random.nextInt(random.nextInt(30) == 0 ? 20_000 : 400), nature));
+        }
+        Simulation pool = new Simulation(files);
+        pool.after(random.nextInt(500), () -> pool.arrive(random.nextInt(files.size())));
+        pool.after(500 + random.nextInt(5000), () -> pool.arrive(files.size()));
+        for (int i = random.nextInt(3); i >= 0; i--) {
+            pool.after(random.nextInt(8000), () -> pool.join(1 + random.nextInt(8), false));
+        }
+        // Fewer than it takes to convict, since a file that is in hand at every one of them looks like a killer.
+        int accidents = killers ? 0 : random.nextInt(4);
+        boolean late = random.nextBoolean();
+        for (int i = 0; i < accidents; i++) {
+            pool.after(random.nextInt(20_000), () -> {
+                if (!pool.nodes.isEmpty()) {
+                    Simulation.Node node = pool.nodes.get(random.nextInt(pool.nodes.size()));
+                    (late ? (Runnable) node::giveUp : (Runnable) node::crash).run();
+                }
+            });
+        }
+
+        assertThat(pool.run(DAY / 24)).as("ends").isTrue();
+
+        for (int number = 1; number <= files.size(); number++) {
+            Nature nature = files.get(number - 1).nature();
+            assertThat(pool.states[number]).isEqualTo(nature == Nature.GOOD ? State.DONE : State.FAILED);
+            assertThat(pool.convicted.contains(number)).isEqualTo(nature == Nature.KILLS);
+            if (!late || accidents == 0) {
+                assertThat(pool.successes[number]).isEqualTo(nature == Nature.GOOD ? 1 : 0);
+                assertThat(pool.failures[number]).isEqualTo(nature == Nature.FAILS ? Simulation.MAX_ATTEMPTS : 0);
+            }
+        }
+    }
+
+    @Property(seed = "2", tries = 1000, shrinking = net.jqwik.api.ShrinkingMode.OFF)
+    void aBrokenMachineCostsNoFileAnAttempt(@ForAll long seed) {
+        Random random = new Random(seed);
+        int count = 30 + random.nextInt(200);
+        Simulation pool = new Simulation(Collections.nCopies(count, new File(50 + random.nextInt(3000), Nature.GOOD)));
+        pool.arrive(count);
+        pool.join(1 + random.nextInt(8), false);
+        pool.after(random.nextInt(3) * 500L, () -> pool.join(1 + random.nextInt(8), true));
+
+        assertThat(pool.run(DAY / 24)).isTrue();
+
+        assertThat(Arrays.stream(pool.states).skip(1)).containsOnly(State.DONE);
+        assertThat(pool.failures).containsOnly(0);
+    }
+
+    @Test
+    void theReferenceJobEndsWithinOnePercentOfTheIdeal() {
+        Simulation pool = evenPool(Collections.nCopies(200_000, new File(8000, Nature.GOOD)), 3, 30);
+        assertThat(pool.run(DAY)).isTrue();
+        assertThat(pool.now).isLessThan((long) (1.01 * 200_000 * 8000 / 90));
+    }
+
+    @Test
+    void filesBehindASlowOneGoToOtherSlots() {
+        List<File> files = new ArrayList<>(Collections.nCopies(40_000, new File(10, Nature.GOOD)));
+        for (int i = 0; i < 6; i++) {
+            files.set(30_000 + i, new File(600_000, Nature.GOOD));
+        }
+        Simulation pool = evenPool(files, 2, 4);
+        assertThat(pool.run(DAY)).isTrue();
+        assertThat(pool.now).as("the six slow files run side by side").isLessThan(600_000 + 70_000);
+    }
+
+    @Test
+    void aMachineThatJoinsLateGetsItsShareByItsSize() {
+        Simulation pool = evenPool(Collections.nCopies(20_000, new File(8000, Nature.GOOD)), 1, 16);
+        pool.after(3_600_000, () -> pool.join(8, false));
+        assertThat(pool.run(DAY)).isTrue();
+        long ideal = 3_600_000 + (20_000L * 8000 - 16 * 3_600_000) / 24;
+        assertThat(pool.now).isBetween(ideal, ideal + 60_000);
+    }
+
+    @Test
+    void drainingEndsEverySliceAfterItsFileInHand() {
+        Simulation pool = evenPool(Collections.nCopies(5000, new File(2000, Nature.GOOD)), 1, 4);
+        pool.after(300_000, pool.planner::drain);
+        assertThat(pool.run(DAY)).isTrue();
+        assertThat(pool.now).isBetween(300_000L, 303_000L);
+        assertThat(Arrays.stream(pool.successes).sum()).isEqualTo(pool.busyMillis / 2000);
+    }
+
+    static Simulation evenPool(List<File> files, int machines, int slots) {
+        Simulation pool = new Simulation(files);
+        pool.arrive(files.size());
+        for (int i = 0; i < machines; i++) {
+            pool.join(slots, false);
+        }
+        return pool;
+    }
+}
