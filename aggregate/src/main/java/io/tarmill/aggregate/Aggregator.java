@@ -135,8 +135,8 @@ public final class Aggregator implements AutoCloseable {
     }
 
     /**
-     * Stops following, and returns when the aggregates and the reports are exact and stored. If the aggregates cannot be
-     * made, the reports are still written.
+     * Stops following, and returns when the aggregates and the reports are exact and stored. If the aggregates cannot
+     * be made, the reports are still written.
      *
      * @throws InterruptedIOException if the thread is interrupted, or {@link #close} is called meanwhile
      */
@@ -175,6 +175,7 @@ public final class Aggregator implements AutoCloseable {
                     failure.get());
         }
         job.folder().storage().sweep(setup.partialsFolder());
+        job.folder().storage().sweep(job.folder().path("aggregate"));
     }
 
     private Optional<IOException> refresh(boolean live, Runnable checkpoint) {

@@ -161,8 +161,8 @@ final class KeyedLines {
     private static BadOutput ambiguous(Doubt doubt) {
         return new BadOutput(
                 doubt.line(),
-                BadOutput.quote(doubt.number())
-                        + " may have a decimal comma or grouped digits; write numbers with a point, and a tab after the key");
+                BadOutput.quote(doubt.number()) + " may have a decimal comma or grouped digits;"
+                        + " write numbers with a point, and a tab after the key");
     }
 
     private BigDecimal number(int from, int to) throws BadOutput {

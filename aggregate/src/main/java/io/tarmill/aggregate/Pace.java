@@ -1,6 +1,6 @@
 package io.tarmill.aggregate;
 
-/** Says when a live refresh can be afforded. Refreshing earns a share of the slots' time, and saves up before it spends. */
+/** Says when a live refresh is affordable. Refreshing earns a share of the slots' time, and saves up first. */
 final class Pace {
     private static final double SHARE_OF_SLOTS = 0.02;
 

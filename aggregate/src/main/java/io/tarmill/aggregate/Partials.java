@@ -86,7 +86,7 @@ record Partials(Storage storage, String folder, int sections) {
         }
     }
 
-    /** Reads one reducer's sections. Damage may show as any failure before a checksum is reached, so each is checked. */
+    /** Reads one reducer's sections. Damage may show as any failure, so after one each section is checked. */
     void read(List<String> keys, int section, Use use) throws IOException {
         try {
             List<Folding.Part> parts = new ArrayList<>();

@@ -175,7 +175,8 @@ final class Report {
                 Words.count(groups.size(), "problem"));
         for (FailureGroup group : groups.stream().limit(MOST_GROUPS).toList()) {
             html.add(
-                    "<section class=\"card problem\"><h3>{} <span class=\"badge failed\">{}</span> <code>{}</code></h3>",
+                    "<section class=\"card problem\"><h3>{} "
+                            + "<span class=\"badge failed\">{}</span> <code>{}</code></h3>",
                     Words.count(group.files(), "file"),
                     group.cause(),
                     Html.brief(group.message()));
@@ -273,7 +274,7 @@ final class Report {
             return;
         }
         html.add("<h2>Slowest files</h2>");
-        table("file", "time", "memory", "size", "machine");
+        table("file", "time", "memory", "machine", "size");
         for (Ledger.Entry entry : entries) {
             Outcome outcome = entry.outcome();
             Input input = job.catalog().get(outcome.input());
@@ -287,8 +288,8 @@ final class Report {
                     "</td><td>{}</td><td>{}</td><td>{}</td><td>{}</td></tr>\n",
                     Words.duration(outcome.wallMillis()),
                     outcome.peakBytes() < 0 ? "–" : Words.size(outcome.peakBytes()),
-                    Words.size(input.size()),
-                    Html.brief(entry.origin().machine()));
+                    Html.brief(entry.origin().machine()),
+                    Words.size(input.size()));
         }
         html.add("</tbody></table></div>\n");
     }

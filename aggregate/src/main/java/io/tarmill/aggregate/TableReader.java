@@ -12,7 +12,7 @@ import org.apache.commons.csv.CSVException;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 
-/** Reads one output for {@code csv}: a table with a header, or flat JSON objects. Values stay the text that they are. */
+/** Reads one output for {@code csv}: a table with a header, or flat JSON objects. Values are never retyped. */
 final class TableReader {
     private static final int UNNAMED = -1;
     private static final Pattern OTHER_JSON = Pattern.compile("\\s*(\\{|\\[\\s*($|[\\[\"]|-?[\\d.]+]?$))");

@@ -115,8 +115,8 @@ class BuiltInReducersTest {
                 arguments(
                         "stats",
                         List.of("a 1000000001\na 1000000002\nb 1e-3", "{\"a\": 1000000006}"),
-                        Tally.Stats.HEADER
-                                + "a\t3\t3000000009\t1000000001\t1000000006\t1000000003\t2.645751311064591\nb\t1\t0.001\t0.001\t0.001\t0.001\t\n"),
+                        Tally.Stats.HEADER + "a\t3\t3000000009\t1000000001\t1000000006\t1000000003\t2.645751311064591\n"
+                                + "b\t1\t0.001\t0.001\t0.001\t0.001\t\n"),
                 arguments(
                         "csv",
                         List.of("a,b\n1,2\n", "c;a\n1,5;NaN\n", "", "d\n", "{\"file\": 1.50, \"b\": null}"),

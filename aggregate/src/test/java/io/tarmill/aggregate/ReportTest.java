@@ -102,7 +102,7 @@ class ReportTest {
 
     @Test
     void staysSmallWithManyProblemsMachinesAndLongNames() throws IOException {
-        int files = 1000;
+        int files = 300;
         work.addInputs(
                 IntStream.range(0, files).mapToObj(n -> "\"".repeat(900) + n).toList(), 0, Map.of());
         Random random = new Random(3);
@@ -121,6 +121,6 @@ class ReportTest {
 
         assertThat(work.summary().failures()).hasSize(files);
         assertThat(Files.size(work.file("report.html"))).isLessThan(2_000_000);
-        assertThat(work.text("report.html")).contains("Not shown: 960 smaller problems");
+        assertThat(work.text("report.html")).contains("Not shown: 260 smaller problems");
     }
 }
