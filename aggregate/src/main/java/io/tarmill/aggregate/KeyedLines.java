@@ -15,10 +15,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/**
- * Reads the keys and numbers of one output for {@code sum} and {@code stats}. A key is its bytes, held as a Latin-1
- * string: that is compact, and sorts as {@code LC_ALL=C sort} does.
- */
+/** Reads the keys and numbers of one output for {@code sum} and {@code stats}. A key is its bytes, as they come. */
 final class KeyedLines {
     /** The end of a line that may be one number with a comma in it. Group 1 is what stands before that number. */
     private static final Pattern COMMA_IN_NUMBER =
@@ -29,7 +26,7 @@ final class KeyedLines {
     private static final int LONGEST_TAIL = 64;
 
     interface Sink {
-        void add(String key, BigDecimal value) throws IOException;
+        void add(byte[] key, BigDecimal value) throws IOException;
     }
 
     private record Doubt(long line, String number) {}
@@ -59,7 +56,7 @@ final class KeyedLines {
                         "the value of " + BadOutput.quote(name) + " is "
                                 + (kind == JsonToken.VALUE_STRING ? "a string" : value) + ", not a number");
             }
-            sink.add(new String(name.getBytes(UTF_8), ISO_8859_1), Decimals.parse(value, line));
+            sink.add(name.getBytes(UTF_8), Decimals.parse(value, line));
         });
     }
 
@@ -120,14 +117,14 @@ final class KeyedLines {
         }
         BigDecimal value = quoted ? number(field + 1, to - 1) : number(field, to);
         if (field == from) {
-            sink.add("", value);
+            sink.add(new byte[0], value);
             return;
         }
         byte separator = bytes[field - 1];
         if (separator == ',' || separator == ' ') {
             checkSplit(from, field, to);
         }
-        String key = new String(bytes, from, trimmed(from, field - 1) - from, ISO_8859_1);
+        byte[] key = Arrays.copyOfRange(bytes, from, trimmed(from, field - 1));
         sink.add(quoted || !isBlank(separator) ? unquoted(key) : key, value);
     }
 
@@ -171,12 +168,14 @@ final class KeyedLines {
     }
 
     /** Takes off the quotes of a key that is one CSV field. */
-    private static String unquoted(String key) {
-        if (key.length() < 2 || !key.startsWith("\"") || !key.endsWith("\"")) {
+    private static byte[] unquoted(byte[] key) {
+        if (key.length < 2 || key[0] != '"' || key[key.length - 1] != '"') {
             return key;
         }
-        String inner = key.substring(1, key.length() - 1);
-        return inner.replace("\"\"", "").contains("\"") ? key : inner.replace("\"\"", "\"");
+        String inner = new String(key, 1, key.length - 2, ISO_8859_1);
+        return inner.replace("\"\"", "").contains("\"")
+                ? key
+                : inner.replace("\"\"", "\"").getBytes(ISO_8859_1);
     }
 
     private String text(int from, int to) {

@@ -156,7 +156,7 @@ record Partials(Storage storage, String folder, int sections) {
     private int checksum(String key, ByteBuffer footer) {
         CRC32C crc = new CRC32C();
         crc.update(key.getBytes(UTF_8));
-        crc.update(footer.array(), 0, Long.BYTES * sections);
+        crc.update(footer.slice(0, Long.BYTES * sections));
         return (int) crc.getValue();
     }
 

@@ -17,7 +17,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -210,5 +212,24 @@ class BuiltInReducersTest {
         assertThat(reduce(new Keyed(false, scratch, 20_000), output))
                 .isEqualTo(reduce(new Keyed(false, scratch, 1 << 30), output));
         assertThat(scratch).isEmptyDirectory();
+    }
+
+    @Test
+    void keysOfEveryLengthSortByTheirBytes() throws IOException {
+        Random random = new Random(11);
+        SortedMap<String, Integer> totals = new TreeMap<>();
+        String[] outputs = new String[7];
+        Arrays.fill(outputs, "");
+        for (int line = 0; line < 3000; line++) {
+            String key = "k".repeat(random.nextInt(90))
+                    + random.ints(1 + random.nextInt(3), 0, 3)
+                            .mapToObj(at -> "aké".substring(at, at + 1))
+                            .collect(Collectors.joining());
+            totals.merge(key, line, Integer::sum);
+            outputs[line % outputs.length] += key + " " + line + "\n";
+        }
+        StringBuilder expected = new StringBuilder();
+        totals.forEach((key, total) -> expected.append(key + "\t" + total + "\n"));
+        assertThat(reduce("sum", outputs)).isEqualTo(expected.toString());
     }
 }
