@@ -36,7 +36,7 @@ final class Figures {
             Comparator.comparingLong(entry -> entry.outcome().wallMillis()));
 
     Figures(Job job) {
-        Map<Origin, long[]> slices = new IdentityHashMap<>();
+        IdentityHashMap<Origin, long[]> slices = new IdentityHashMap<>();
         long attempts = 0;
         for (Iterator<Ledger.Entry> entries = job.ledger().entries().iterator(); entries.hasNext(); attempts++) {
             Ledger.Entry entry = entries.next();
