@@ -3,7 +3,6 @@
 # shellcheck source=bench/lib.sh
 . "$(dirname "$0")/lib.sh"
 need lbzip2 pbzip2 bzip2 parallel python3
-OUT=$SCRATCH/out
 
 ingest() { tarmill ingest "$1" "$OUT/work"; }
 lbzip2_tar() { lbzip2 -dc "$1" | tar -x -C "$OUT"; }

@@ -12,7 +12,18 @@ CORES=$(getconf _NPROCESSORS_ONLN)
 mkdir -p "$BENCH_DATA"
 BENCH_DATA=$(cd "$BENCH_DATA" && pwd)
 SCRATCH=$(mktemp -d "$BENCH_DATA/scratch.XXXXXX")
-trap 'rm -rf "$SCRATCH"' EXIT
+OUT=$SCRATCH/out
+trap finish EXIT
+
+# Ends the background jobs that this script started, and removes its files.
+finish() {
+    local job
+    for job in $(jobs -p); do
+        kill "$job" 2>/dev/null || true
+    done
+    wait
+    rm -rf "$SCRATCH"
+}
 
 tarmill() { "$ROOT/bin/tarmill" "$@"; }
 
@@ -72,10 +83,10 @@ seconds() {
     { time "$@" >/dev/null 2>"$SCRATCH/stderr"; } 2>&1 || die "$* failed: $(tail -n 5 "$SCRATCH/stderr")"
 }
 
-# Empties $SCRATCH/out, where a timed command may write.
+# Empties $OUT, where a timed command may write.
 clean() {
-    rm -rf "$SCRATCH/out"
-    mkdir "$SCRATCH/out"
+    rm -rf "$OUT"
+    mkdir "$OUT"
     sync
 }
 
@@ -95,8 +106,42 @@ ratio() {
     }'
 }
 
-# The first call may build tarmill, which is not to be timed.
+# field NAME: prints one top-level field of the JSON on stdin.
+field() { python3 -c 'import json, sys; print(json.load(sys.stdin)[sys.argv[1]])' "$1"; }
+
+# since START: the seconds from a time that `date +%s.%N` gave.
+since() { awk -v start="$1" -v now="$(date +%s.%N)" 'BEGIN { printf "%.1f", now - start }'; }
+
+# Starts MinIO on loopback, with the bucket "bench" in $SCRATCH/minio, and sets S3 to the options that reach it.
+start_minio() {
+    need minio curl
+    local address
+    address=127.0.0.1:$(python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
+    mkdir -p "$SCRATCH/minio/bench"
+    MINIO_UPDATE=off MINIO_BROWSER=off MINIO_ROOT_USER=bench MINIO_ROOT_PASSWORD=bench-secret \
+        minio --certs-dir "$SCRATCH/certs" server --address "$address" "$SCRATCH/minio" >/dev/null 2>&1 &
+    curl -fs --retry 30 --retry-delay 1 --retry-all-errors "http://$address/minio/health/cluster" || die "MinIO did not start"
+    export AWS_EC2_METADATA_DISABLED=true
+    # shellcheck disable=SC2034 # For the scripts that call this.
+    S3=(--conf "fs.s3a.endpoint=http://$address" --conf fs.s3a.endpoint.region=us-east-1
+        --conf fs.s3a.access.key=bench --conf fs.s3a.secret.key=bench-secret
+        --conf fs.s3a.aws.credentials.provider=org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider)
+}
+
+# minio_objects PREFIX: MinIO keeps one xl.meta for each object.
+minio_objects() { find "$SCRATCH/minio/bench/$1" -name xl.meta | wc -l; }
+
+# parts DEFAULT... : runs the functions named on the script's command line ($PARTS), or else those given here.
+parts() {
+    local part
+    for part in ${PARTS:-$*}; do
+        "$part"
+    done
+}
+PARTS=$*
+
+# The first run may build tarmill and record its classes, which is not to be timed.
 begin() {
-    tarmill --help >/dev/null
+    tarmill try "$ROOT/examples/sample.tar.bz2" --sample 1 -- true >/dev/null 2>&1
     echo "$CORES cores, $(uname -sm), median of $BENCH_RUNS"
 }

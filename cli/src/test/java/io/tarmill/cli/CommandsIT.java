@@ -61,7 +61,16 @@ class CommandsIT extends ShellTestBase {
     @Test
     void everyKindOfNameWorksUnderTheCLocale() throws Exception {
         List<String> names = List.of(
-                "-dash", ".hidden", "100%41", "_under", "a b/c:d", "new\nline", "q'u\"o$(te)`s`", "st*r{}", "z%B1", "日本/é.txt");
+                "-dash",
+                ".hidden",
+                "100%41",
+                "_under",
+                "a b/c:d",
+                "new\nline",
+                "q'u\"o$(te)`s`",
+                "st*r{}",
+                "z%B1",
+                "日本/é.txt");
         for (String name : names) {
             shell.write("in/" + name, name + "\n");
         }
@@ -72,8 +81,7 @@ class CommandsIT extends ShellTestBase {
                         + " 'cat {} > {}.out; echo $LC_ALL'")
                 .expect(0);
 
-        assertThat(shell.tarmill("ls wörk -0").out().split("\0"))
-                .containsExactlyElementsOf(names);
+        assertThat(shell.tarmill("ls wörk -0").out().split("\0")).containsExactlyElementsOf(names);
         assertThat(shell.read("wörk/jobs/main/aggregate/n")).isEqualTo(String.join("\n", names) + "\n");
         assertThat(shell.sh("\"$TARMILL\" cat wörk 日本/é.txt locale; \"$TARMILL\" cat wörk -- -dash"))
                 .isEqualTo("C\n-dash\n");
