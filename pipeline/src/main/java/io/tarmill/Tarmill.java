@@ -148,7 +148,12 @@ public final class Tarmill {
     }
 
     private Status execute(Run.Kind kind, String source) {
-        Run run = new Run(kind, source, work, options.request(), notes::accept);
+        // The options serve every command, so these two may be meant for another.
+        Request request = kind == Run.Kind.RETRY ? options.request().without(Flag.REDO) : options.request();
+        if (kind != Run.Kind.RETRY && !request.has(Flag.REDO)) {
+            request = request.without(Flag.ONLY);
+        }
+        Run run = new Run(kind, source, work, request, notes::accept);
         Ending ending = interruptibly(run::interrupt, run::execute);
         if (ending.sourceFailure() != null) {
             throw ending.sourceFailure();

@@ -42,8 +42,11 @@ class TarmillTest {
         assertThat(job.ls().map(file -> file.cause().orElse(""))).containsExactly("", "exit", "");
         assertThat(job.logs("b")).contains("failed (exit 1)");
 
-        assertThat(Tarmill.at(work, Options.none().program("cat")).retry().state())
+        assertThat(Tarmill.at(work, Options.none().with("redo").program("cat"))
+                        .retry()
+                        .state())
                 .isEqualTo("done");
+        assertThat(job.ls().map(InputFile::attempts)).containsExactly(1, 4, 1);
 
         assertThat(job.cat("b", "n")).hasContent("b 2");
         assertThat(job.export(folder.resolve("out").toString())).isEqualTo(3);
@@ -67,6 +70,7 @@ class TarmillTest {
         caller.start();
         await().atMost(Duration.ofMinutes(2)).until(() -> Files.exists(started));
 
+        assertThatThrownBy(() -> Tarmill.at(work + "2", options).run(source)).hasMessageContaining("in this JVM");
         caller.interrupt();
 
         assertThat(run.get()).hasToString("incomplete: 2 done, 0 failed, 1 pending");

@@ -36,7 +36,7 @@ record Setup(
 
     static Setup of(JobFolder folder, JobSpec spec, Path scratch) throws IOException {
         SortedMap<String, String> reducers = new TreeMap<>(spec.reducers());
-        String shipment = Shipping.store(folder, spec.shipping(), reducers);
+        String shipment = Shipping.store(folder, spec.reducersShipping(), reducers);
         List<String> identity = new ArrayList<>(List.of(VERSION, shipment.substring(shipment.lastIndexOf('/') + 1)));
         reducers.forEach((output, how) -> identity.addAll(List.of(output, how)));
         return new Setup(

@@ -15,6 +15,7 @@ import io.tarmill.store.view.Verify;
 import io.tarmill.store.view.Words;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
 import java.util.Iterator;
 
 /** Carries out one parsed command, and gives its exit code. */
@@ -58,7 +59,13 @@ final class Actions {
             run.interrupt();
             terminal.note("storing what is finished; Ctrl-C again leaves at once");
         });
-        Ending ending = run.execute();
+        Ending ending;
+        try {
+            ending = run.execute();
+        } catch (InterruptedIOException e) {
+            terminal.note(String.valueOf(e.getMessage()));
+            return signals.exitCodeOr(Exit.STORAGE);
+        }
         JobAddress address = new JobAddress(work, call.request().job());
         terminal.say(StatusText.closing(kind, ending, address, terminal.elapsedMillis(), call.has(Flag.REDO)));
         if (ending.sourceFailure() != null) {

@@ -99,6 +99,12 @@ class CommandsIT extends ShellTestBase {
         shell.tarmill("aggregate work --reduce n=sum").expect(0);
         assertThat(shell.read(AGGREGATE)).isEqualTo("n\t78\n");
 
+        shell.write("elsewhere/last.sh", "cat \"$@\" | tail -n 1");
+        shell.sh("cd elsewhere && \"$TARMILL\" aggregate ../work --reduce 'n=command:sh last.sh'");
+        shell.tarmill("aggregate work --reduce n=class:Absent").expect(2);
+        shell.sh("rm " + AGGREGATE + " && \"$TARMILL\" aggregate work");
+        assertThat(shell.read(AGGREGATE)).isEqualTo("n 12\n");
+
         shell.tarmill("process work --job other -- sh -c 'echo {#} > same'").expect(0);
         assertThat(shell.tarmill("export work out --job other --as-written")
                         .expect(2)
@@ -126,6 +132,13 @@ class CommandsIT extends ShellTestBase {
 
         shell.tarmill("run in.tar work --stdout n --redo --only 'f000[23]' -- sed s/n/N/")
                 .expect(0);
+        assertThat(shell.read(AGGREGATE)).isEqualTo("n 1\nN 2\nN 3\nn 4\n");
+
+        // Losing the ledger's record of the redo does not bring the old results back.
+        shell.sh(
+                "set -- work/jobs/main/ledger/*; for f in \"${@:2}\"; do printf XY | dd of=$f bs=1 seek=30 conv=notrunc; done");
+        shell.tarmill("verify work").expect(3);
+        shell.tarmill("run in.tar work").expect(0);
         assertThat(shell.read(AGGREGATE)).isEqualTo("n 1\nN 2\nN 3\nn 4\n");
     }
 
@@ -183,6 +196,13 @@ class CommandsIT extends ShellTestBase {
                         .err())
                 .contains("--max-failures is 3");
         assertThat(shell.status("work --job b").get("failed").asInt()).isBetween(3, 100);
+
+        // The same holds for a resumed job whose program has since been broken.
+        shell.write("p.sh", "sleep 0.01; grep -v 0$ $1");
+        shell.tarmill("process work --job c --max-failures 1 -- sh p.sh").expect(4);
+        shell.write("p.sh", "exit 1");
+        assertThat(shell.tarmill("process work --job c -- sh p.sh").expect(4).err())
+                .contains("the first 50 files");
     }
 
     @ParameterizedTest
@@ -204,6 +224,30 @@ class CommandsIT extends ShellTestBase {
 
         shell.tarmill("run in.tar work" + COPY).expect(0);
         shell.sh("\"$TARMILL\" verify work && \"$TARMILL\" export work back --inputs && diff -r in back");
+        assertThat(shell.read(AGGREGATE)).isEqualTo(Shell.allNumbered(20));
+    }
+
+    @Test
+    void afterDamageToTheCatalogNoFileInheritsAnothersResult() throws Exception {
+        shell.sh("mkdir parts; for n in a b; do echo $n > $n; tar -cf $n.tar $n; done; mv b.tar parts");
+        shell.tarmill("run 'parts/*' work" + COPY).expect(0);
+        shell.sh(
+                "mv a.tar parts; for f in work/catalog/*.log; do printf XY | dd of=$f bs=1 seek=30 conv=notrunc; done");
+        shell.tarmill("verify work").expect(3);
+
+        shell.tarmill("run 'parts/*' work" + COPY).expect(0);
+
+        assertThat(shell.read(AGGREGATE)).isEqualTo("a\nb\n");
+    }
+
+    @Test
+    void damagedInputsAreMendedBeforeTheirFilesRun() throws Exception {
+        shell.numberedArchive(20);
+        shell.sh("\"$TARMILL\" ingest in.tar work && rm work/inputs/*/*.zst");
+        shell.tarmill("verify work").expect(3);
+
+        shell.sh("{ head -c 1024 in.tar; sleep 8; tail -c +1025 in.tar; } | \"$TARMILL\" run - work" + COPY);
+
         assertThat(shell.read(AGGREGATE)).isEqualTo(Shell.allNumbered(20));
     }
 

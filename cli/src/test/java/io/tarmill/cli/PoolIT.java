@@ -139,9 +139,8 @@ class PoolIT extends ShellTestBase {
     @Test
     void aMachineOnWhichEverythingFailsIsSetAside() throws Exception {
         shell.numberedArchive(100);
-        program("[ $WHO = good ] || { echo no libfoo.so >&2; exit 127; }");
-        Shell.Started driver =
-                shell.start("run in.tar work" + RUN + "--max-attempts 1 -- sh -c 'sleep 0.3; . ./p.sh' sh");
+        program("[ $WHO = good ] || { echo no libfoo.so >&2; exit 127; }; sleep 0.3");
+        Shell.Started driver = shell.start("run in.tar work" + RUN + "--max-attempts 1 -- sh p.sh");
         worker("good", "work --cores 1");
         shell.awaitLines("ran", 1);
         worker("bad", "work --cores 2");

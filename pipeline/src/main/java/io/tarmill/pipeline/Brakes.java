@@ -1,6 +1,7 @@
 package io.tarmill.pipeline;
 
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -63,6 +64,13 @@ final class Brakes {
             }
         }
         return !isInterrupted();
+    }
+
+    /** For before the first step that could not be taken back. */
+    void throwIfInterrupted() throws InterruptedIOException {
+        if (isInterrupted()) {
+            throw new InterruptedIOException("interrupted before the job was changed");
+        }
     }
 
     boolean isInterrupted() {

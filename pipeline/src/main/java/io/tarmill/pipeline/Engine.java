@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -24,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Spark for one command: on this machine, in a pool of our own, or on a cluster. It starts when first asked for. */
 final class Engine implements Supplier<JavaSparkContext>, AutoCloseable {
+    private static final AtomicBoolean IN_USE = new AtomicBoolean();
+
     private final Request request;
     private final Storage workspace;
     private final Observer observer;
@@ -33,7 +36,7 @@ final class Engine implements Supplier<JavaSparkContext>, AutoCloseable {
     private final int slotsHere;
     private final int coresLent;
     private final ScheduledExecutorService keeper = Executors.newSingleThreadScheduledExecutor(Threads.named("pool"));
-    private @Nullable JavaSparkContext spark;
+    private volatile @Nullable JavaSparkContext spark;
     private @Nullable Runnable stopMaster;
     private @Nullable WorkerProcess ownWorker;
 
@@ -60,6 +63,10 @@ final class Engine implements Supplier<JavaSparkContext>, AutoCloseable {
             SparkSettings.cluster(conf, master, request, spec.limits());
         } else {
             throw Request.refusal(Flag.MASTER, master, "spark://HOST:PORT, yarn or local[N]");
+        }
+        if (IN_USE.getAndSet(true)) {
+            throw TarmillException.usage(
+                    "another run is going in this JVM, which can have only one Spark context. Wait for it, or use another process.");
         }
     }
 
@@ -114,6 +121,18 @@ final class Engine implements Supplier<JavaSparkContext>, AutoCloseable {
 
     @Override
     public synchronized void close() throws IOException {
+        try {
+            stopAll();
+        } finally {
+            IN_USE.set(false);
+        }
+    }
+
+    boolean isStarted() {
+        return spark != null;
+    }
+
+    private void stopAll() throws IOException {
         keeper.shutdown();
         if (spark != null) {
             spark.stop();

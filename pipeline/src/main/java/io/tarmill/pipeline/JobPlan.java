@@ -70,14 +70,16 @@ record JobPlan(JobSpec spec, Program program, @Nullable Shipment shipment) {
             outputs = Stream.concat(outputs.stream(), Stream.of("result")).toList();
         }
         Map<String, String> reducers = request.pairs(Flag.REDUCE);
+        String directory = here();
         if (reducers.isEmpty() && stored != null) {
+            directory = stored.reducersDirectory();
             reducers.putAll(stored.reducers());
             if (!outputs.isEmpty()) {
                 reducers.keySet().retainAll(outputs);
             }
         }
         Reducers.check(reducers, outputs);
-        return spec.withReducers(reducers);
+        return spec.withReducers(reducers, directory);
     }
 
     /** Makes sure, once, that the program can be started on this machine. */
@@ -137,11 +139,11 @@ record JobPlan(JobSpec spec, Program program, @Nullable Shipment shipment) {
     }
 
     private static JobSpec.Shipping shipping(Request request, @Nullable JobSpec base, boolean named, boolean python) {
-        String here = Path.of("").toAbsolutePath().toString();
+
         JobSpec.Shipping old =
-                base == null ? new JobSpec.Shipping(here, List.of(), List.of(), "", "") : base.shipping();
+                base == null ? new JobSpec.Shipping(here(), List.of(), List.of(), "", "") : base.shipping();
         return new JobSpec.Shipping(
-                named ? here : old.directory(),
+                named ? here() : old.directory(),
                 request.has(Flag.FILES) ? request.list(Flag.FILES) : old.files(),
                 request.has(Flag.ARCHIVES) ? request.list(Flag.ARCHIVES) : old.archives(),
                 request.text(Flag.PYTHON_EXE).orElse(python ? old.pythonExe() : ""),
@@ -154,6 +156,10 @@ record JobPlan(JobSpec spec, Program program, @Nullable Shipment shipment) {
         return named || Files.isDirectory(directory)
                 ? Shipment.of(program, from.files(), from.archives(), directory)
                 : null;
+    }
+
+    private static String here() {
+        return Path.of("").toAbsolutePath().toString();
     }
 
     private static String version(JobSpec.Recipe recipe, Shipment shipment) {

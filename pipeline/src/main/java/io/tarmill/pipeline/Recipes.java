@@ -20,8 +20,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A job's recipe from a request, and back into what the launcher runs. */
 final class Recipes {
-    private static final Pattern CREDENTIAL = Pattern.compile(
-            "(?i)(.*_)?(SECRET|TOKEN|\\w*PASSWORD|PASSWD|CREDENTIALS?|(API|ACCESS|PRIVATE)_?KEY)(_.*)?");
+    private static final Pattern CREDENTIAL =
+            Pattern.compile("(?i).*(SECRET|TOKEN|PASSWORD|PASSWD|PASSPHRASE|_PASS|_PWD|CREDENTIALS?"
+                    + "|(API|ACCESS|PRIVATE|SECRET|STORAGE|ACCOUNT)_?KEY(_ID)?)");
+    private static final Pattern ADDRESS_WITH_PASSWORD = Pattern.compile("://[^/@\\s]*:[^/@\\s]+@");
 
     private Recipes() {}
 
@@ -65,7 +67,7 @@ final class Recipes {
     /** The recipe as it may be stored: without the values of variables that look like credentials. */
     static JobSpec.Recipe storable(JobSpec.Recipe recipe) {
         Map<String, String> env = new TreeMap<>(recipe.env());
-        env.replaceAll((name, value) -> CREDENTIAL.matcher(name).matches() ? JobSpec.Recipe.WITHHELD : value);
+        env.replaceAll((name, value) -> isCredential(name, value) ? JobSpec.Recipe.WITHHELD : value);
         return new JobSpec.Recipe(
                 recipe.kind(), recipe.words(), recipe.outputs(), recipe.stdout(), recipe.stdin(), env);
     }
@@ -73,8 +75,7 @@ final class Recipes {
     /** The values that must not be stored anywhere, logs of the command line included. */
     static List<String> credentials(Program program) {
         return program.env().entrySet().stream()
-                .filter(variable -> CREDENTIAL.matcher(variable.getKey()).matches()
-                        && !variable.getValue().isEmpty())
+                .filter(variable -> isCredential(variable.getKey(), variable.getValue()))
                 .map(Map.Entry::getValue)
                 .toList();
     }
@@ -98,8 +99,12 @@ final class Recipes {
         }
         return stored.env().equals(given.env())
                 ? Optional.empty()
-                : Optional.of("another --env "
-                        + stored.env().toString().replace('{', '(').replace('}', ')'));
+                : Optional.of("another --env ("
+                        + (stored.env().isEmpty()
+                                ? "none"
+                                : "job.json has the values of "
+                                        + String.join(", ", stored.env().keySet()))
+                        + ")");
     }
 
     static Program program(JobSpec.Recipe recipe, JobSpec.Limits limits, String pythonExe) {
@@ -118,6 +123,12 @@ final class Recipes {
                 limits.cpusPerFile(),
                 limits.timeoutMillis() == 0 ? null : Duration.ofMillis(limits.timeoutMillis()),
                 limits.memoryPerFile());
+    }
+
+    private static boolean isCredential(String name, String value) {
+        // A switch or a small number is no secret, whatever its name.
+        return (CREDENTIAL.matcher(name).matches() && value.length() > 3)
+                || ADDRESS_WITH_PASSWORD.matcher(value).find();
     }
 
     private static String commandLine(JobSpec.Recipe recipe) {

@@ -1,8 +1,10 @@
 package io.tarmill.pipeline;
 
+import io.tarmill.process.Withdrawals;
 import io.tarmill.store.Cause;
 import io.tarmill.store.Globs;
 import io.tarmill.store.Job;
+import io.tarmill.store.Lease;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.view.FailureGroup;
 import io.tarmill.store.view.Words;
@@ -10,7 +12,6 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 
 /** Makes files pending again, for {@code retry} and {@code --redo}. */
 final class Reopening {
@@ -30,25 +31,23 @@ final class Reopening {
                 && (groups.isEmpty() || groups.contains(FailureGroup.idOf(failure)));
     }
 
-    static void apply(Job job, Request request, boolean retry, Predicate<Job.Failure> toRetry, Observer observer)
-            throws IOException {
-        IntStream chosen;
-        if (request.has(Flag.REDO)) {
-            Predicate<String> only = Globs.orAll(request.all(Flag.ONLY));
-            chosen = job.numbers()
-                    .filter(number -> only.test(job.catalog().get(number).name()));
-        } else if (retry) {
-            chosen = job.failures().filter(toRetry).mapToInt(Job.Failure::input);
-        } else {
-            return;
-        }
-        int[] files = chosen.filter(number -> job.ledger().deciding(number).isPresent())
+    static void redo(Job job, Lease lease, Request request, Observer observer) throws IOException {
+        int files = Withdrawals.redo(job, lease.epoch(), request.all(Flag.ONLY));
+        observer.note(files == 0 ? "no file that has been run matches" : again(files));
+    }
+
+    static void retry(Job job, Predicate<Job.Failure> chosen, Observer observer) throws IOException {
+        int[] files = job.failures()
+                .filter(chosen)
+                .mapToInt(Job.Failure::input)
+                .filter(number -> !job.catalog().isBad(number))
                 .toArray();
         job.ledger().reopen(Arrays.stream(files));
         job.ledger().flush();
-        observer.note(
-                files.length == 0
-                        ? (retry ? "no failed file that can be run again matches" : "no file that has been run matches")
-                        : "running " + Words.count(files.length, "file") + " again");
+        observer.note(files.length == 0 ? "no failed file that can be run again matches" : again(files.length));
+    }
+
+    private static String again(int files) {
+        return "running " + Words.count(files, "file") + " again";
     }
 }

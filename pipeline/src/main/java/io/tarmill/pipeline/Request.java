@@ -40,6 +40,12 @@ public record Request(Map<Flag, List<String>> values, List<String> words) {
         return new Request(more, words);
     }
 
+    public Request without(Flag flag) {
+        Map<Flag, List<String>> fewer = new HashMap<>(values);
+        fewer.remove(flag);
+        return new Request(fewer, words);
+    }
+
     public Request withWords(List<String> program) {
         return new Request(values, program);
     }

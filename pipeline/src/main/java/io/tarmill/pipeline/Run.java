@@ -14,6 +14,7 @@ import io.tarmill.store.JobSpec;
 import io.tarmill.store.Lease;
 import io.tarmill.store.Ledger;
 import io.tarmill.store.TarmillException;
+import io.tarmill.store.Threads;
 import io.tarmill.store.Workspace;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.view.JobAddress;
@@ -106,6 +107,7 @@ public final class Run {
                     ingest.check(existing);
                 }
             }
+            brakes.throwIfInterrupted();
             Workspace workspace = existing != null ? existing : Workspace.openOrCreate(storage, source);
             JobFolder folder = workspace.job(address.job());
             if (spec == null || engine == null) {
@@ -136,9 +138,11 @@ public final class Run {
         }
     }
 
-    private void tick(Gauge gauge, boolean stopRequested) {
+    private Observer.Phase tick(Gauge gauge, boolean stopRequested) {
         brakes.check(stopRequested);
-        observer.progress(gauge.progress());
+        Observer.Progress progress = gauge.progress();
+        observer.progress(progress);
+        return progress.phase();
     }
 
     private Ending ending(Job job, @Nullable TarmillException failure, List<String> aggregates, String reports)
@@ -177,16 +181,24 @@ public final class Run {
             Ledger ledger = folder.ledgerForWriting(lease);
             try (Inputs inputs = new Inputs(folder.workspace(), ingest, kind.processes(), observer)) {
                 brakes.onStop(why -> inputs.stopFollowing());
-                try {
-                    Job job = new Job(folder, inputs.catalog(), ledger);
+                Job job = new Job(folder, inputs.catalog(), ledger);
+                // The aggregator comes first: it may refuse a reducer, and other reducers lift verdicts.
+                try (Aggregator aggregator = kind.aggregates()
+                        ? new Aggregator(job, spec, lease, address, engine, request.scratch(), observer::note)
+                        : null) {
                     Adoption.run(job, lease, spec.limits().maxAttempts(), observer::note);
                     if (plan != null) {
                         plan.ship(folder);
-                        // Before the new program is stored: a crash in between must not leave old results under it.
-                        Reopening.apply(job, request, kind == Kind.RETRY, toRetry, observer);
+                    }
+                    brakes.throwIfInterrupted();
+                    // Before the new program is stored: a crash in between must not leave old results under it.
+                    if (kind == Kind.RETRY) {
+                        Reopening.retry(job, toRetry, observer);
+                    } else if (plan != null && request.has(Flag.REDO)) {
+                        Reopening.redo(job, lease, request, observer);
                     }
                     folder.save(spec);
-                    return work(job, inputs);
+                    return work(job, inputs, aggregator);
                 } finally {
                     // Closing the inputs waits for the ingest.
                     Optional.ofNullable(ingest).ifPresent(Ingest::stop);
@@ -194,13 +206,15 @@ public final class Run {
             }
         }
 
-        private Ending work(Job job, Inputs inputs) throws IOException {
+        private Ending work(Job job, Inputs inputs, @Nullable Aggregator aggregator) throws IOException {
             Gauge gauge = new Gauge(job, inputs, ingest, engine.poolAddress());
             lease.publish(gauge::activity);
-            try (Ticker ticker = new Ticker(TICK_MILLIS, () -> tick(gauge, lease.stopRequested()));
-                    Aggregator aggregator = kind.aggregates()
-                            ? new Aggregator(job, spec, lease, address, engine, request.scratch(), observer::note)
-                            : null) {
+            ExecutorWatch watch = new ExecutorWatch(
+                    engine,
+                    brakes,
+                    () -> observer.note(
+                            "the aggregates have waited a minute for an executor. " + engine.noExecutorHint(address)));
+            try (Ticker ticker = new Ticker(TICK_MILLIS, () -> watch.check(tick(gauge, lease.stopRequested())))) {
                 if (plan != null) {
                     Optional.ofNullable(aggregator).ifPresent(live -> live.follow(gauge::activity));
                     process(job, inputs, plan, gauge);
@@ -210,7 +224,10 @@ public final class Run {
                 if (aggregator == null || !brakes.unlessInterrupted(aggregator::finish, aggregator::close)) {
                     return ending(job, failure, List.of(), "");
                 }
-                folder.report(Damage.NONE);
+                Damage left = folder.damage();
+                if (left.aggregates()) {
+                    folder.report(new Damage(left.packs(), left.journal(), false));
+                }
                 List<String> aggregates = spec.reducers().keySet().stream()
                         .map(output -> shown("aggregate/" + output))
                         .toList();
@@ -244,6 +261,10 @@ public final class Run {
             gauge.processing(stage);
             brakes.onStop(stage::stop);
             brakes.onInterrupt(stage::abort);
+            // Until the inputs that verify found damaged are stored again, the catalog leads to the damage.
+            while (inputs.isGrowing() && !folder.workspace().damage().packs().isEmpty()) {
+                Threads.sleep(TICK_MILLIS);
+            }
             stage.run(inputs::isGrowing).ifPresent(brakes::stop);
         }
 

@@ -11,6 +11,7 @@ import io.tarmill.store.Threads;
 import io.tarmill.store.Workspace;
 import io.tarmill.store.view.JobAddress;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -37,8 +38,8 @@ public final class Trial {
     /** What was read of the source: a share from 0 to 1 (negative if its size is unknown), and how long it took. */
     record Start(double share, long millis) {}
 
-    /** The report, for a person to read, and how the files of the sample fared. */
-    public record Findings(String report, int done, int failed) {}
+    /** The report, for a person to read, and how many files of the sample failed. */
+    public record Findings(String report, int failed) {}
 
     public Trial(String source, Request request, Observer observer) {
         this.source = source;
@@ -69,14 +70,17 @@ public final class Trial {
             Run run = new Run(Run.Kind.SAMPLE, source, folder.toString(), local, quiet());
             run.choose(sample::contains);
             interrupted.thenRun(run::interrupt);
-            run.execute();
+            try {
+                run.execute();
+            } catch (InterruptedIOException e) {
+                return new Findings("", 0);
+            }
             Job job = workspace.job(request.job()).read();
-            int done = job.counts().done();
-            return new Findings(
-                    new TrialReport(job, plan, sample, new Forecast(job, start, slots, here)).text(), done, (int)
-                            sample.stream()
-                                    .filter(number -> job.state(number) == State.FAILED)
-                                    .count());
+
+            return new Findings(new TrialReport(job, plan, sample, new Forecast(job, start, slots, here)).text(), (int)
+                    sample.stream()
+                            .filter(number -> job.state(number) == State.FAILED)
+                            .count());
         } finally {
             org.apache.commons.io.FileUtils.deleteQuietly(folder.toFile());
         }

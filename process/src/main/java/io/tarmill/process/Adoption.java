@@ -52,6 +52,7 @@ public final class Adoption {
             notes.accept("recovered " + Words.count(adopted, "result") + " that the last run had not recorded");
         }
         Damage damage = folder.damage();
+        Withdrawals.catchUp(job, lease.epoch(), damage.journal());
         if (!damage.packs().isEmpty()) {
             Set<String> damaged = Set.copyOf(damage.packs());
             job.ledger()

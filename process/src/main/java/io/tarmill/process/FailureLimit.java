@@ -18,7 +18,7 @@ final class FailureLimit {
     private final List<Integer> first = new ArrayList<>();
     private int badInputs;
 
-    /** With an empty {@code limit}, a job with nothing done halts when the first files of this run all fail. */
+    /** With an empty {@code limit}, the run halts when its first files all fail. */
     FailureLimit(Job job, String limit) {
         this.job = job;
         this.limit = limit;
@@ -32,7 +32,11 @@ final class FailureLimit {
     void saw(int file) {
         if (job.catalog().isBad(file)) {
             badInputs++;
-        } else if (first.size() < FIRST_FILES && job.catalog().counts(file) && job.state(file) == State.PENDING) {
+        } else if (first.size() < FIRST_FILES
+                && job.catalog().counts(file)
+                && job.state(file) == State.PENDING
+                // That files fail again in a retry says little about a program that has worked on others.
+                && (!anyDoneBefore || job.ledger().attempts(file) == 0)) {
             first.add(file);
         }
     }
@@ -41,7 +45,6 @@ final class FailureLimit {
     Optional<String> reached(boolean anySuccess, boolean allInputsKnown) {
         if (limit.isEmpty()) {
             boolean hopeless = !anySuccess
-                    && !anyDoneBefore
                     && first.size() == FIRST_FILES
                     && first.stream().allMatch(file -> job.state(file) == State.FAILED);
             return hopeless

@@ -15,6 +15,16 @@ final class Losses {
 
     private final BitSet watched = new BitSet();
     private final Map<Integer, Integer> strikes = new HashMap<>();
+    private final Map<Integer, Integer> breakdowns = new HashMap<>();
+
+    /** Notes that a sound machine broke down on this file, as when it fills the disk, and says how often one has. */
+    int breakDown(int file) {
+        return breakdowns.merge(file, 1, Integer::sum);
+    }
+
+    boolean breaksMachines(int file) {
+        return !breakdowns.isEmpty() && breakdowns.getOrDefault(file, 0) > 1;
+    }
 
     void watch(int file) {
         watched.set(file);

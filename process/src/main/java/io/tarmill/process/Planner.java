@@ -36,6 +36,7 @@ final class Planner {
 
     private static final int CAUTIOUS_FILES = 1000;
     private static final int SPARE_TASKS = 4;
+    private static final int MOST_BREAKDOWNS = 4;
 
     /** The record of results, which alone says whether a file still has to run. */
     interface Books {
@@ -76,6 +77,9 @@ final class Planner {
     private final Pool pool;
     private final Backlog backlog = new Backlog();
     private final Backlog needOwnMachine = new Backlog();
+    /** Files on which machines break down wait until the others are through. */
+    private final Backlog last = new Backlog();
+
     private final Losses losses = new Losses();
     private final Rate rate = new Rate();
     private final Map<Long, Running> running = new HashMap<>();
@@ -84,6 +88,7 @@ final class Planner {
     private final Map<Long, Machine> awaitingProbe = new HashMap<>();
 
     private @Nullable Machine beingCleared;
+    private @Nullable Fault hopeless;
     private long slices;
     private boolean draining;
 
@@ -97,7 +102,7 @@ final class Planner {
     /** Queues a file, if it is pending. */
     synchronized void add(int file) {
         if (books.isPending(file)) {
-            (losses.needsOwnMachine(file) ? needOwnMachine : backlog).add(file);
+            (losses.needsOwnMachine(file) ? needOwnMachine : losses.breaksMachines(file) ? last : backlog).add(file);
         }
     }
 
@@ -136,7 +141,7 @@ final class Planner {
         } else if (needOwnMachine.size() > 0 && (beingCleared == null || beingCleared == machine)) {
             return runAlone(machine, task);
         }
-        List<Integer> files = cut(backlog, sliceSize(machine));
+        List<Integer> files = backlog.size() > 0 ? cut(backlog, sliceSize(machine)) : cut(last, 1);
         return files.isEmpty() ? new Order.Leave() : start(machine, task, files, false);
     }
 
@@ -189,6 +194,13 @@ final class Planner {
             }
         }
         if (fault != null) {
+            boolean inHand = !slice.order.probe()
+                    && outcomes.size() < slice.order.files().size();
+            if (inHand
+                    && machine.fault() == null
+                    && losses.breakDown(slice.order.files().get(outcomes.size())) >= MOST_BREAKDOWNS) {
+                hopeless = fault;
+            }
             machine.setAside(fault, clock.getAsLong());
         }
         end(slice);
@@ -236,6 +248,11 @@ final class Planner {
         return pool.canary() != 0;
     }
 
+    /** What goes wrong, once one file has broken down machine after machine. */
+    synchronized Optional<Fault> hopeless() {
+        return Optional.ofNullable(hopeless);
+    }
+
     synchronized Optional<Fault> commonFault() {
         return pool.commonFault();
     }
@@ -246,7 +263,7 @@ final class Planner {
     }
 
     synchronized int waiting() {
-        return backlog.size() + needOwnMachine.size();
+        return backlog.size() + needOwnMachine.size() + last.size();
     }
 
     synchronized double filesPerSecond() {
@@ -305,7 +322,7 @@ final class Planner {
         }
         // A probe stores nothing, so it cannot show that the storage works again.
         boolean probe = pool.canary() != 0 && !requireNonNull(machine.fault()).ofStorage();
-        List<Integer> files = probe ? List.of(pool.canary()) : cut(backlog, 1);
+        List<Integer> files = probe ? List.of(pool.canary()) : cut(backlog.size() > 0 ? backlog : last, 1);
         return files.isEmpty() ? new Order.Wait() : start(machine, task, files, probe);
     }
 

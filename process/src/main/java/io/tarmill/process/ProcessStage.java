@@ -172,12 +172,15 @@ public final class ProcessStage {
     }
 
     private void watchFaults(List<Activity.Machine> machines) {
-        Optional<Fault> common = planner.commonFault();
+        Optional<Fault> common = planner.hopeless().or(planner::commonFault);
         long patience = planner.anySuccess() ? ALL_ASIDE_MILLIS : ALL_ASIDE_AT_FIRST_MILLIS;
         if (common.isEmpty() || halt.get() != null) {
             lastHadSoundExecutor = now();
-        } else if (setting.alone() || common.get().ofStorage() || now() - lastHadSoundExecutor > patience) {
-            throw TarmillException.storage((setting.alone() ? "" : "no machine can do any work: ")
+        } else if (setting.alone()
+                || planner.hopeless().isPresent()
+                || common.get().ofStorage()
+                || now() - lastHadSoundExecutor > patience) {
+            throw TarmillException.storage((setting.alone() ? "" : "no machine can go on: ")
                     + common.get().message().replaceFirst("\\.$", "")
                     + ".\nWhat was finished is kept. When that is mended, run the same command to go on.");
         }

@@ -41,6 +41,10 @@ public final class SlicePlugin implements SparkPlugin {
         }
     }
 
+    public static synchronized boolean hasExecutor() {
+        return !SLOTS_OF_EXECUTOR.isEmpty();
+    }
+
     static synchronized void attach(Dispatcher dispatcher) {
         DISPATCHER.set(dispatcher);
         tell(to -> SLOTS_OF_EXECUTOR.forEach(to::joined));

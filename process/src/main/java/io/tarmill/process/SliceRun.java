@@ -94,7 +94,8 @@ final class SliceRun {
         try {
             attempt = attempt(file, launcher, inputs);
         } catch (IOException e) {
-            return faultOf(e);
+            Fault fault = faultOf(e);
+            return new Fault("at " + file.name() + ": " + fault.message(), fault.ofStorage());
         }
         try (attempt) {
             if (attempt != null) {

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tarmill.process.Simulation.File;
 import io.tarmill.process.Simulation.Nature;
+import io.tarmill.store.Origin;
+import io.tarmill.store.Outcome;
 import io.tarmill.store.State;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -107,6 +109,29 @@ class PlannerTest {
         assertThat(pool.run(DAY)).isTrue();
         assertThat(pool.now).isBetween(300_000L, 303_000L);
         assertThat(Arrays.stream(pool.successes).sum()).isEqualTo(pool.busyMillis / 2000);
+    }
+
+    @Test
+    void aFileThatFillsEveryDiskGoesLastAndThenEndsTheRun() {
+        Simulation pool = evenPool(Collections.nCopies(2, new File(1, Nature.GOOD)), 4, 1);
+        List<Integer> given = new ArrayList<>();
+        for (int task = 0; task < 5; task++) {
+            assertThat(pool.planner.hopeless()).isEmpty();
+            String machine = pool.nodes.get(task < 3 ? task : task - 1).name;
+            Order.Run run = (Order.Run) pool.planner.ask(machine, machine, Integer.MAX_VALUE, task);
+            given.addAll(run.files());
+            if (run.files().contains(1)) {
+                pool.planner.finished(run.slice(), null, List.of(), new Fault("full", false));
+            } else {
+                pool.planner.finished(
+                        run.slice(),
+                        new Origin("p", 1, machine, "v"),
+                        List.of(new Outcome(2, null, 0, "", 0, 1, -1, -1)),
+                        null);
+            }
+        }
+        assertThat(given).containsExactly(1, 1, 2, 1, 1);
+        assertThat(pool.planner.hopeless()).isPresent();
     }
 
     static Simulation evenPool(List<File> files, int machines, int slots) {

@@ -9,8 +9,15 @@ import org.jspecify.annotations.Nullable;
  * What a job runs and how: the content of {@code job.json}.
  *
  * @param reducers how each output is folded, by the output's name, in the order given
+ * @param reducersDirectory the folder in which the reducers were named, where their scripts and classes are
  */
-public record JobSpec(Recipe recipe, Shipping shipping, Limits limits, Map<String, String> reducers) {
+public record JobSpec(
+        Recipe recipe, Shipping shipping, Limits limits, Map<String, String> reducers, String reducersDirectory) {
+    /** With reducers that were named together with the program. */
+    public JobSpec(Recipe recipe, Shipping shipping, Limits limits, Map<String, String> reducers) {
+        this(recipe, shipping, limits, reducers, shipping.directory());
+    }
+
     /**
      * What decides a file's result, and so cannot change on resume.
      *
@@ -55,7 +62,14 @@ public record JobSpec(Recipe recipe, Shipping shipping, Limits limits, Map<Strin
         public static final Limits DEFAULT = new Limits(3, 0, 1, 0, "");
     }
 
-    public JobSpec withReducers(Map<String, String> others) {
-        return new JobSpec(recipe, shipping, limits, others);
+    public JobSpec withReducers(Map<String, String> others, String directory) {
+        return new JobSpec(recipe, shipping, limits, others, directory);
+    }
+
+    /** Where the reducers' files come from. They share the program's {@code --files} only if they share its folder. */
+    public Shipping reducersShipping() {
+        return reducersDirectory.equals(shipping.directory())
+                ? shipping
+                : new Shipping(reducersDirectory, List.of(), List.of(), "", "");
     }
 }

@@ -52,6 +52,7 @@ final class Journal {
     private final Consumer<byte[]> reader;
     private long last;
     private @Nullable Span torn;
+    private boolean dropped;
 
     Journal(Storage storage, String folder, Consumer<byte[]> reader) {
         this.storage = storage;
@@ -80,6 +81,11 @@ final class Journal {
         return Optional.ofNullable(torn).map(Span::path);
     }
 
+    /** Whether {@link #claim} deleted a damaged last segment. */
+    boolean droppedTornSegment() {
+        return dropped;
+    }
+
     /** Reads to the end and takes the next number, after which no earlier holder of the lease can add anything. */
     void claim(Lease lease, Mend mend) throws IOException {
         storage.sweep(folder);
@@ -91,6 +97,7 @@ final class Journal {
             refresh();
             if (torn != null) {
                 storage.delete(torn.path());
+                dropped = true;
             }
         } while (!create(new Segment(
                 last + 1, List.of(new Encoder().number(0).number(lease.epoch()).toBytes()))));

@@ -122,6 +122,11 @@ public final class Ledger {
         return generation;
     }
 
+    /** No input with a higher number has had an attempt. */
+    public synchronized int highestInput() {
+        return standings.highestInput();
+    }
+
     /** One for each recorded slice, oldest first. */
     public synchronized List<Origin> origins() {
         return List.copyOf(origins);

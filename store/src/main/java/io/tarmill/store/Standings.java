@@ -96,6 +96,10 @@ final class Standings {
         return at(counted, input) - 1;
     }
 
+    int highestInput() {
+        return latest.length;
+    }
+
     int latest(int input) {
         return at(latest, input) - 1;
     }

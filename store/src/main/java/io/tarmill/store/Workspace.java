@@ -5,6 +5,7 @@ import io.tarmill.store.pack.DamagedException;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -18,6 +19,7 @@ public final class Workspace {
     private static final String MARKER = "tarmill.json";
     private static final String CATALOG = "catalog";
     private static final String LEASE = CATALOG + "/lease";
+    private static final String CUTS = CATALOG + "/cuts.json";
     private static final String DAMAGE = CATALOG + "/damage.json";
 
     /**
@@ -119,10 +121,18 @@ public final class Workspace {
         Catalog catalog = new Catalog(storage, CATALOG);
         Damage damage = damage();
         catalog.journal().claim(lease, damage.journal() ? Journal.Mend.TRUNCATE : Journal.Mend.REFUSE);
-        if (damage.journal()) {
+        if (damage.journal() || catalog.journal().droppedTornSegment()) {
+            List<Integer> cuts = new ArrayList<>(cuts());
+            cuts.add(catalog.size());
+            storage.replace(CUTS, Json.pretty(cuts));
             report(new Damage(damage.packs(), false, false));
         }
         return catalog;
+    }
+
+    /** For each time that damage cost the catalog its end, the size that was left. Later numbers were given out anew. */
+    public List<Integer> cuts() throws IOException {
+        return Json.read(storage, CUTS, Integer[].class).map(List::of).orElse(List.of());
     }
 
     /** Checks every segment of the catalog, the last one too. */
