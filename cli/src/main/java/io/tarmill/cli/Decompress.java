@@ -25,9 +25,7 @@ final class Decompress {
         int threads = call.request()
                 .count(Flag.THREADS, 1)
                 .orElse(Runtime.getRuntime().availableProcessors());
-        if (file.equals("-") && System.console() != null && Terminal.stdoutIsTerminal()) {
-            throw TarmillException.usage("decompress needs a FILE, or bzip2 data on stdin.");
-        }
+
         try (InputStream source = open(file, call.request());
                 ParallelBzip2InputStream in = new ParallelBzip2InputStream(source, threads)) {
             in.transferTo(new FileOutputStream(FileDescriptor.out));

@@ -15,8 +15,8 @@ import java.util.regex.Pattern;
 /** Puts the words of each {@code @file} in its place. The program's own words, after {@code --}, are left alone. */
 final class OptionFiles {
     private static final Pattern PIECE = Pattern.compile(
-            "\\G(?:(?<space>(?:\\s|\\\\\n)+)|'(?<single>[^']*)'|\"(?<double>(?:[^\"\\\\]++|\\\\.)*+)\"|\\\\(?<escaped>.)"
-                    + "|(?<plain>[^\\s'\"\\\\]+))",
+            "\\G(?:(?<space>(?:\\s|\\\\\n)+)|'(?<single>[^']*)'|\"(?<double>(?:[^\"\\\\]++|\\\\.)*+)\""
+                    + "|\\\\(?<escaped>.)" + "|(?<plain>[^\\s'\"\\\\]+))",
             Pattern.DOTALL);
 
     private OptionFiles() {}

@@ -114,8 +114,7 @@ class CommandsIT extends ShellTestBase {
         shell.tarmill("export work out --job other --as-written --only f0003").expect(0);
         assertThat(shell.read("out/same")).isEqualTo("3\n");
         Programs.require("zstd");
-        shell.sh(
-                "mkdir plain && for p in work/inputs/*/*.zst work/jobs/main/results/*/*.zst; do tar -tf $p; done > listed");
+        shell.sh("for p in work/inputs/*/*.zst work/jobs/main/results/*/*.zst; do tar -tf $p; done > listed");
         assertThat(shell.lines("listed")).contains("f0012", "f0012/n").hasSize(24);
     }
 
@@ -135,8 +134,8 @@ class CommandsIT extends ShellTestBase {
         assertThat(shell.read(AGGREGATE)).isEqualTo("n 1\nN 2\nN 3\nn 4\n");
 
         // Losing the ledger's record of the redo does not bring the old results back.
-        shell.sh(
-                "set -- work/jobs/main/ledger/*; for f in \"${@:2}\"; do printf XY | dd of=$f bs=1 seek=30 conv=notrunc; done");
+        shell.sh("set -- work/jobs/main/ledger/*;"
+                + " for f in \"${@:2}\"; do printf XY | dd of=$f bs=1 seek=30 conv=notrunc; done");
         shell.tarmill("verify work").expect(3);
         shell.tarmill("run in.tar work").expect(0);
         assertThat(shell.read(AGGREGATE)).isEqualTo("n 1\nN 2\nN 3\nn 4\n");

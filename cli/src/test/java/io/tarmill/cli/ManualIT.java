@@ -33,7 +33,8 @@ class ManualIT extends ShellTestBase {
         shell.sh("""
                 mkdir loose && tar -xf examples/sample.tar.bz2 -C loose && cd loose && bunzip2 notes/*/*.bz2
                 for f in notes/*/*.txt; do python3 ../examples/analyse.py $f; done
-                cat notes/*/*.words | awk '{n[$1] += $2} END {for (w in n) print w "\\t" n[w]}' | LC_ALL=C sort > ../words
+                cat notes/*/*.words | awk '{n[$1] += $2} END {for (w in n) print w "\\t" n[w]}' |
+                  LC_ALL=C sort > ../words
                 cat notes/*/*.longest > ../longest
                 """);
         assertThat(shell.read("work/jobs/main/aggregate/words"))

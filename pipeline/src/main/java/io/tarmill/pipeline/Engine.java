@@ -65,8 +65,8 @@ final class Engine implements Supplier<JavaSparkContext>, AutoCloseable {
             throw Request.refusal(Flag.MASTER, master, "spark://HOST:PORT, yarn or local[N]");
         }
         if (IN_USE.getAndSet(true)) {
-            throw TarmillException.usage(
-                    "another run is going in this JVM, which can have only one Spark context. Wait for it, or use another process.");
+            throw TarmillException.usage("another run is going in this JVM, which can have only one Spark context."
+                    + " Wait for it, or use another process.");
         }
     }
 

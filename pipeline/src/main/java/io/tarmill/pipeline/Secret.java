@@ -57,7 +57,9 @@ final class Secret {
         return secret;
     }
 
-    /** What every JVM of a pool is set up with. Credentials for S3 travel on these connections, so they are encrypted. */
+    /**
+     * What every JVM of a pool is set up with. Credentials for S3 travel on these connections, so they are encrypted.
+     */
     static SparkConf protect(SparkConf conf, String secret) {
         return conf.set("spark.authenticate", "true")
                 .set("spark.authenticate.secret", secret)

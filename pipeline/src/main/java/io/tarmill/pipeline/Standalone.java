@@ -13,7 +13,9 @@ import org.apache.spark.util.Utils;
  * with the Spark of tarmill's own distribution.
  */
 final class Standalone {
-    /** What a worker claims to have. An executor's heap is a ceiling and not a booking, so it never decides anything. */
+    /**
+     * What a worker claims to have. An executor's heap is a ceiling and not a booking, so it never decides anything.
+     */
     private static final int WORKER_MEGABYTES = 1 << 20;
 
     private Standalone() {}

@@ -119,6 +119,7 @@ public final class Trial {
     }
 
     /** Progress would count the files that are not in the sample. */
+    @SuppressWarnings("UnnecessaryMethodReference")
     private Observer quiet() {
         return observer::note;
     }

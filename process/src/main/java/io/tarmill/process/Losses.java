@@ -6,8 +6,8 @@ import java.util.Map;
 
 /**
  * Finds the files that kill their executor. Each loss narrows the search: the files of a lost slice are watched, so
- * that the next loss shows which one was in hand; that one then runs in a slice of its own; and after a second strike it
- * gets a machine to itself. Only there is it convicted, so that neighbours and victims of bad luck never are.
+ * that the next loss shows which one was in hand; that one then runs in a slice of its own; and after a second strike
+ * it gets a machine to itself. Only there is it convicted, so that neighbours and victims of bad luck never are.
  */
 final class Losses {
     private static final int ALONE_ON_A_MACHINE = 2;

@@ -13,7 +13,8 @@ import java.util.stream.IntStream;
 
 /**
  * Takes results back: for {@code --redo}, and when the catalog was cut, after which a number may stand for another
- * file. Each withdrawal is also kept outside the ledger, since mending a damaged ledger must not bring old results back.
+ * file. Each withdrawal is also kept outside the ledger, since mending a damaged ledger must not bring old results
+ * back.
  */
 public final class Withdrawals {
     private static final String FILE = "withdrawals.json";

@@ -4,7 +4,9 @@ import io.tarmill.store.view.Words;
 import java.util.Collections;
 import java.util.Locale;
 
-/** Prints the figures of bench/simulate.sh: how close the planner comes to the ideal, and what it asks of the driver. */
+/**
+ * Prints the figures of bench/simulate.sh: how close the planner comes to the ideal, and what it asks of the driver.
+ */
 final class SimulatedScale {
     private SimulatedScale() {}
 

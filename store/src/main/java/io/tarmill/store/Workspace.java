@@ -130,7 +130,9 @@ public final class Workspace {
         return catalog;
     }
 
-    /** For each time that damage cost the catalog its end, the size that was left. Later numbers were given out anew. */
+    /**
+     * For each time that damage cost the catalog its end, the size that was left. Later numbers were given out anew.
+     */
     public List<Integer> cuts() throws IOException {
         return Json.read(storage, CUTS, Integer[].class).map(List::of).orElse(List.of());
     }
