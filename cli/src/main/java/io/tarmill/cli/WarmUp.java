@@ -18,6 +18,7 @@ final class WarmUp {
         Files.writeString(source.resolve("a"), "words 1\n");
         Files.writeString(source.resolve("b"), "no number\n");
         String work = Path.of(args[0], "work").toString();
+        System.setProperty("tarmill.log", Path.of(args[0], "log").toString());
         System.setProperty("log4j2.configurationFile", "tarmill-log4j2.properties");
         Terminal terminal = new Terminal();
         for (List<String> line : List.of(
