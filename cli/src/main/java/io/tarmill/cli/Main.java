@@ -21,7 +21,7 @@ public final class Main {
         int code = run(List.of(args), new Terminal());
         if (!Installation.isInsideCluster()) {
             System.exit(code);
-        } else if (code == Exit.USAGE || code == Exit.STORAGE) {
+        } else if (code != Exit.DONE && code != Exit.SOME_FAILED && code != Exit.HALTED) {
             throw new IllegalStateException("tarmill ended with exit code " + code + "; its stderr says why");
         }
         // YARN takes any exit for a crash and starts the driver again, which failed files and halts do not call for.
@@ -33,7 +33,12 @@ public final class Main {
             terminal.out.flush();
             return code;
         } catch (IOException | RuntimeException | OutOfMemoryError e) {
-            return explain(e, terminal);
+            int code = explain(e, terminal);
+            if (Installation.isInsideCluster()) {
+                // Of all that the driver says, only this reaches the terminal of spark-submit.
+                throw new IllegalStateException("tarmill ended with exit code " + code + ": " + e.getMessage(), e);
+            }
+            return code;
         }
     }
 
@@ -54,12 +59,21 @@ public final class Main {
                     terminal.beVerbose();
                 }
                 if (!call.wantsHelp()) {
+                    refuseWorkspaceInContainer(call);
                     return new Actions(call, terminal).perform();
                 }
                 terminal.print(Help.of(call.command()));
             }
         }
         return Exit.DONE;
+    }
+
+    private static void refuseWorkspaceInContainer(Invocation call) {
+        int at = List.of(call.command().arguments.split(" ", -1)).indexOf("WORK");
+        if (Installation.isInsideCluster() && at >= 0 && !call.argument(at).matches("(?s)([\\w+.-]+:)?/.*")) {
+            throw TarmillException.usage("in cluster mode the workspace " + call.argument(at) + " would be deleted"
+                    + " with the driver's own folder. Give hdfs://, s3a:// or an absolute path on a shared disk.");
+        }
     }
 
     private static int explain(Throwable thrown, Terminal terminal) {

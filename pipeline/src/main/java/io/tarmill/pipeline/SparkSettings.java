@@ -4,8 +4,14 @@ import io.tarmill.process.SlicePlugin;
 import io.tarmill.store.JobSpec;
 import io.tarmill.store.TarmillException;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkConf;
 
 /** The Spark keys for each place to run. What the user, the site or spark-submit has set wins over these defaults. */
@@ -31,7 +37,9 @@ final class SparkSettings {
         Installation.sparkDefaults().forEach(conf::setIfMissing);
         COMMON.forEach(conf::setIfMissing);
         String plugins = conf.get("spark.plugins", "");
-        return conf.setAppName("tarmill " + name)
+        // Without --name, spark-submit names the application after its main class.
+        String given = conf.get("spark.app.name", "io.tarmill.");
+        return conf.setAppName(given.startsWith("io.tarmill.") ? "tarmill " + name : given)
                 .set("spark.plugins", SlicePlugin.class.getName() + (plugins.isEmpty() ? "" : "," + plugins))
                 // A second copy of a task would only ask for a slice of its own.
                 .set("spark.speculation", "false");
@@ -68,9 +76,13 @@ final class SparkSettings {
     }
 
     static void cluster(SparkConf conf, String master, Request request, JobSpec.Limits limits) {
+        // --num-executors asks for a fixed number.
+        boolean fixed = conf.contains("spark.executor.instances")
+                && !request.has(Flag.MIN_EXECUTORS)
+                && !request.has(Flag.MAX_EXECUTORS);
         conf.setMaster(master)
                 .set("spark.task.cpus", Integer.toString(limits.cpusPerFile()))
-                .setIfMissing(ENABLED, "true")
+                .setIfMissing(ENABLED, Boolean.toString(!fixed))
                 .setIfMissing("spark.executorEnv.TARMILL_USER_LC_ALL", "")
                 // A file that kills executors must not end the application before it has been found.
                 .setIfMissing("spark.executor.maxNumFailures", "1000");
@@ -102,13 +114,27 @@ final class SparkSettings {
     private static void ownJars(SparkConf conf, String master) {
         conf.setIfMissing("spark.ui.enabled", "false");
         if (master.equals("yarn")) {
-            if (System.getenv("HADOOP_CONF_DIR") == null && System.getenv("YARN_CONF_DIR") == null) {
-                throw TarmillException.usage("--master yarn needs HADOOP_CONF_DIR, the folder of yarn-site.xml.");
-            }
+            yarnSite().forEach(key -> conf.setIfMissing("spark.hadoop." + key.getKey(), key.getValue()));
             conf.setIfMissing(
                     "spark.yarn.jars", Installation.requireHome("--master yarn").toUri() + "jars/*");
         } else {
             conf.setIfMissing("spark.jars", Installation.jar());
         }
+    }
+
+    /** The cluster's site files, which are not on this JVM's class path. */
+    private static Configuration yarnSite() {
+        List<Path> files = Stream.of("HADOOP_CONF_DIR", "YARN_CONF_DIR")
+                .map(System::getenv)
+                .filter(Objects::nonNull)
+                .flatMap(folder -> Stream.of("core", "hdfs", "yarn").map(part -> Path.of(folder, part + "-site.xml")))
+                .filter(Files::isRegularFile)
+                .toList();
+        if (files.stream().noneMatch(file -> file.endsWith("yarn-site.xml"))) {
+            throw TarmillException.usage("--master yarn needs HADOOP_CONF_DIR, the folder of yarn-site.xml.");
+        }
+        Configuration site = new Configuration(false);
+        files.forEach(file -> site.addResource(new org.apache.hadoop.fs.Path(file.toUri())));
+        return site;
     }
 }
