@@ -1,0 +1,66 @@
+package io.tarmill.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** {@code --master spark://}, on a cluster that somebody else has started. */
+class StandaloneIT extends ShellTestBase {
+    private static final String GUARDED = "spark.authenticate true\nspark.authenticate.secret sesame\n";
+
+    @Test
+    void theRightSecretIsLetInAndAWrongOneIsTurnedAway() throws Exception {
+        FiveOutputs.copyTo(shell);
+        shell.write("right", "sesame\n");
+        shell.write("wrong", "barley\n");
+        String run = "run sample.tar.bz2 work --master " + SparkRelease.OWN.startStandalone(shell, 2, GUARDED);
+
+        assertThat(shell.tarmill(run + " --secret-file wrong" + FiveOutputs.JOB)
+                        .expect(3)
+                        .err())
+                .contains("turned this driver away", "--secret-file");
+        shell.tarmill(run + " --secret-file right" + FiveOutputs.JOB).expect(0);
+
+        FiveOutputs.assertSameAsLocal(shell, "work");
+    }
+
+    /** The cluster is Spark 4.1, so this also shows that the launcher turns to the spark-submit in SPARK_HOME. */
+    @Test
+    void executorsGrowWithTheBacklogUpToTheLimitAndShrinkAtTheTail() throws Exception {
+        shell.numberedArchive(12);
+        shell.write("hold.sh", """
+                gate=$2/open
+                if [ "$1" = f0012 ]; then gate=$2/open-last; fi
+                until [ -e "$gate" ]; do sleep 0.1; done
+                cat "$1"
+                """);
+        shell.env.put("SPARK_HOME", SparkRelease.SPARK4.home().toString());
+        shell.env.put("SPARK_LOCAL_IP", "127.0.0.1");
+        Shell.Started run = shell.start("run in.tar work --master " + SparkRelease.SPARK4.startStandalone(shell, 4, "")
+                + " --min-executors 1 --max-executors 2 --conf spark.executor.cores=1 --conf spark.ui.enabled=false"
+                + " --conf spark.dynamicAllocation.executorIdleTimeout=3s --stdout n --reduce n=concat"
+                + " -- sh hold.sh {} \"$PWD\"");
+        await().atMost(Shell.PATIENCE).until(() -> shell.tarmill("status work").code() == 0 || !run.process.isAlive());
+
+        awaitStatus("slots", 2);
+        shell.write("open", "");
+        awaitStatus("done", 11);
+        awaitStatus("slots", 1);
+        // The worker has room for four, and keeps a folder for each executor that it ever started.
+        assertThat(shell.sh("ls worker/app-*").lines().toList()).isEqualTo(List.of("0", "1"));
+        shell.write("open-last", "");
+
+        run.end().expect(0);
+        assertThat(shell.read("work/jobs/main/aggregate/n")).isEqualTo(Shell.allNumbered(12));
+    }
+
+    private void awaitStatus(String field, int value) {
+        await().atMost(Shell.PATIENCE)
+                .pollInterval(java.time.Duration.ofSeconds(1))
+                .untilAsserted(() -> assertThat(shell.status("work").get(field).asInt())
+                        .as(field)
+                        .isEqualTo(value));
+    }
+}
