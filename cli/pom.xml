@@ -235,6 +235,38 @@
           </execution>
         </executions>
       </plugin>
+      <!-- bin/tarmill builds again if a source is newer than this mark of a whole distribution. -->
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.1.0</version>
+        <executions>
+          <execution>
+            <id>forget-distribution</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <delete file="${project.build.directory}/built"/>
+                <delete dir="${project.build.directory}/dist"/>
+              </target>
+            </configuration>
+          </execution>
+          <execution>
+            <id>mark-distribution</id>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <touch file="${project.build.directory}/built"/>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <!-- The *IT tests run the distribution that was just built. -->
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
@@ -264,9 +296,9 @@
   </build>
 
   <profiles>
-    <!-- HDFS and YARN for the tests, which the launcher's quick build need not fetch. -->
+    <!-- What the launcher's quick build need not fetch: HDFS and YARN for the tests, and the list of licences. -->
     <profile>
-      <id>cluster-tests</id>
+      <id>full</id>
       <activation>
         <property>
           <name>!quick</name>
@@ -285,6 +317,29 @@
           <scope>test</scope>
         </dependency>
       </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>license-maven-plugin</artifactId>
+            <version>2.7.0</version>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>add-third-party</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/notices</outputDirectory>
+                  <excludedScopes>test,provided</excludedScopes>
+                  <excludedGroups>io.tarmill</excludedGroups>
+                  <overrideUrl>${project.baseUri}src/assembly/licences.properties</overrideUrl>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>

@@ -23,7 +23,12 @@
       </includes>
       <excludes>
         <exclude>**/__pycache__/**</exclude>
+        <exclude>**/target/**</exclude>
       </excludes>
+    </fileSet>
+    <fileSet>
+      <directory>${project.build.directory}/notices</directory>
+      <outputDirectory>.</outputDirectory>
     </fileSet>
   </fileSets>
   <dependencySets>
