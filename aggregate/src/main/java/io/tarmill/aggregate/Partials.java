@@ -86,7 +86,7 @@ record Partials(Storage storage, String folder, int sections) {
         }
     }
 
-    /** Reads one reducer's sections. Damage may show as any failure before a checksum is reached, so each is checked. */
+    /** Reads one reducer's sections. Damage may show as any failure, so after one each section is checked. */
     void read(List<String> keys, int section, Use use) throws IOException {
         try {
             List<Folding.Part> parts = new ArrayList<>();
@@ -156,7 +156,7 @@ record Partials(Storage storage, String folder, int sections) {
     private int checksum(String key, ByteBuffer footer) {
         CRC32C crc = new CRC32C();
         crc.update(key.getBytes(UTF_8));
-        crc.update(footer.array(), 0, Long.BYTES * sections);
+        crc.update(footer.slice(0, Long.BYTES * sections));
         return (int) crc.getValue();
     }
 
