@@ -1,10 +1,12 @@
 package io.tarmill.pipeline;
 
 import io.tarmill.store.TarmillException;
+import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -14,6 +16,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.stream.Collectors;
+import java.util.zip.Deflater;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
 
 /** Where this tarmill's own files are, and where its logs go. */
 public final class Installation {
@@ -54,6 +59,22 @@ public final class Installation {
                 .getCodeSource()
                 .getLocation()
                 .toString();
+    }
+
+    /** A temporary file. YARN fetches files one by one, so a node starts much sooner from one than from 170. */
+    static Path jarsInOneZip() throws IOException {
+        Path jars = requireHome("--master yarn").resolve("jars");
+        Path zip = Files.createTempFile("tarmill-jars", ".zip");
+        zip.toFile().deleteOnExit();
+        try (ZipOutputStream out = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(zip)));
+                DirectoryStream<Path> all = Files.newDirectoryStream(jars, "*.jar")) {
+            out.setLevel(Deflater.NO_COMPRESSION);
+            for (Path jar : all) {
+                out.putNextEntry(new ZipEntry(jars.relativize(jar).toString()));
+                Files.copy(jar, out);
+            }
+        }
+        return zip;
     }
 
     /** The site's Spark defaults. */

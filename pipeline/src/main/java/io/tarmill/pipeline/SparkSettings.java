@@ -75,7 +75,7 @@ final class SparkSettings {
         }
     }
 
-    static void cluster(SparkConf conf, String master, Request request, JobSpec.Limits limits) {
+    static void cluster(SparkConf conf, String master, Request request, JobSpec.Limits limits) throws IOException {
         // --num-executors asks for a fixed number.
         boolean fixed = conf.contains("spark.executor.instances")
                 && !request.has(Flag.MIN_EXECUTORS)
@@ -111,12 +111,13 @@ final class SparkSettings {
     }
 
     /** What spark-submit would have seen to. */
-    private static void ownJars(SparkConf conf, String master) {
+    private static void ownJars(SparkConf conf, String master) throws IOException {
         conf.setIfMissing("spark.ui.enabled", "false");
         if (master.equals("yarn")) {
             yarnSite().forEach(key -> conf.setIfMissing("spark.hadoop." + key.getKey(), key.getValue()));
-            conf.setIfMissing(
-                    "spark.yarn.jars", Installation.requireHome("--master yarn").toUri() + "jars/*");
+            if (!conf.contains("spark.yarn.jars") && !conf.contains("spark.yarn.archive")) {
+                conf.set("spark.yarn.archive", Installation.jarsInOneZip().toUri().toString());
+            }
         } else {
             conf.setIfMissing("spark.jars", Installation.jar());
         }
