@@ -20,7 +20,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** The jar under real spark-submits, and tarmill on YARN. {@code -Dtarmill.matrix=true} runs every combination. */
+/**
+ * The jar under real spark-submits, and tarmill on YARN. {@code -Dtarmill.matrix=true} runs every combination, and
+ * {@code =SPARK3} or {@code =SPARK4} those of one release.
+ */
 class SparkSubmitIT extends ShellTestBase {
     private static final String JAR = " '" + Shell.TARGET.resolve("tarmill.jar") + "' ";
     private static final String IN_CLUSTER = "--master yarn --deploy-mode cluster ";
@@ -58,14 +61,14 @@ class SparkSubmitIT extends ShellTestBase {
     }
 
     static Stream<Case> cases() {
-        if (Boolean.getBoolean("tarmill.matrix")) {
-            return Stream.of(SPARK3, SPARK4)
+        String matrix = System.getProperty("tarmill.matrix");
+        if (matrix != null) {
+            return (matrix.equals("true") ? Stream.of(SPARK3, SPARK4) : Stream.of(SparkRelease.valueOf(matrix)))
                     .flatMap(spark -> Arrays.stream(Mode.values())
                             .flatMap(mode -> Stream.of(new Case(spark, mode, false), new Case(spark, mode, true))));
         }
-        // Each mode once, and each Spark with each storage.
+        // With EmrIT (Spark 3, YARN cluster mode, S3), this has each mode, and each Spark with each storage.
         return Stream.of(
-                new Case(SPARK3, Mode.YARN_CLUSTER, true),
                 new Case(SPARK3, Mode.STANDALONE, false),
                 new Case(SPARK4, Mode.YARN_CLIENT, false),
                 new Case(SPARK4, Mode.LOCAL, true));
