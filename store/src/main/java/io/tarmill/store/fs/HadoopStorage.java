@@ -216,9 +216,10 @@ final class HadoopStorage implements Storage {
         }
 
         private FSDataOutputStream open() throws IOException {
-            FSDataOutputStreamBuilder<?, ?> file = fs.createFile(written);
+            // Recursive on S3 too: Hadoop 3.3.4 would look for the parent folder there.
+            FSDataOutputStreamBuilder<?, ?> file = fs.createFile(written).recursive();
             if (!objectStore) {
-                file.create().recursive();
+                file.create();
             } else if (replace) {
                 file.overwrite(true).opt("fs.s3a.create.performance", "true");
             } else if (conditional) {
