@@ -51,7 +51,8 @@ class EmrIT extends ShellTestBase {
             shell.sh("mkdir up && mv sample.tar.bz2 analyse.py five-outputs.args up && aws s3 sync up s3://bucket && "
                     + SCRIPTS + "add-step.sh j-1 s3://bucket/analyse.py,s3://bucket/five-outputs.args"
                     + " run s3://bucket/sample.tar.bz2 s3://bucket/work --max-executors 1" + FiveOutputs.JOB);
-            runStep(requests.get(1).at("/Steps/0/HadoopJarStep"), cluster.at("/Configurations/0/Properties"), minio);
+            JsonNode step = requests.get(requests.size() - 1).at("/Steps/0/HadoopJarStep");
+            runStep(step, cluster.at("/Configurations/0/Properties"), minio);
 
             FiveOutputs.assertSameAsLocal(shell, "s3://bucket/work", minio.conf());
         } finally {
