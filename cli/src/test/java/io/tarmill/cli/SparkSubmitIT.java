@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
@@ -47,11 +48,9 @@ class SparkSubmitIT extends ShellTestBase {
     }
 
     @AfterAll
-    static void stopServers() throws Exception {
-        try (Minio first = minio;
-                MiniHadoop second = hadoop) {
-            minio = null;
-        }
+    static void stopServers() {
+        Optional.ofNullable(minio).ifPresent(Minio::close);
+        Optional.ofNullable(hadoop).ifPresent(MiniHadoop::close);
     }
 
     @BeforeEach
@@ -90,8 +89,11 @@ class SparkSubmitIT extends ShellTestBase {
         conf.forEach((key, value) -> line.append(" --conf spark.hadoop." + key + "=" + value));
         line.append(at.onS3() ? at.spark().s3Jars() : "");
 
-        shell.sh(line + JAR + "run sample.tar.bz2 " + work + " --max-executors 1" + FiveOutputs.JOB);
+        Shell.Ended ended = shell.startScript(
+                        line + JAR + "run sample.tar.bz2 " + work + " --max-executors 1" + FiveOutputs.JOB)
+                .end();
 
+        assertThat(ended.expect(0).err()).doesNotContain("INFO SparkContext");
         FiveOutputs.assertSameAsLocal(shell, work, conf);
     }
 

@@ -106,7 +106,8 @@ public final class Installation {
                 logFolder() + "/" + now + "-" + ProcessHandle.current().pid() + ".log");
         System.setProperty("log4j2.configurationFile", LOG_SETTINGS);
         if (isSubmitted()) {
-            // spark-submit has set up the logging already.
+            // spark-submit has set up the logging already, and Spark 4 does so again when it first logs.
+            org.apache.spark.util.Utils$.MODULE$.log();
             URI settings = URI.create(String.valueOf(Installation.class.getResource("/" + LOG_SETTINGS)));
             org.apache.logging.log4j.core.config.Configurator.reconfigure(settings);
         }
