@@ -116,7 +116,9 @@ final class SparkSettings {
         if (master.equals("yarn")) {
             yarnSite().forEach(key -> conf.setIfMissing("spark.hadoop." + key.getKey(), key.getValue()));
             if (!conf.contains("spark.yarn.jars") && !conf.contains("spark.yarn.archive")) {
-                conf.set("spark.yarn.archive", Installation.jarsInOneZip().toUri().toString());
+                conf.set(
+                        "spark.yarn.archive",
+                        Installation.jarsInOneZip().toUri().toString());
             }
         } else {
             conf.setIfMissing("spark.jars", Installation.jar());
