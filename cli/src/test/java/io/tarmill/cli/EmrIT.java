@@ -86,8 +86,9 @@ class EmrIT extends ShellTestBase {
         assertThat(line).startsWith("spark-submit ");
         try (MiniHadoop hadoop = new MiniHadoop(shell.folder.resolve("hadoop"))) {
             shell.env.put("HADOOP_CONF_DIR", hadoop.site.toString());
-            shell.sh(SparkRelease.SPARK3.submit() + SparkRelease.SPARK3.s3Jars() + "--properties-file emr.conf"
-                    + " --driver-class-path \"$SPARK_HOME/s3-jars/*\"" + line.substring("spark-submit".length()));
+            shell.env.put("SPARK_DIST_CLASSPATH", SparkRelease.SPARK3.home() + "/s3-jars/*");
+            shell.sh(SparkRelease.SPARK3.submit() + "--properties-file emr.conf"
+                    + line.substring("spark-submit".length()));
         }
     }
 
