@@ -1,10 +1,12 @@
 package io.tarmill.pipeline;
 
 import io.tarmill.store.TarmillException;
+import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -14,6 +16,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.stream.Collectors;
+import java.util.zip.Deflater;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
 
 /** Where this tarmill's own files are, and where its logs go. */
 public final class Installation {
@@ -56,6 +61,22 @@ public final class Installation {
                 .toString();
     }
 
+    /** A temporary file. YARN fetches files one by one, so a node starts much sooner from one than from 170. */
+    static Path jarsInOneZip() throws IOException {
+        Path jars = requireHome("--master yarn").resolve("jars");
+        Path zip = Files.createTempFile("tarmill-jars", ".zip");
+        zip.toFile().deleteOnExit();
+        try (ZipOutputStream out = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(zip)));
+                DirectoryStream<Path> all = Files.newDirectoryStream(jars, "*.jar")) {
+            out.setLevel(Deflater.NO_COMPRESSION);
+            for (Path jar : all) {
+                out.putNextEntry(new ZipEntry(jars.relativize(jar).toString()));
+                Files.copy(jar, out);
+            }
+        }
+        return zip;
+    }
+
     /** The site's Spark defaults. */
     static Map<String, String> sparkDefaults() throws IOException {
         Properties defaults = new Properties();
@@ -85,7 +106,8 @@ public final class Installation {
                 logFolder() + "/" + now + "-" + ProcessHandle.current().pid() + ".log");
         System.setProperty("log4j2.configurationFile", LOG_SETTINGS);
         if (isSubmitted()) {
-            // spark-submit has set up the logging already.
+            // spark-submit has set up the logging already, and Spark 4 does so again when it first logs.
+            org.apache.spark.util.Utils$.MODULE$.log();
             URI settings = URI.create(String.valueOf(Installation.class.getResource("/" + LOG_SETTINGS)));
             org.apache.logging.log4j.core.config.Configurator.reconfigure(settings);
         }
