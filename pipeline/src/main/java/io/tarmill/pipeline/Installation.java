@@ -107,7 +107,7 @@ public final class Installation {
         System.setProperty("log4j2.configurationFile", LOG_SETTINGS);
         if (isSubmitted()) {
             // spark-submit has set up the logging already, and Spark 4 does so again when it first logs.
-            org.apache.spark.util.Utils$.MODULE$.log();
+            org.apache.spark.util.Utils$.MODULE$.initializeLogIfNecessary(false, true);
             URI settings = URI.create(String.valueOf(Installation.class.getResource("/" + LOG_SETTINGS)));
             org.apache.logging.log4j.core.config.Configurator.reconfigure(settings);
         }
