@@ -42,6 +42,7 @@ final class MiniHadoop implements AutoCloseable {
                 "yarn.nodemanager.admin-env",
                 "JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1,JAVA_HOME=" + System.getProperty("java.home"));
         conf.set("yarn.nodemanager.env-whitelist", "PATH,SPARK_LOCAL_IP,AWS_EC2_METADATA_DISABLED");
+        conf.set("yarn.scheduler.maximum-allocation-mb", "16384");
         hdfs = new MiniDFSCluster.Builder(conf, folder.resolve("hdfs").toFile())
                 .numDataNodes(1)
                 .build();
