@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
 
@@ -32,7 +33,7 @@ public final class Main {
             int code = perform(OptionFiles.expand(arguments), terminal);
             terminal.out.flush();
             return code;
-        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+        } catch (IOException | RuntimeException | Error e) {
             int code = explain(e, terminal);
             if (Installation.isInsideCluster()) {
                 // Of all that the driver says, only this reaches the terminal of spark-submit.
@@ -85,9 +86,16 @@ public final class Main {
         } else if (failure instanceof IOException && message.equals("Broken pipe")) {
             return Exit.BROKEN_PIPE;
         } else if (failure instanceof IOException) {
-            String missing = failure instanceof NoSuchFileException ? " is missing" : "";
-            terminal.note(message.replaceFirst("\\.$", "") + missing
+            // These two name only the path.
+            String reason = failure instanceof NoSuchFileException
+                    ? " is missing"
+                    : failure instanceof AccessDeniedException ? ": permission denied" : "";
+            terminal.note(message.replaceFirst("\\.$", "") + reason
                     + ".\nNothing is lost: when that is mended, run the same command again.");
+        } else if (failure instanceof UnsatisfiedLinkError || failure.getCause() instanceof UnsatisfiedLinkError) {
+            terminal.note("cannot load a native library ("
+                    + message.lines().findFirst().orElse("") + "). If the temporary folder forbids execution,"
+                    + " name another, as in TARMILL_JAVA_OPTS=-Djava.io.tmpdir=DIR.");
         } else if (failure instanceof OutOfMemoryError) {
             terminal.note("out of memory (" + message + "). What was finished is kept. Give Java more, as in"
                     + " TARMILL_JAVA_OPTS=-Xmx8g, and run the same command again.");

@@ -154,6 +154,7 @@ class CommandsIT extends ShellTestBase {
             run in.tar work --stdout a --reduce a=add -- cat | concat
             run in.tar work --job ../x -- cat              | cannot name a job
             run in.tar work --pool auto --master yarn -- cat | do not go together
+            run in.tar work --master yarn --conf spark.executor.cores=two -- cat | spark.executor.cores
             run in.tar in -- cat                           | neither a workspace nor an empty folder
             status work                                    | is not a workspace
             """)

@@ -117,6 +117,10 @@ class DistributionIT extends ShellTestBase {
     }
 
     private static Path java25() throws IOException {
+        String named = System.getenv("TARMILL_TEST_JAVA25");
+        if (named != null) {
+            return Path.of(named);
+        }
         Path beside = Path.of(System.getProperty("java.home")).getParent();
         try (Stream<Path> homes = Files.list(beside)) {
             return homes.filter(home -> home.getFileName().toString().matches(".*\\D25(\\D.*)?"))

@@ -60,7 +60,11 @@ final class Engine implements Supplier<JavaSparkContext>, AutoCloseable {
         } else if (isAlone()) {
             SparkSettings.local(conf, slotsHere);
         } else if (Installation.isSubmitted() || master.matches("spark://.+:\\d+|yarn")) {
-            SparkSettings.cluster(conf, master, request, spec.limits());
+            try {
+                SparkSettings.cluster(conf, master, request, spec.limits());
+            } catch (IllegalArgumentException e) {
+                throw TarmillException.usage("a Spark key has a wrong value: " + e.getMessage());
+            }
         } else {
             throw Request.refusal(Flag.MASTER, master, "spark://HOST:PORT, yarn or local[N]");
         }
