@@ -7,7 +7,6 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.testkit.Minio;
-import io.tarmill.testkit.Programs;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -147,9 +146,7 @@ class CrashIT extends ShellTestBase {
 
     @Test
     void aFullWorkspaceIsExit3AndResumes() throws Exception {
-        if (shell.startScript("unshare -rm true").end().code() != 0) {
-            throw Programs.missing("a small disk cannot be mounted here");
-        }
+        shell.requireNamespaces();
         shell.numberedArchive(40);
         shell.write("fill.sh", """
                 mkdir disk && mount -t tmpfs -o size=1m none disk

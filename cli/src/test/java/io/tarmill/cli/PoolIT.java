@@ -153,6 +153,31 @@ class PoolIT extends ShellTestBase {
     }
 
     @Test
+    void anExecutorThatFailsEveryTaskForAWhileDoesNotEndTheRun() throws Exception {
+        shell.numberedArchive(100);
+        program("");
+        Shell.Started driver = shell.start("run in.tar work" + RUN + "-- sh p.sh");
+        Shell.Started worker = worker("w", "work --cores 8 --scratch scratch");
+        shell.awaitLines("ran", 1);
+        shell.sh("rm -r scratch/tarmill-worker-*/spark-*");
+        shell.write("go", "");
+        Thread.sleep(8000);
+        executorOf(worker).ifPresent(ProcessHandle::destroyForcibly);
+
+        driver.end().expect(0);
+        assertThat(shell.read("work/jobs/main/aggregate/n")).isEqualTo(Shell.allNumbered(100));
+    }
+
+    @Test
+    void aMachineWhoseNameDoesNotResolveWorksAloneAndInAPool() throws Exception {
+        shell.requireNamespaces();
+        shell.numberedArchive(3);
+        shell.sh("unshare -ru sh -ec 'hostname nameless.invalid; \"$TARMILL\" run in.tar alone -- cat;"
+                + " \"$TARMILL\" run in.tar work --pool 127.0.0.1 -- cat'");
+        assertThat(shell.tarmill("logs work f0003").out()).contains("nameless.invalid", "succeeded");
+    }
+
+    @Test
     void aWorkerThatFindsARunWithoutAPoolSaysWhatToType() throws Exception {
         shell.numberedArchive(90);
         program("");

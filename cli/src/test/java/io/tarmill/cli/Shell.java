@@ -121,6 +121,12 @@ final class Shell implements AutoCloseable {
         return startScript(script).end().expect(0).out();
     }
 
+    void requireNamespaces() throws Exception {
+        if (startScript("unshare -rmu true").end().code() != 0) {
+            throw Programs.missing("unshare cannot make namespaces here");
+        }
+    }
+
     JsonNode status(String arguments) throws Exception {
         return json(tarmill("status --json " + arguments).expect(0).out());
     }

@@ -14,6 +14,7 @@ import java.util.regex.Pattern;
 final class Environment {
     private static final Pattern REMOVED = Pattern.compile("TARMILL_INTERNAL_.*|TARMILL_USER_LC_ALL|OLDPWD|PWD"
             + "|_SPARK_.*|SPARK_(AUTH_.*|EXECUTOR_.*|LOCAL_DIRS|LOG_URL_.*|USER|SCALA_VERSION|ENV_LOADED|JAVA_OPT_\\d+"
+            + "|LOCAL_HOSTNAME"
             + "|DRIVER_URL|APPLICATION_ID|YARN_.*|LAUNCH_WITH_SCALA|PREPEND_CLASSES)|HADOOP_TOKEN_FILE_LOCATION"
             + "|SLURM_(?!CONF$).*|SLURMD_.*|SRUN_.*|PMIX?_(?!MCA_).*|PBS_.*|LSB_.*|PE_HOSTFILE|SGE_(?!ROOT$|CELL$).*");
 

@@ -47,6 +47,11 @@ final class Engine implements Supplier<JavaSparkContext>, AutoCloseable {
         this.workspace = workspace;
         this.observer = observer;
         request.atMostOne(Flag.POOL, Flag.MASTER);
+        if (!Installation.isSubmitted()
+                && request.text(Flag.MASTER).orElse("local").startsWith("local")) {
+            // Spark's first class would look up this machine's name, which may be slow or fail.
+            org.apache.spark.util.Utils.setCustomHostname("localhost");
+        }
         conf = SparkSettings.base(request, request.job());
         master = request.has(Flag.POOL) ? "" : request.text(Flag.MASTER).orElse(conf.get("spark.master", "local[*]"));
         slotsHere = slots(program);
@@ -169,10 +174,7 @@ final class Engine implements Supplier<JavaSparkContext>, AutoCloseable {
     private void prepare() {
         if (pool != null) {
             startPool(pool);
-        } else if (isAlone()) {
-            // Spark would look up this machine's name, which may be slow or fail.
-            org.apache.spark.util.Utils.setCustomHostname("localhost");
-        } else if (!Installation.isSubmitted()) {
+        } else if (!isAlone() && !Installation.isSubmitted()) {
             Address.parse(master).filter(address -> address.port() > 0).ifPresent(this::knock);
         }
     }

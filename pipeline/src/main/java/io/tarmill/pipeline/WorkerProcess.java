@@ -90,6 +90,7 @@ final class WorkerProcess implements AutoCloseable {
         Map<String, String> env = builder.environment();
         env.put("SPARK_HOME", home.toString());
         env.put("SPARK_SCALA_VERSION", "2.13");
+        env.put("SPARK_LOCAL_HOSTNAME", host);
         env.put(Assignment.BUSY_VARIABLE, busy.toString());
         env.put(Place.MOUNT_VARIABLE, workspace.place().location());
         Installation.logFile().ifPresent(file -> env.put(Installation.LOG_VARIABLE, file));

@@ -244,6 +244,10 @@ final class Planner {
         return !awaitingProbe.isEmpty() || pool.machines().stream().anyMatch(machine -> machine.probing);
     }
 
+    synchronized boolean anyAtWork() {
+        return !running.isEmpty();
+    }
+
     synchronized boolean anySuccess() {
         return pool.canary() != 0;
     }

@@ -30,6 +30,8 @@ public final class ProcessStage {
     private static final long ALL_ASIDE_MILLIS = 600_000;
 
     private static final long ALL_ASIDE_AT_FIRST_MILLIS = 60_000;
+    /** Long enough for an executor whose writes fail only because it is going down to be gone. */
+    private static final long NO_STORAGE_MILLIS = 15_000;
 
     /**
      * Where the stage runs.
@@ -91,7 +93,7 @@ public final class ProcessStage {
                 if ((planner.isIdle() && !more) || (abortedAt >= 0 && now() - abortedAt > ABORT_PATIENCE_MILLIS)) {
                     break;
                 }
-                tasks.topUp(planner.tasksWanted());
+                tasks.topUp(planner.tasksWanted(), planner.anyAtWork(), now());
                 if (now() >= nextRound) {
                     round(more);
                     nextRound = now() + (planner.anySuccess() ? 1000 : 100);
@@ -178,8 +180,7 @@ public final class ProcessStage {
             lastHadSoundExecutor = now();
         } else if (setting.alone()
                 || planner.hopeless().isPresent()
-                || common.get().ofStorage()
-                || now() - lastHadSoundExecutor > patience) {
+                || now() - lastHadSoundExecutor > (common.get().ofStorage() ? NO_STORAGE_MILLIS : patience)) {
             throw TarmillException.storage((setting.alone() ? "" : "no machine can go on: ")
                     + common.get().message().replaceFirst("\\.$", "")
                     + ".\nWhat was finished is kept. When that is mended, run the same command to go on.");

@@ -22,30 +22,35 @@ import org.jspecify.annotations.Nullable;
  */
 final class Tasks {
     private static final String GROUP = "tarmill-slices";
-    /** A task catches what its slice can throw, so many failures in a row mean that no task can run at all. */
-    private static final int HOPELESS = 200;
+    /** An executor that is going down fails tasks as fast as they come, for some seconds. */
+    private static final long PAUSE_MILLIS = 250;
+
+    private static final long HOPELESS_MILLIS = 60_000;
 
     private final Supplier<JavaSparkContext> spark;
     private final List<JavaFutureAction<Void>> outstanding = new ArrayList<>();
     private @Nullable JavaRDD<Integer> one;
-    private int failuresInARow;
+    private long failingSince = -1;
+    private long pausedUntil;
 
     Tasks(Supplier<JavaSparkContext> spark) {
         this.spark = spark;
     }
 
-    void topUp(int wanted) throws IOException {
+    /** {@code anyAtWork} says whether some slice is running, which shows that tasks can. */
+    void topUp(int wanted, boolean anyAtWork, long now) throws IOException {
+        failingSince = anyAtWork ? -1 : failingSince;
         List<JavaFutureAction<Void>> ended =
                 outstanding.stream().filter(Future::isDone).toList();
         outstanding.removeAll(new HashSet<>(ended));
         for (JavaFutureAction<Void> task : ended) {
-            check(task);
+            check(task, now);
         }
         if (one != null && spark.get().sc().isStopped()) {
             throw TarmillException.storage("Spark has stopped: its master is gone, or has ended this application."
                     + " What was finished is kept; run the same command to go on.");
         }
-        while (outstanding.size() < wanted) {
+        while (outstanding.size() < wanted && now >= pausedUntil) {
             if (one == null) {
                 spark.get().setJobGroup(GROUP, "one slice of files", false);
                 one = spark.get().parallelize(List.of(0), 1);
@@ -61,14 +66,20 @@ final class Tasks {
         }
     }
 
-    private void check(JavaFutureAction<Void> task) throws IOException {
+    private void check(JavaFutureAction<Void> task, long now) throws IOException {
         try {
             task.get();
-            failuresInARow = 0;
+            failingSince = -1;
         } catch (ExecutionException e) {
             // Spark gives the task's own exception as the cause, and none if it only lost executors.
             Throwable thrown = requireNonNullElse(e.getCause(), e).getCause();
-            if (thrown != null && ++failuresInARow >= HOPELESS) {
+            if (thrown == null) {
+                return;
+            }
+            // A pause of a minute since the last failure means that this is other trouble.
+            failingSince = failingSince < 0 || now - pausedUntil > HOPELESS_MILLIS ? now : failingSince;
+            pausedUntil = now + PAUSE_MILLIS;
+            if (now - failingSince > HOPELESS_MILLIS) {
                 throw TarmillException.storage("no Spark task can run: " + thrown + ". Spark's log says more.", e);
             }
         } catch (InterruptedException e) {
