@@ -13,6 +13,7 @@
   <properties>
     <!-- bin/tarmill builds with -Dquick, which makes the distribution's folder but not its tar.gz. -->
     <quick>false</quick>
+    <skipTests>false</skipTests>
   </properties>
 
   <dependencies>
@@ -272,6 +273,9 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
+          <!-- These tests spend much of their time waiting for processes to start, expire or end. -->
+          <forkCount>2</forkCount>
+          <skipITs>${skipTests}</skipITs>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           <environmentVariables>
             <LC_ALL>C.UTF-8</LC_ALL>
