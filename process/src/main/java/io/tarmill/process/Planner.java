@@ -31,6 +31,8 @@ final class Planner {
     private static final long SILENCE_MILLIS = 300_000;
 
     private static final int LARGEST_SLICE = 10_000;
+    /** A slice has at most this many times the files that its machine has done for each slot. */
+    private static final int GROWTH = 8;
     /** Until something succeeds, so that a broken program is halted after few files. */
     private static final int CAUTIOUS_SLICE = 8;
 
@@ -344,9 +346,10 @@ final class Planner {
     private long sliceSize(Machine machine) {
         int slots = Math.max(pool.usableSlots(), 1);
         int idle = Math.max(slots - running.size(), 1);
-        long share = backlog.size() / (2L * slots) + 1;
+        // Most of a slot's share, not all: few slices are left to cut, and handing files back evens out the rest.
+        long share = 3L * backlog.size() / (4L * slots) + 1;
         long worthwhile = Math.min(machine.filesIn(SHORTEST_SLICE_MILLIS), (backlog.size() + idle - 1L) / idle);
-        long known = 1 + 3 * machine.measuredFiles() / machine.slots;
+        long known = machine.hasReported() ? GROWTH * Math.max(machine.measuredFiles() / machine.slots, 1) : 1;
         boolean cautious = pool.canary() == 0 && machine.measuredFiles() < CAUTIOUS_FILES;
         return Math.min(
                 Math.min(Math.max(share, worthwhile), machine.filesIn(SLICE_MILLIS)),
