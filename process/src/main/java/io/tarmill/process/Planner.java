@@ -92,6 +92,7 @@ final class Planner {
     private @Nullable Machine beingCleared;
     private @Nullable Fault hopeless;
     private long slices;
+    private int highestGiven;
     private boolean draining;
 
     /** After {@code failuresBeforeDoubt} failures in a row, a machine must run a file that is known to succeed. */
@@ -360,7 +361,9 @@ final class Planner {
         List<Integer> files = new ArrayList<>();
         while (from.size() > 0 && files.size() < size) {
             boolean alone = losses.needsOwnSlice(from.peek());
-            if (alone && !files.isEmpty()) {
+            // Files that have come back do not wait on a long slice of new ones for their verdict.
+            boolean firstNew = !files.isEmpty() && files.get(0) <= highestGiven && from.peek() > highestGiven;
+            if ((alone && !files.isEmpty()) || firstNew) {
                 break;
             }
             int file = from.take();
@@ -381,6 +384,7 @@ final class Planner {
         sliceOfTask.put(task, order.slice());
         machine.busy++;
         machine.probing |= probe;
+        highestGiven = Math.max(highestGiven, files.get(files.size() - 1));
         count(machine, 0);
         return order;
     }
