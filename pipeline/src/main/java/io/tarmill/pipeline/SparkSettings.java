@@ -68,7 +68,8 @@ final class SparkSettings {
                         "spark.executor.defaultJavaOptions",
                         // Spark's start-up code is not worth the optimising compiler's time, so that waits for hotter
                         // code.
-                        "-XX:+UseSerialGC -Xms256m -XX:Tier4InvocationThreshold=50000 -XX:Tier4MinInvocationThreshold=10000"
+                        "-XX:+UseSerialGC -Xms256m -XX:Tier4InvocationThreshold=50000"
+                                + " -XX:Tier4MinInvocationThreshold=10000"
                                 + " -XX:Tier4CompileThreshold=150000 -Dlog4j2.configurationFile="
                                 + Installation.LOG_SETTINGS);
         // A worker's own launcher has seen to the locale, and remembers the user's.
