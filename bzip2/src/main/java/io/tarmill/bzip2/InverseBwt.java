@@ -9,12 +9,16 @@ package io.tarmill.bzip2;
  * the table be written in order.
  */
 final class InverseBwt {
-    private static final int LANES = 32;
-    private static final int MAX_SEGMENTS = 1024;
+    private static final int LANES = 64;
+
+    /** A shorter block's table stays in a core's own cache, where half the lanes are enough. */
+    private static final int MIN_LENGTH_FOR_ALL_LANES = 100_000;
+
+    private static final int MAX_SEGMENTS = 2048;
     private static final int MIN_LENGTH_FOR_LANES = 6000;
 
     /** Twice a lane's fair share; not a power of two, or all lanes would write to one cache set. */
-    private static final int LANE_BYTES = (1 << 16) - 192;
+    private static final int LANE_BYTES = (1 << 15) - 192;
 
     private static final int MARK = Integer.MIN_VALUE;
 
@@ -93,8 +97,8 @@ final class InverseBwt {
             links[row] = MARK | (segment << 8);
         }
         started = 0;
-        lanes = LANES;
-        for (int lane = 0; lane < LANES; lane++) {
+        lanes = length < MIN_LENGTH_FOR_ALL_LANES ? LANES / 2 : LANES;
+        for (int lane = 0; lane < lanes; lane++) {
             laneTop[lane] = (lane + 1) * LANE_BYTES - 1;
             startSegment(lane, 0);
         }
@@ -117,9 +121,13 @@ final class InverseBwt {
         byte[] out = walked;
         int count = lanes;
         for (int step = from; ; step++) {
+            // The shorter this loop, the more of its misses the processor has under way at once.
+            for (int lane = 0; lane < count; lane++) {
+                rows[lane] = table[rows[lane] & (table.length - 1)];
+            }
             int marks = 0;
             for (int lane = 0; lane < count; lane++) {
-                int link = table[rows[lane] & (table.length - 1)];
+                int link = rows[lane];
                 out[(tops[lane] - step) & (out.length - 1)] = (byte) link;
                 rows[lane] = link >> 8;
                 marks |= link;
