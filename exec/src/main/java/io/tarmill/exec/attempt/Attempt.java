@@ -75,7 +75,9 @@ public final class Attempt implements AutoCloseable {
 
     /** A line of stderr that reports an error, or empty. */
     public String errorLine() {
-        return AttemptFindings.oneLine(StderrErrors.firstIn(findings.stderr, file.name()), LONGEST_REMARK);
+        return findings.stderr.isEmpty()
+                ? ""
+                : AttemptFindings.oneLine(StderrErrors.firstIn(findings.stderr, file.name()), LONGEST_REMARK);
     }
 
     /** The name of a process that outlived the program and was killed, or empty. */

@@ -7,11 +7,14 @@ import io.tarmill.text.Words;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What is learnt about an attempt while it runs. */
 public final class AttemptFindings {
     private static final int LONGEST_DETAIL = 400;
+    private static final Pattern COLOURS = Pattern.compile("\\e\\[[0-9;]*[A-Za-z]");
+    private static final Pattern CONTROLS = Pattern.compile("\\p{Cntrl}+");
 
     public final FreeSpace.Span disk;
     public final BoundedLog stdout = new BoundedLog();
@@ -72,10 +75,8 @@ public final class AttemptFindings {
     }
 
     static String oneLine(String text, int longest) {
-        String line = text.replaceAll("\\e\\[[0-9;]*[A-Za-z]", "")
-                .replaceAll("\\p{Cntrl}+", " ")
-                .strip();
-        return Words.cut(line, longest, "...");
+        String colourless = COLOURS.matcher(text).replaceAll("");
+        return Words.cut(CONTROLS.matcher(colourless).replaceAll(" ").strip(), longest, "...");
     }
 
     public void stopped(StopReason why) {

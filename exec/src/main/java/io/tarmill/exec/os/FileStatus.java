@@ -11,35 +11,40 @@ import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 
 /**
- * What one look at a file tells, without following a link. The time is in nanoseconds.
+ * What one look at a file tells, without following a link. Times are in nanoseconds.
  *
  * @param mode its type and permissions, as the system spells them
+ * @param changed when it last changed in any way, which no program can set; 0 unless the answer is sure to be fresh
  */
-public record FileStatus(int mode, long size, long modified) {
+public record FileStatus(int mode, long size, long modified, long changed) {
     public static final int OWNER_READ = 0400;
     public static final int OWNER_ALL = 0700;
 
     private static final int TYPE = 0170000;
     private static final int CURRENT_FOLDER = -100;
     private static final int NO_FOLLOW = 0x100;
-    /** The type, the mode, the time of modification and the size. */
-    private static final int WANTED = 0x243;
+    /** Has a network file system ask its server. */
+    private static final int FRESH = 0x2000;
+
+    /** The type, the mode, the two times and the size. */
+    private static final int WANTED = 0x2c3;
 
     public static FileStatus of(Path file) throws IOException {
         byte[] name = Libc.Statx.PRESENT ? Libc.asciiPath(file) : null;
         // A struct statx, whose layout is the same on every Linux.
         long[] words = new long[32];
         if (name != null
-                && Libc.Statx.statx(CURRENT_FOLDER, name, NO_FOLLOW, WANTED, words) == 0
+                && Libc.Statx.statx(CURRENT_FOLDER, name, NO_FOLLOW | FRESH, WANTED, words) == 0
                 && (words[0] & WANTED) == WANTED) {
-            return new FileStatus((char) (words[3] >>> 32), words[5], nanos(words, 14));
+            return new FileStatus((char) (words[3] >>> 32), words[5], nanos(words, 14), nanos(words, 12));
         }
         // Several times slower, but it works everywhere and puts a failure into words.
         Map<String, Object> found = Files.readAttributes(file, "unix:mode,size,lastModifiedTime", NOFOLLOW_LINKS);
         return new FileStatus(
                 (Integer) field(found, "mode"),
                 (Long) field(found, "size"),
-                ((FileTime) field(found, "lastModifiedTime")).to(TimeUnit.NANOSECONDS));
+                ((FileTime) field(found, "lastModifiedTime")).to(TimeUnit.NANOSECONDS),
+                0);
     }
 
     public boolean isFolder() {

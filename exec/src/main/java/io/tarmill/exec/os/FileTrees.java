@@ -59,7 +59,7 @@ public final class FileTrees {
     /** Opens a file of known size. A small one is read at once, which spares setting up a channel. */
     public static InputStream open(Path file, long size) throws IOException {
         byte[] name = size <= SMALL_FILE ? Libc.asciiPath(file) : null;
-        int fd = name == null ? -1 : Libc.open(name, 0);
+        int fd = name == null ? -1 : Libc.open(name, Libc.NO_ACCESS_TIME);
         if (fd >= 0) {
             byte[] bytes = new byte[(int) size];
             long count = Libc.pread(fd, bytes, size, 0);

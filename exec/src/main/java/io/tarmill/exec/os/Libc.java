@@ -27,6 +27,9 @@ public final class Libc {
     static final int ETXTBSY = 26;
     static final int SIGKILL = 9;
 
+    /** A flag for opening one's own file, so that reading it does not write to the disk. */
+    static final int NO_ACCESS_TIME = LINUX ? 01000000 : 0;
+
     /** Java's {@code posixSpawn} is C's {@code posix_spawn}. */
     private static final FunctionMapper SNAKE_CASE =
             (library, method) -> method.getName().replaceAll("([A-Z])", "_$1").toLowerCase(Locale.ROOT);

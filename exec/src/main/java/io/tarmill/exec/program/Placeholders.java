@@ -49,7 +49,11 @@ public record Placeholders(List<CallUnit> units, boolean batch, int slot) {
 
     /** In a shell line, <code>${#}</code> is the shell's own. */
     static boolean mayBeOne(String text, MatchResult braces, boolean shell) {
-        return !text.startsWith("$", braces.start() - 1) || (!shell && isBuiltIn(braces.group(1)));
+        return mayBeOne(text, braces.start(), braces.group(1), shell);
+    }
+
+    private static boolean mayBeOne(String text, int open, String key, boolean shell) {
+        return !text.startsWith("$", open - 1) || (!shell && isBuiltIn(key));
     }
 
     /** The name of the unit, or of the first in a batch. */
@@ -103,9 +107,10 @@ public record Placeholders(List<CallUnit> units, boolean batch, int slot) {
     public Object argument() {
         List<Object> each = new ArrayList<>();
         for (CallUnit unit : units) {
-            List<Object> members = unit.files().stream()
-                    .<Object>map(file -> file.row() != null ? file.row() : guarded(file.name(), true))
-                    .toList();
+            List<Object> members = new ArrayList<>();
+            for (CallUnit.File file : unit.files()) {
+                members.add(file.row() != null ? file.row() : guarded(file.name(), true));
+            }
             each.add(unit.group() ? members : members.get(0));
         }
         return batch ? each : each.get(0);
@@ -133,11 +138,14 @@ public record Placeholders(List<CallUnit> units, boolean batch, int slot) {
     private String fill(String template, boolean guardDash) {
         StringBuilder out = new StringBuilder();
         int done = 0;
-        for (Matcher found = BRACES.matcher(template); found.find(); ) {
-            if (fills(found.group(1)) && mayBeOne(template, found, false)) {
-                out.append(template, done, found.start());
-                out.append(values(found.group(1), guardDash && out.isEmpty()).get(0));
-                done = found.end();
+        // Finds what BRACES would, at a fraction of the cost: this runs several times for each file.
+        for (int close = template.indexOf('}'); close >= 0; close = template.indexOf('}', close + 1)) {
+            int open = template.lastIndexOf('{', close);
+            String key = template.substring(open + 1, close);
+            if (open >= 0 && key.indexOf('}') < 0 && fills(key) && mayBeOne(template, open, key, false)) {
+                out.append(template, done, open);
+                out.append(values(key, guardDash && out.isEmpty()).get(0));
+                done = close + 1;
             }
         }
         return out.append(template, done, template.length()).toString();

@@ -161,7 +161,7 @@ public record Program(
 
     /** Whether nothing is declared, so that every new file is an output, and stdout too. */
     public boolean keepsEverything() {
-        return recipe.outputNames().isEmpty() && batch == 0;
+        return recipe.outputs().isEmpty() && recipe.stdout() == null && batch == 0;
     }
 
     /** What stands in braces in the command, and may be a placeholder. */

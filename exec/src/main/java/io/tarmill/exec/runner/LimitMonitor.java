@@ -34,6 +34,7 @@ final class LimitMonitor {
     private long nextSample = FIRST_SAMPLE_NANOS;
     private long treeCpuMillis = -1;
     private long lastCounted;
+    private long firstPrinted = -1;
 
     /** The time-out may change meanwhile. */
     LimitMonitor(
@@ -72,15 +73,10 @@ final class LimitMonitor {
     void run(ChildProcess child, ProgramCall call, ChildProcess.Sink sink, BooleanSupplier answered)
             throws IOException, InterruptedException {
         Checkpointing checkpointing = shared.program.checkpointing();
-        long firstPrinted = -1;
+
         while (step(child, sink) && !answered.getAsBoolean()) {
-            firstPrinted = firstPrinted < 0 && !findings.stdout.isEmpty() ? findings.wallMillis : firstPrinted;
-            // It may have printed its result and be about to exit. Stopped now, it would print that again next time.
-            if (checkpointing.wanted()
-                    && findings.stdoutIsOutput
-                    && firstPrinted >= 0
-                    && findings.wallMillis - firstPrinted < ENDING_MILLIS
-                    && !call.control().isHurried()) {
+
+            if (mayBeEnding() && !call.control().isHurried()) {
                 continue;
             }
             boolean due = checkpointing.everyMillis() > 0 && findings.wallMillis >= checkpointing.everyMillis();
@@ -106,6 +102,19 @@ final class LimitMonitor {
             findings.outlastedGrace = !findings.mayHaveSaved;
             noteTime();
         }
+    }
+
+    /**
+     * Whether it has only just begun to print its result. Stopped now, it would print that again after its checkpoint.
+     */
+    private boolean mayBeEnding() {
+        if (firstPrinted < 0 && !findings.stdout.isEmpty()) {
+            firstPrinted = findings.wallMillis;
+        }
+        return shared.program.checkpointing().wanted()
+                && findings.stdoutIsOutput
+                && firstPrinted >= 0
+                && findings.wallMillis - firstPrinted < ENDING_MILLIS;
     }
 
     boolean hasTimeout() {

@@ -9,6 +9,7 @@ import io.tarmill.store.job.Cause;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -28,10 +29,9 @@ public final class CallOutputs {
 
     /** The folders to make beforehand. */
     public List<String> folders() {
-        return matchers.stream()
-                .flatMap(matcher -> matcher.folders().stream())
-                .distinct()
-                .toList();
+        Set<String> folders = new LinkedHashSet<>();
+        matchers.forEach(matcher -> folders.addAll(matcher.folders()));
+        return List.copyOf(folders);
     }
 
     public boolean isDeclared(String path) {

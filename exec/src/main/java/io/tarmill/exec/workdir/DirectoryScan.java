@@ -27,8 +27,11 @@ final class DirectoryScan {
     private final KeptFiles before;
     private final UnpackedShipment shipment;
     private final DeepFolderLinks deepLinks;
+    private final FolderListings listings;
 
-    DirectoryScan(KeptFiles before, UnpackedShipment shipment, DeepFolderLinks deepLinks) {
+    DirectoryScan(KeptFiles before, UnpackedShipment shipment, DeepFolderLinks deepLinks, FolderListings listings) {
+        this.listings = listings;
+        listings.beginScan();
         this.before = before;
         this.shipment = shipment;
         this.deepLinks = deepLinks;
@@ -40,7 +43,7 @@ final class DirectoryScan {
         if (!status.permits(FileStatus.OWNER_ALL)) {
             status.applyTo(folder, FileStatus.OWNER_ALL);
         }
-        for (Path child : FileTrees.list(deepLinks.reach(folder))) {
+        for (Path child : listings.list(deepLinks.reach(folder), status.changed())) {
             visit(child, at);
         }
     }

@@ -22,7 +22,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.apache.commons.io.function.IOBiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +33,7 @@ public final class WorkDir {
     private final String path;
 
     private final DeepFolderLinks deepLinks;
+    private final FolderListings listings = new FolderListings();
     private KeptFiles kept = new KeptFiles(0);
     private List<Path> toRemove = List.of();
     private State state = State.UNKNOWN;
@@ -73,13 +73,13 @@ public final class WorkDir {
     public @Nullable String prepare(
             List<CallUnit.File> inputs, IOBiConsumer<CallUnit.File, Path> save, List<String> folders)
             throws IOException {
-        List<String> names = inputs.stream().map(CallUnit.File::name).toList();
+        List<String> names = new ArrayList<>();
+        inputs.forEach(input -> names.add(input.name()));
         String problem = problemWith(names, folders);
         if (problem != null) {
             return problem;
         }
-        if (Stream.concat(names.stream(), folders.stream())
-                .anyMatch(name -> name.contains(DirectoryScan.PYTHON_CACHE))) {
+        if (anyInPythonCache(names) || anyInPythonCache(folders)) {
             // The cache that was kept may be in the way.
             state = State.UNKNOWN;
         }
@@ -99,6 +99,10 @@ public final class WorkDir {
             save.accept(inputs.get(i), places.get(i));
         }
         return null;
+    }
+
+    private static boolean anyInPythonCache(List<String> paths) {
+        return String.join("/", paths).contains(DirectoryScan.PYTHON_CACHE);
     }
 
     private @Nullable String problemWith(List<String> names, List<String> folders) {
@@ -134,7 +138,7 @@ public final class WorkDir {
         if (!SlashPaths.staysInside(relative) || !SlashPaths.tidy(relative).equals(relative)) {
             return "'" + relative + "' is not a plain path inside the program's directory";
         }
-        if (relative.length() > 255 / 3) {
+        if (relative.getBytes(UTF_8).length > 255) {
             boolean longPart =
                     Arrays.stream(relative.split("/", -1)).anyMatch(part -> part.getBytes(UTF_8).length > 255);
             if (longPart || relative.getBytes(UTF_8).length > 4096) {
@@ -185,7 +189,7 @@ public final class WorkDir {
             // A program may remove its own directory. Then it wrote nothing, and the next attempt gets a new one.
             return Map.of();
         }
-        DirectoryScan scan = new DirectoryScan(kept, shipment, deepLinks);
+        DirectoryScan scan = new DirectoryScan(kept, shipment, deepLinks, listings);
         if (top.isFolder()) {
             scan.walk(root, "", top);
         }

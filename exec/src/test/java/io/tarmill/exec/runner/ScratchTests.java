@@ -15,6 +15,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -68,6 +69,17 @@ class ScratchTests extends Fixture {
                     new HashMap<>(name.endsWith("odd") ? Map.of("top", "1\n", "a/middle", "2\n") : Map.of());
             expected.put("stdout", "./" + name + "\n");
             assertThat(run(launcher, name, "").outputs()).isEqualTo(expected);
+        }
+    }
+
+    @Test
+    void whatIsWrittenAboveTheInputWithNoPauseIsFoundAndRemoved() throws Exception {
+        Launcher launcher = launch(shell("case {} in *odd) echo 1 >top; echo 2 >a/middle;; esac"));
+        Random random = new Random(1);
+        for (int i = 0; i < 200; i++) {
+            boolean odd = random.nextInt(5) == 0;
+            assertThat(run(launcher, odd ? "a/b/odd" : "a/b/even", "").outputs())
+                    .hasSize(odd ? 3 : 1);
         }
     }
 

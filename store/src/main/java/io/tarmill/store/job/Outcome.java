@@ -54,7 +54,7 @@ public record Outcome(
 
     /** The first format of the workspace that can hold it. */
     public int format() {
-        return !sequel.equals(Sequel.PLAIN) ? 2 : cause == null ? 1 : cause.format();
+        return !sequel.isPlain() ? 2 : cause == null ? 1 : cause.format();
     }
 
     public boolean succeeded() {
@@ -62,7 +62,7 @@ public record Outcome(
     }
 
     public void writeTo(Encoder out) {
-        boolean plain = sequel.equals(Sequel.PLAIN);
+        boolean plain = sequel.isPlain();
         out.number(input)
                 .number((cause == null ? 0 : CAUSES.indexOf(cause) + 1L) + (plain ? 0 : WITH_SEQUEL))
                 .optional(status)

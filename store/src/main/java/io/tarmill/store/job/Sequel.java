@@ -32,6 +32,11 @@ public record Sequel(
 
     private static final List<Effect> EFFECTS = List.of(Effect.values());
 
+    /** Whether it equals {@link #PLAIN}. Asked for each attempt, and several times cheaper than a record's equals. */
+    boolean isPlain() {
+        return effect == Effect.COUNTED && resumedFrom.isEmpty() && saved == null;
+    }
+
     public boolean isCounted() {
         return effect == Effect.COUNTED || effect == Effect.FINAL;
     }
