@@ -23,6 +23,7 @@ final class FoldTasks {
     private final Supplier<JavaSparkContext> spark;
     private long taskNanos;
     private long waitedNanos;
+    private boolean followedRun;
 
     FoldTasks(ReducerSetup setup, Supplier<JavaSparkContext> spark) {
         this.setup = setup;
@@ -43,7 +44,9 @@ final class FoldTasks {
     List<PartialMaker.Receipt> fill(List<PartialMaker.Order> orders, boolean live, Runnable checkpoint)
             throws IOException {
         // While a run goes on, a task may wait minutes for a slot, and the first few results should show sooner.
-        if (live && setup.allBuiltIn() && isSmall(orders)) {
+        // At its end, the last few are not worth a task's start.
+        followedRun |= live;
+        if (followedRun && setup.allBuiltIn() && isSmall(orders)) {
             return PartialMaker.fill(setup, orders.iterator());
         }
         long start = System.nanoTime();

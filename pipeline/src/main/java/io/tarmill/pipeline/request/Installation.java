@@ -105,6 +105,8 @@ public final class Installation {
                 LOG_PROPERTY,
                 logFolder() + "/" + now + "-" + ProcessHandle.current().pid() + ".log");
         System.setProperty("log4j2.configurationFile", LOG_SETTINGS);
+        // Or it would remark on stderr if one thread logs while another sets up the logging.
+        System.setProperty("slf4j.internal.verbosity", "ERROR");
         if (isSubmitted()) {
             // spark-submit has set up the logging already, and Spark 4 does so again when it first logs.
             org.apache.spark.util.Utils$.MODULE$.initializeLogIfNecessary(false, true);

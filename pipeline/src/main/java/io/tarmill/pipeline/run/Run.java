@@ -85,6 +85,9 @@ public final class Run {
             if (Installation.isInsideCluster()) {
                 // YARN fails a driver that makes no Spark context, or is slow to.
                 engine.get();
+            } else if (stored == null) {
+                // A new job is sure to need it.
+                engine.startAhead();
             }
             if (plan.isPresent() && engine.runsHere()) {
                 plan.get().check(engine.request().scratch().orElse(null), engine.gpus());

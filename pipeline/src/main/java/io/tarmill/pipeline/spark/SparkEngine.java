@@ -1,5 +1,6 @@
 package io.tarmill.pipeline.spark;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tarmill.exec.os.Gpus;
@@ -42,13 +43,16 @@ public final class SparkEngine implements Supplier<JavaSparkContext>, AutoClosea
     private final SparkRequest request;
     private final Storage workspace;
     private final Observer observer;
-    private final SparkConf conf;
+
     private final @Nullable PoolAddress pool;
     private final int slotsHere;
     private final int coresLent;
     private final Gpus gpus;
     private final ScheduledExecutorService keeper = Executors.newSingleThreadScheduledExecutor(Threads.named("pool"));
     private volatile @Nullable JavaSparkContext spark;
+    private volatile boolean closing;
+    private @Nullable SparkConf settings;
+    private @Nullable TarmillException failure;
     private @Nullable Runnable stopMaster;
     private @Nullable WorkerProcess ownWorker;
 
@@ -63,12 +67,7 @@ public final class SparkEngine implements Supplier<JavaSparkContext>, AutoClosea
         this.request = request;
         this.workspace = workspace;
         this.observer = observer;
-        String master = request.master();
-        if (!Installation.isSubmitted() && (master.isEmpty() || request.isAlone())) {
-            // Spark's first class would look up this machine's name, which may be slow or fail.
-            org.apache.spark.util.Utils.setCustomHostname("localhost");
-        }
-        conf = SparkSettings.base(request);
+
         double gpusPerFile = program.map(Program::gpusPerFile).orElse(0.0);
         boolean lendsItself = request.isAlone() || request.pool().isPresent();
         gpus = gpusPerFile > 0 && lendsItself ? Gpus.find(request.gpus().orElse(null), System.getenv()) : Gpus.NONE;
@@ -80,21 +79,24 @@ public final class SparkEngine implements Supplier<JavaSparkContext>, AutoClosea
         if (pool != null) {
             Installation.requireHome("--pool");
             String secret = PoolSecret.readOrMake(PoolSecret.file(request.secretFile()));
-            SparkSettings.pool(conf, pool, option.orElse("").contains(":"), secret, limits);
-        } else if (request.isAlone()) {
-            SparkSettings.local(conf, slotsHere);
-        } else if (Installation.isSubmitted() || master.matches("spark://.+:\\d+|yarn")) {
-            try {
-                SparkSettings.cluster(conf, request, limits);
-            } catch (IllegalArgumentException e) {
-                throw TarmillException.usage("a Spark key has a wrong value: " + e.getMessage());
-            }
-        } else {
-            throw Request.refusal(Flag.MASTER, master, "spark://HOST:PORT, yarn or local[N]");
+            settings = SparkSettings.pool(request, pool, option.orElse("").contains(":"), secret, limits);
+        } else if (!request.isAlone()) {
+            settings = clusterSettings(request, limits);
         }
         if (IN_USE.getAndSet(true)) {
             throw TarmillException.usage("another run is going in this JVM, which can have only one Spark context."
                     + " Wait for it, or use another process.");
+        }
+    }
+
+    private static SparkConf clusterSettings(SparkRequest request, JobSpec.Limits limits) throws IOException {
+        if (!Installation.isSubmitted() && !request.master().matches("spark://.+:\\d+|yarn")) {
+            throw Request.refusal(Flag.MASTER, request.master(), "spark://HOST:PORT, yarn or local[N]");
+        }
+        try {
+            return SparkSettings.cluster(request, limits);
+        } catch (IllegalArgumentException e) {
+            throw TarmillException.usage("a Spark key has a wrong value: " + e.getMessage());
         }
     }
 
@@ -129,18 +131,38 @@ public final class SparkEngine implements Supplier<JavaSparkContext>, AutoClosea
         return request.isAlone()
                 ? "Spark is starting."
                 : "The cluster may be full, or have no machine with the cores and memory that an executor asks for ("
-                        + conf.get("spark.executor.memory", "1g") + "), or be unable to reach this driver.";
+                        + requireNonNull(settings).get("spark.executor.memory", "1g")
+                        + "), or be unable to reach this driver.";
+    }
+
+    /** Starts a Spark that is only for this machine in the background. A failure is left for {@link #get} to throw. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    public void startAhead() {
+        if (request.isAlone()) {
+            Threads.start("spark", this::startUnlessClosing);
+        }
+    }
+
+    private synchronized boolean startUnlessClosing() throws IOException {
+        // Half of the time goes here, and the run may be refused meanwhile.
+        conf();
+        if (!closing) {
+            get();
+        }
+        return isStarted();
     }
 
     @Override
     public synchronized JavaSparkContext get() {
-        if (spark == null) {
+        if (failure != null) {
+            throw failure;
+        } else if (spark == null) {
             Installation.deleteOldLogs();
             observer.detail("starting Spark"
                     + Installation.logFile().map(file -> "; it logs to " + file).orElse(""));
             try {
-                prepare();
-                spark = new JavaSparkContext(conf);
+                prepare(conf());
+                spark = new JavaSparkContext(conf());
             } catch (TarmillException e) {
                 throw e;
             } catch (Exception e) {
@@ -148,14 +170,20 @@ public final class SparkEngine implements Supplier<JavaSparkContext>, AutoClosea
                 String log = Installation.logFile()
                         .map(file -> ". Its log is " + file)
                         .orElse("");
-                throw TarmillException.storage("Spark did not start: " + why + log, e);
+                failure = TarmillException.storage("Spark did not start: " + why + log, e);
+                throw failure;
             }
         }
         return spark;
     }
 
     @Override
-    public synchronized void close() throws IOException {
+    public void close() throws IOException {
+        closing = true;
+        stop();
+    }
+
+    private synchronized void stop() throws IOException {
         try {
             keeper.shutdown();
             if (spark != null) {
@@ -205,18 +233,26 @@ public final class SparkEngine implements Supplier<JavaSparkContext>, AutoClosea
         return gpus.slots(perFile);
     }
 
-    private void prepare() {
+    /** Those for this machine alone are made late: they load Spark, which a run with nothing to do never needs. */
+    private SparkConf conf() throws IOException {
+        if (settings == null) {
+            settings = SparkSettings.local(request, slotsHere);
+        }
+        return settings;
+    }
+
+    private void prepare(SparkConf conf) {
         if (pool != null) {
-            startPool(pool);
+            startPool(pool, conf);
         } else if (!request.isAlone() && !Installation.isSubmitted()) {
             PoolAddress.parse(request.master())
                     .filter(address -> address.port() > 0)
-                    .ifPresent(this::checkReachable);
+                    .ifPresent(address -> checkReachable(address, conf));
         }
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // keep() reports its own failures.
-    private void startPool(PoolAddress address) {
+    private void startPool(PoolAddress address, SparkConf conf) {
         stopMaster = Standalone.startMaster(address, conf.get("spark.authenticate.secret"));
         if (coresLent > 0) {
             WorkerRequest own = new WorkerRequest(
@@ -241,7 +277,7 @@ public final class SparkEngine implements Supplier<JavaSparkContext>, AutoClosea
         }
     }
 
-    private void checkReachable(PoolAddress address) {
+    private static void checkReachable(PoolAddress address, SparkConf conf) {
         String host = address.routeFromHere()
                 .orElseThrow(() -> TarmillException.storage(
                         "cannot reach the Spark master at " + address + ". Check --master, and that it is running."));

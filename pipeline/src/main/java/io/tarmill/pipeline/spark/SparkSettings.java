@@ -56,7 +56,11 @@ final class SparkSettings {
 
     private SparkSettings() {}
 
-    static SparkConf base(SparkRequest request) throws IOException {
+    private static SparkConf base(SparkRequest request) throws IOException {
+        if (!Installation.isSubmitted() && (request.master().isEmpty() || request.isAlone())) {
+            // Spark's first class would look up this machine's name, which may be slow or fail.
+            org.apache.spark.util.Utils.setCustomHostname("localhost");
+        }
         SparkConf conf = new SparkConf();
         request.conf().forEach(conf::set);
         Installation.sparkDefaults().forEach(conf::setIfMissing);
@@ -70,17 +74,22 @@ final class SparkSettings {
                 .set("spark.speculation", "false");
     }
 
-    static void local(SparkConf conf, int slots) {
-        conf.setMaster("local[" + slots + "]")
+    static SparkConf local(SparkRequest request, int slots) throws IOException {
+        SparkConf conf = base(request)
+                .setMaster("local[" + slots + "]")
                 .set("spark.task.cpus", "1")
                 .set(ENABLED, "false")
                 .set("spark.driver.host", "127.0.0.1")
                 .set("spark.driver.bindAddress", "127.0.0.1");
         UNUSED_ALONE.forEach(conf::setIfMissing);
+        return conf;
     }
 
     /** With {@code fixedPorts}, a firewall needs the master's port and those just above it. */
-    static void pool(SparkConf conf, PoolAddress master, boolean fixedPorts, String secret, JobSpec.Limits limits) {
+    static SparkConf pool(
+            SparkRequest request, PoolAddress master, boolean fixedPorts, String secret, JobSpec.Limits limits)
+            throws IOException {
+        SparkConf conf = base(request);
         PoolSecret.protect(conf, secret)
                 .setMaster(master.url())
                 .set("spark.task.cpus", Integer.toString(limits.cpusPerFile()))
@@ -108,9 +117,11 @@ final class SparkSettings {
             conf.setIfMissing("spark.driver.port", Integer.toString(master.port() + 1))
                     .setIfMissing("spark.blockManager.port", Integer.toString(master.port() + 2));
         }
+        return conf;
     }
 
-    static void cluster(SparkConf conf, SparkRequest request, JobSpec.Limits limits) throws IOException {
+    static SparkConf cluster(SparkRequest request, JobSpec.Limits limits) throws IOException {
+        SparkConf conf = base(request);
         String master = request.master();
         // --num-executors asks for a fixed number.
         boolean fixed = conf.contains("spark.executor.instances")
@@ -148,6 +159,7 @@ final class SparkSettings {
         if (!Installation.isSubmitted()) {
             ownJars(conf, master);
         }
+        return conf;
     }
 
     /** What spark-submit would have seen to. */
