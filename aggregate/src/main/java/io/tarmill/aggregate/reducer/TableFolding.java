@@ -6,7 +6,6 @@ import io.tarmill.aggregate.io.WireOut;
 import io.tarmill.aggregate.parse.OutputFile;
 import io.tarmill.aggregate.parse.ReadOptions;
 import io.tarmill.aggregate.parse.TableReader;
-import io.tarmill.store.fs.Spool;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -97,8 +96,8 @@ record TableFolding(ReadOptions options, Path scratch) implements Folding {
 
     private final class Gathering implements Fold, TableReader.Sink {
         private final TableColumns columns = new TableColumns();
-        private final Spool spool = Folding.spoolIn(scratch);
-        private final WireOut rows = new WireOut(spool);
+        private final SpooledRows spool = new SpooledRows(scratch);
+        private final WireOut rows = spool.out;
         private byte[] file = {};
         private Map<String, String> inputRow = Map.of();
         private boolean inRow;
@@ -142,15 +141,11 @@ record TableFolding(ReadOptions options, Path scratch) implements Folding {
 
         @Override
         public void save(OutputStream part) throws IOException {
-            WireOut out = new WireOut(part);
-            columns.writeTo(out);
-            out.flush();
-            rows.flush();
-            spool.writeTo(part);
+            spool.save(columns::writeTo, part);
         }
 
         @Override
-        public void close() throws IOException {
+        public void close() {
             spool.close();
         }
     }

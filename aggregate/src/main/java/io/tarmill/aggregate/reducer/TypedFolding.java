@@ -11,7 +11,6 @@ import io.tarmill.aggregate.parse.ValueKind;
 import io.tarmill.aggregate.typed.RowWriter;
 import io.tarmill.aggregate.typed.Shape;
 import io.tarmill.aggregate.typed.StoredRows;
-import io.tarmill.store.fs.Spool;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -112,8 +111,8 @@ public record TypedFolding(ReadOptions options, Path scratch, RowWriter.Format f
 
     private final class Gathering implements Fold, RowReader.Sink {
         private final Header header = new Header();
-        private final Spool spool = Folding.spoolIn(scratch);
-        private final WireOut rows = new WireOut(spool);
+        private final SpooledRows spool = new SpooledRows(scratch);
+        private final WireOut rows = spool.out;
 
         /** The objects and lists that are open within the row, innermost first. */
         private final Deque<Shape> open = new ArrayDeque<>();
@@ -180,15 +179,11 @@ public record TypedFolding(ReadOptions options, Path scratch, RowWriter.Format f
 
         @Override
         public void save(OutputStream part) throws IOException {
-            WireOut out = new WireOut(part);
-            header.writeTo(out);
-            out.flush();
-            rows.flush();
-            spool.writeTo(part);
+            spool.save(header::writeTo, part);
         }
 
         @Override
-        public void close() throws IOException {
+        public void close() {
             spool.close();
         }
     }

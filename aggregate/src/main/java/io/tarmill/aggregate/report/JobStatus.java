@@ -83,7 +83,7 @@ public record JobStatus(
         }
         Optional<JobSpec> spec = job.folder().spec();
         JobSpec.Limits limits = spec.map(JobSpec::limits).orElse(JobSpec.Limits.DEFAULT);
-        Map<String, Integer> versions = job.versions();
+
         String latest = spec.map(found -> found.shipping().version()).orElse("");
         Activity activity = requireNonNullElse(run, Activity.QUIET);
         return new JobStatus(
@@ -101,13 +101,10 @@ public record JobStatus(
                 activity.pool(),
                 activity.machines(),
                 FailureGroup.of(job, limits, address),
-                versions,
+                job.versions(),
                 ingest.error(),
                 noted(job),
-                versions.entrySet().stream()
-                        .filter(made -> !made.getKey().equals(latest))
-                        .mapToInt(Map.Entry::getValue)
-                        .sum(),
+                job.staleCount(latest),
                 RemarkGroup.of(job),
                 job.units().areGroups() ? "group" : "file",
                 activity.straggler(),

@@ -82,7 +82,7 @@ public final class Export {
             files.incrementAndGet();
             bytes.addAndGet(file.extent().size());
         });
-        return new Written(files.get(), bytes.get(), wanted().count() - good.length, notes);
+        return new Written(files.get(), bytes.get(), leftOut(), notes);
     }
 
     /** Writes the same files as a tar, in the source's order. It must be possible to unpack them on {@code disk}. */
@@ -105,7 +105,7 @@ public final class Export {
             }
         }
         out.write(new byte[2 * TarHeaders.BLOCK]);
-        return new Written(files, bytes, wanted().count() - good.length, List.of());
+        return new Written(files, bytes, leftOut(), List.of());
     }
 
     /** Writes the one output as rows in JSON, and returns the reader's warnings. */
@@ -113,12 +113,18 @@ public final class Export {
         return OutputFolds.writeRows(job, good(), requireNonNull(output), scratch, out);
     }
 
+    private long leftOut() {
+        return wanted().filter(job.units()::isBad).filter(chosen).count();
+    }
+
     private IntStream wanted() {
-        return (layout == Layout.INPUTS ? job.numbers() : job.numbers(State.DONE)).filter(chosen);
+        return layout == Layout.INPUTS ? job.numbers() : job.numbers(State.DONE);
     }
 
     private int[] good() throws IOException {
-        int[] good = wanted().filter(number -> !job.units().isBad(number)).toArray();
+        int[] good = wanted().filter(number -> !job.units().isBad(number))
+                .filter(chosen)
+                .toArray();
         if (output != null && good.length > 0) {
             requireOutput(good);
         }

@@ -145,8 +145,7 @@ public final class WorkspaceQueries {
     /** Why the results, as they were read, are not those of today's code on the whole source. */
     public Optional<String> gaps() throws IOException {
         FileCounts counts = job().counts();
-        int stale =
-                counts.done() - job().versions().getOrDefault(spec().shipping().version(), 0);
+        int stale = job().staleCount(spec().shipping().version());
         boolean read = job().catalog().state().complete();
         return Optional.of("job " + address.job() + " has " + Words.number(counts.failed()) + " failed, "
                         + Words.number(counts.pending()) + " pending and " + Words.number(stale) + " stale"

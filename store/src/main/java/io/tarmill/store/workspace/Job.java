@@ -45,6 +45,13 @@ public record Job(JobFolder folder, Catalog catalog, Units units, Ledger ledger)
         return ledger.remarked(remark, units.counting(), units.bad()).stream();
     }
 
+    /** How many done files another version of the program made than this. */
+    public int staleCount(String version) {
+        Map<String, Integer> others = new HashMap<>(versions());
+        others.remove(version);
+        return others.values().stream().mapToInt(Integer::intValue).sum();
+    }
+
     /** Whether a file is done, by another version of the program than this. */
     public boolean isStale(int number, String version) {
         return state(number) == State.DONE && !ledger.version(number).equals(version);
