@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.hc.core5.http.HttpHost;
 import org.apache.hc.core5.net.PercentCodec;
 
@@ -24,10 +25,13 @@ public final class WebAddress implements Serializable {
             Pattern.compile("(?is)(https?)://(?:([^/?#]*)@)?([^/?#]*)([^?#]*)(?:\\?([^#]*))?(?:#.*)?");
     private static final Pattern HOST = Pattern.compile("(\\[[0-9a-fA-F:.]+]|[\\w.-]+)(:\\d{1,5})?");
     private static final Pattern NOT_IN_URI = Pattern.compile("[^\\w!#$%&'()*+,./:;=?@~-]|%(?!\\p{XDigit}{2})");
-    /** The parameters of S3's, Google's, Azure's and CloudFront's signatures, and the usual names of tokens. */
-    private static final Pattern SIGNING = Pattern.compile("(?is)(x-(amz|goog)-[^=]*|s(e|t|p|v|r|pr|ig|k\\w+)"
-            + "|[^=]*(signature|token|auth|expires|secret|policy|credential|passw|api.?key|access.?(key|id)|key.?pair)"
+    /** The parameters of S3's, Google's and CloudFront's signatures, and the usual names of tokens. */
+    private static final Pattern SIGNING = Pattern.compile("(?is)(x-(amz|goog)-[^=]*|sig|[^=]*(signature|token"
+            + "|auth(?!or(?!i[sz]))|expires|secret|policy|credential|passw|api.?key|access.?(key|id)|key.?pair)"
             + "[^=]*)(=.*)?");
+
+    /** Azure's, which are ordinary names unless there is a {@code sig} beside them. */
+    private static final Pattern AZURE_SIGNING = Pattern.compile("(?is)s(e|t|p|v|r|pr|k\\w+)(=.*)?");
 
     private final HttpHost origin;
     private final String login;
@@ -74,9 +78,11 @@ public final class WebAddress implements Serializable {
     /** Stands for what a query asks for, whatever its signature. Empty if it asks for nothing. */
     public static String digestOfQuery(String address) {
         int mark = address.indexOf('?');
-        String asked = Arrays.stream(address.substring(mark < 0 ? address.length() : mark + 1)
-                        .split("&", -1))
+        String query = address.substring(mark < 0 ? address.length() : mark + 1);
+        boolean azure = query.matches("(?is)(.*&)?sig=.*");
+        String asked = Arrays.stream(query.split("&", -1))
                 .filter(SIGNING.asMatchPredicate().negate())
+                .filter(parameter -> !azure || !AZURE_SIGNING.matcher(parameter).matches())
                 .collect(Collectors.joining("&"));
         return asked.isEmpty() ? "" : "?" + HexFormat.of().toHexDigits(Hashes.of(asked));
     }
@@ -132,9 +138,9 @@ public final class WebAddress implements Serializable {
         return digestOfQuery("?" + query);
     }
 
-    /** Equal for addresses that are the same in all, their secrets included. */
+    /** Equal for addresses that are the same in all, their secrets included. An escaped slash is no slash. */
     public long fingerprint() {
-        return Hashes.of(asPath() + "?" + query);
+        return Hashes.of(asPath() + "?" + query) + StringUtils.countMatches(path, '/') * 2L;
     }
 
     @Override
