@@ -1,6 +1,8 @@
 import nbclient
 import nbformat
 
+from tarmill._imports import own_modules
+
 HELPER = """
 import functools
 
@@ -55,3 +57,11 @@ def test_a_notebook_shows_a_bar_and_a_new_kernel_runs_nothing_again(folder):
         assert "█" * 20 + " 6 inputs: 6 done" in shown and "Warning" not in shown
         assert notebook.cells[3].outputs[0].data["text/plain"] == "21"
     assert (folder / "ran").read_text() == "......"
+
+
+def test_an_editors_lock_in_a_package_is_passed_over(folder, monkeypatch):
+    (folder / "edited").mkdir()
+    (folder / "edited/__init__.py").write_text("")
+    (folder / "edited/.#__init__.py").symlink_to("user@host.123")
+    monkeypatch.syspath_prepend(folder)
+    assert own_modules(["edited"]) == [str(folder / "edited")]

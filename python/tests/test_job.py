@@ -100,6 +100,14 @@ def test_mistakes_are_exceptions_with_tarmills_message(monkeypatch, folder):
         tarmill.open("work")
 
 
+def test_what_is_finished_can_be_read_after_a_run_has_raised(folder):
+    (folder / "there").write_text("1")
+    job = tarmill.start("{there,absent}", "work", ["cat"])
+    with pytest.raises(tarmill.TarmillError, match="absent"):
+        job.wait()
+    assert job.done == 1
+
+
 def test_stop_and_ctrl_c_keep_what_is_finished(folder):
     line = f"echo {{}} >>{folder}/ran; sleep 1.5"
     job = tarmill.start("in", "work", line, shell=True, slots=1)

@@ -47,7 +47,7 @@ def standard_library() -> Path:
 def imports(file: Path) -> Iterator[str]:
     try:
         tree = ast.parse(file.read_bytes())
-    except (SyntaxError, ValueError):  # A compiled module, or a file that nothing imports.
+    except (OSError, SyntaxError, ValueError):  # An editor's lock, a compiled module, or a file that nothing imports.
         return
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):

@@ -70,7 +70,11 @@ class Job:
     def wait(self) -> Job:
         """Returns when the run has ended. Failed files are a warning, and a run that could not work is an error."""
         if self._run:
-            self._remember(self._run.wait())
+            try:
+                self._remember(self._run.wait())
+            except TarmillError:
+                self._run = self._known = None  # What it has finished can still be read.
+                raise
             self._run = None
         else:
             self._remember(self._ask("status", "--watch")[-1])
