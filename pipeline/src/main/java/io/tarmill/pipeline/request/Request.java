@@ -26,8 +26,9 @@ public record Request(Map<Flag, List<String>> values, List<String> words) {
 
     private static final Pattern DURATION_PART = Pattern.compile("\\G\\s*(\\d{1,9}(?:\\.\\d+)?)\\s*(ms|min|[smhd]|$)");
     private static final Pattern SIZE = Pattern.compile("(\\d{1,18}(?:\\.\\d+)?)\\s*(?:([KMGT])I?)?B?");
+    private static final Map<String, String> NEXT_SMALLER = Map.of("d", "h", "h", "m");
     private static final Map<String, Long> MILLIS =
-            Map.of("ms", 1L, "", 1000L, "s", 1000L, "m", 60_000L, "min", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
+            Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "min", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
 
     public Request {
         values = Map.copyOf(values);
@@ -99,14 +100,16 @@ public record Request(Map<Flag, List<String>> values, List<String> words) {
         });
     }
 
-    /** {@code 90s}, {@code 1.5h}, {@code 1h30m}; a bare number is seconds. */
+    /** {@code 90s}, {@code 1.5h}, {@code 1h30m}; a bare number is seconds, but {@code 1h30} is an hour and a half. */
     public Optional<Long> millis(Flag flag) {
         return text(flag).map(value -> {
             Matcher part = DURATION_PART.matcher(value.toLowerCase(Locale.ROOT));
             double total = 0;
             int end = -1;
+            String unit = "";
             while (part.find()) {
-                total += Double.parseDouble(part.group(1)) * MILLIS.getOrDefault(part.group(2), 0L);
+                unit = part.group(2).isEmpty() ? NEXT_SMALLER.getOrDefault(unit, "s") : part.group(2);
+                total += Double.parseDouble(part.group(1)) * MILLIS.getOrDefault(unit, 0L);
                 end = part.end();
             }
             if (end != value.length()) {
