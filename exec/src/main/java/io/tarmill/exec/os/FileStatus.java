@@ -15,8 +15,9 @@ import java.util.concurrent.TimeUnit;
  *
  * @param mode its type and permissions, as the system spells them
  * @param changed when it last changed in any way, which no program can set; 0 unless the answer is sure to be fresh
+ * @param inode 0 if {@code changed} is
  */
-public record FileStatus(int mode, long size, long modified, long changed) {
+public record FileStatus(int mode, long size, long modified, long changed, long inode) {
     public static final int OWNER_READ = 0400;
     public static final int OWNER_ALL = 0700;
 
@@ -26,8 +27,8 @@ public record FileStatus(int mode, long size, long modified, long changed) {
     /** Has a network file system ask its server. */
     private static final int FRESH = 0x2000;
 
-    /** The type, the mode, the two times and the size. */
-    private static final int WANTED = 0x2c3;
+    /** The type, the mode, the two times, the inode and the size. */
+    private static final int WANTED = 0x3c3;
 
     public static FileStatus of(Path file) throws IOException {
         byte[] name = Libc.Statx.PRESENT ? Libc.asciiPath(file) : null;
@@ -36,7 +37,7 @@ public record FileStatus(int mode, long size, long modified, long changed) {
         if (name != null
                 && Libc.Statx.statx(CURRENT_FOLDER, name, NO_FOLLOW | FRESH, WANTED, words) == 0
                 && (words[0] & WANTED) == WANTED) {
-            return new FileStatus((char) (words[3] >>> 32), words[5], nanos(words, 14), nanos(words, 12));
+            return new FileStatus((char) (words[3] >>> 32), words[5], nanos(words, 14), nanos(words, 12), words[4]);
         }
         // Several times slower, but it works everywhere and puts a failure into words.
         Map<String, Object> found = Files.readAttributes(file, "unix:mode,size,lastModifiedTime", NOFOLLOW_LINKS);
@@ -44,6 +45,7 @@ public record FileStatus(int mode, long size, long modified, long changed) {
                 (Integer) field(found, "mode"),
                 (Long) field(found, "size"),
                 ((FileTime) field(found, "lastModifiedTime")).to(TimeUnit.NANOSECONDS),
+                0,
                 0);
     }
 

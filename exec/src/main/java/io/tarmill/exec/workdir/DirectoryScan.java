@@ -43,7 +43,7 @@ final class DirectoryScan {
         if (!status.permits(FileStatus.OWNER_ALL)) {
             status.applyTo(folder, FileStatus.OWNER_ALL);
         }
-        for (Path child : listings.list(deepLinks.reach(folder), status.changed())) {
+        for (Path child : listings.list(deepLinks.reach(folder), status)) {
             visit(child, at);
         }
     }

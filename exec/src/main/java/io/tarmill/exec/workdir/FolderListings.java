@@ -1,5 +1,6 @@
 package io.tarmill.exec.workdir;
 
+import io.tarmill.exec.os.FileStatus;
 import io.tarmill.exec.os.FileTrees;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -15,7 +16,7 @@ import java.util.Map;
  * to change, so a file system that never changes a folder's time has all of them listed.
  */
 final class FolderListings {
-    private record Listing(long changed, boolean reusable, List<Path> children) {}
+    private record Listing(FileStatus status, boolean reusable, List<Path> children) {}
 
     private Map<Path, Listing> ofLastScan = new HashMap<>();
     private Map<Path, Listing> ofThisScan = new HashMap<>();
@@ -26,15 +27,18 @@ final class FolderListings {
         ofThisScan = new HashMap<>();
     }
 
-    /** {@code changed} is the folder's {@link FileStatus#changed}, as it is now. */
-    List<Path> list(Path folder, long changed) throws IOException {
+    /** The status is the folder's, as it is now. */
+    List<Path> list(Path folder, FileStatus status) throws IOException {
+        long changed = status.changed();
         Listing listing = ofLastScan.get(folder);
-        if (listing != null && listing.changed() != changed) {
+        if (listing != null && listing.status().inode() != status.inode()) {
+            listing = null;
+        } else if (listing != null && listing.status().changed() != changed) {
             clock = changed;
             listing = null;
         }
         if (listing == null || !listing.reusable()) {
-            listing = new Listing(changed, changed != 0 && changed < clock, FileTrees.list(folder));
+            listing = new Listing(status, changed != 0 && changed < clock, FileTrees.list(folder));
         }
         ofThisScan.put(folder, listing);
         return listing.children();

@@ -18,7 +18,7 @@ class FileStatusTests extends Fixture {
         Path other = Files.createLink(RawNames.resolve(home, "été"), plain);
         assertThat(FileStatus.of(plain))
                 .usingRecursiveComparison()
-                .ignoringFields("changed")
+                .ignoringFields("changed", "inode")
                 .isEqualTo(FileStatus.of(other));
         assertThat(FileStatus.of(other).changed()).isZero();
         assertThat(FileStatus.of(plain).size()).isEqualTo(5);

@@ -2,6 +2,7 @@ package io.tarmill.exec.workdir;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tarmill.exec.os.FileStatus;
 import io.tarmill.exec.runner.Fixture;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -12,6 +13,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class FolderListingsTests extends Fixture {
     private final FolderListings listings = new FolderListings();
+    private long inode = 2;
 
     @Test
     void aFolderIsListedAgainUntilTheClockHasPassedItsTime() throws Exception {
@@ -24,7 +26,10 @@ class FolderListingsTests extends Fixture {
         assertThat(scan(busy, 8, quiet, 7)).hasSize(3);
         write("quiet/4", "");
         assertThat(scan(busy, 9, quiet, 7)).as("is taken from the last scan").hasSize(3);
-        assertThat(scan(busy, 9, quiet, 9)).hasSize(4);
+        inode++;
+        assertThat(scan(busy, 9, quiet, 7)).as("is another folder").hasSize(4);
+        write("quiet/5", "");
+        assertThat(scan(busy, 9, quiet, 9)).hasSize(5);
     }
 
     @ParameterizedTest
@@ -39,7 +44,7 @@ class FolderListingsTests extends Fixture {
 
     private List<Path> scan(Path first, long itsTime, Path second, long time) throws IOException {
         listings.beginScan();
-        listings.list(first, itsTime);
-        return listings.list(second, time);
+        listings.list(first, new FileStatus(0, 0, 0, itsTime, 1));
+        return listings.list(second, new FileStatus(0, 0, 0, time, inode));
     }
 }

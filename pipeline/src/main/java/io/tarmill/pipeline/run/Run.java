@@ -85,8 +85,9 @@ public final class Run {
             if (Installation.isInsideCluster()) {
                 // YARN fails a driver that makes no Spark context, or is slow to.
                 engine.get();
-            } else if (stored == null) {
-                // A new job is sure to need it.
+            } else if (stored == null && !request.has(Flag.LIST)) {
+                // A new job is sure to need it. But a list may lead to a Kerberos login, which Spark's start could
+                // undo.
                 engine.startAhead();
             }
             if (plan.isPresent() && engine.runsHere()) {

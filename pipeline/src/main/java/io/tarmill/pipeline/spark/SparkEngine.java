@@ -25,6 +25,7 @@ import io.tarmill.text.Words;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -32,6 +33,7 @@ import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +54,7 @@ public final class SparkEngine implements Supplier<JavaSparkContext>, AutoClosea
     private volatile @Nullable JavaSparkContext spark;
     private volatile boolean closing;
     private @Nullable SparkConf settings;
-    private @Nullable TarmillException failure;
+    private volatile @Nullable Future<Boolean> startedAhead;
     private @Nullable Runnable stopMaster;
     private @Nullable WorkerProcess ownWorker;
 
@@ -136,27 +138,34 @@ public final class SparkEngine implements Supplier<JavaSparkContext>, AutoClosea
     }
 
     /** Starts a Spark that is only for this machine in the background. A failure is left for {@link #get} to throw. */
-    @SuppressWarnings("FutureReturnValueIgnored")
     public void startAhead() {
         if (request.isAlone()) {
-            Threads.start("spark", this::startUnlessClosing);
+            startedAhead = Threads.start("spark", this::startUnlessClosing);
         }
     }
 
     private synchronized boolean startUnlessClosing() throws IOException {
-        // Half of the time goes here, and the run may be refused meanwhile.
-        conf();
         if (!closing) {
-            get();
+            // Half of the time goes here, and the run may be refused meanwhile.
+            conf();
+        }
+        if (!closing) {
+            start();
         }
         return isStarted();
     }
 
     @Override
-    public synchronized JavaSparkContext get() {
-        if (failure != null) {
-            throw failure;
-        } else if (spark == null) {
+    public JavaSparkContext get() {
+        Future<Boolean> ahead = startedAhead;
+        if (ahead != null) {
+            Uncheck.apply(Threads::result, ahead);
+        }
+        return start();
+    }
+
+    private synchronized JavaSparkContext start() {
+        if (spark == null) {
             Installation.deleteOldLogs();
             observer.detail("starting Spark"
                     + Installation.logFile().map(file -> "; it logs to " + file).orElse(""));
@@ -170,8 +179,7 @@ public final class SparkEngine implements Supplier<JavaSparkContext>, AutoClosea
                 String log = Installation.logFile()
                         .map(file -> ". Its log is " + file)
                         .orElse("");
-                failure = TarmillException.storage("Spark did not start: " + why + log, e);
-                throw failure;
+                throw TarmillException.storage("Spark did not start: " + why + log, e);
             }
         }
         return spark;
