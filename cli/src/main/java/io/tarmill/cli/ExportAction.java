@@ -20,14 +20,22 @@ record ExportAction(Invocation call, Terminal terminal, WorkspaceQueries queries
                     + queries.address().command("export", "-", "--output", "result", "--json"));
         } else if (folder.equals("-")) {
             toStdout();
-            return Exit.DONE;
+        } else {
+            toFolder(folder);
         }
+        if (!call.has(Flag.INPUTS)) {
+            queries.gaps().ifPresent(gaps -> terminal.note("warning: " + gaps));
+        }
+        return Exit.DONE;
+    }
+
+    private void toFolder(String given) throws IOException {
+        String folder = given;
         if (call.has(Flag.SHIPPED)) {
-            folder = queries.exportShipped(folder);
+            folder = queries.exportShipped(given);
             terminal.print(folder + "\n");
         }
         tell(queries.export(folder), folder);
-        return Exit.DONE;
     }
 
     private void toStdout() throws IOException {
@@ -41,9 +49,6 @@ record ExportAction(Invocation call, Terminal terminal, WorkspaceQueries queries
             throw TarmillException.usage("a tar is not for a terminal. Add a pipe, or > FILE.");
         } else {
             tell(queries.export().asTar(terminal.out, Storage.at(".", Map.of())), "stdout");
-        }
-        if (!call.has(Flag.INPUTS)) {
-            queries.gaps().ifPresent(gaps -> terminal.note("warning: " + gaps));
         }
     }
 

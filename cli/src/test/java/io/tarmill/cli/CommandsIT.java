@@ -231,6 +231,14 @@ class CommandsIT extends ShellTestBase {
     }
 
     @Test
+    void aFailedFileWhoseLogsAreLostIsStillListed() throws Exception {
+        shell.numberedArchive(1);
+        shell.tarmill("run in.tar work --max-attempts 1 -- false").expect(1);
+        shell.sh("rm work/jobs/main/results/*/*.zst");
+        assertThat(shell.tarmill("ls work --json --stderr").expect(0).out()).contains("its logs are gone");
+    }
+
+    @Test
     void afterDamageToTheCatalogNoFileInheritsAnothersResult() throws Exception {
         shell.sh("mkdir parts; for n in a b; do echo $n > $n; tar -cf $n.tar $n; done; mv b.tar parts");
         shell.tarmill("run 'parts/*' work" + COPY).expect(0);

@@ -208,7 +208,9 @@ public final class Ingest implements AutoCloseable {
 
     private void run(IngestPlan.Maker planner, IngestContext context) throws IOException {
         if (!reading.source().caveat().isEmpty()) {
-            context.notes().accept("warning: " + reading.source().caveat() + ". Only its done files give inputs");
+            context.notes()
+                    .accept("warning: " + reading.source().caveat()
+                            + (reading.source().kind() == Source.Kind.JOB ? ". Only its done files give inputs" : ""));
         }
         Damage damage = context.workspace().damage();
         PackRepair repair = new PackRepair(context, archive, damage);

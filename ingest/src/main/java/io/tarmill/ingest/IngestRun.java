@@ -12,6 +12,7 @@ import io.tarmill.ingest.read.PartsOutcome;
 import io.tarmill.ingest.read.PartsReader;
 import io.tarmill.ingest.read.ReadProgress;
 import io.tarmill.ingest.share.Scans;
+import io.tarmill.ingest.source.Source;
 import io.tarmill.ingest.source.SourceReading;
 import io.tarmill.ingest.write.IngestContext;
 import io.tarmill.ingest.write.MemberIntake;
@@ -113,7 +114,8 @@ final class IngestRun {
                             + gone.examples().get(0));
         }
         memberNotes.replace(MemberNotes.Kind.GONE, name, reading.prunes() ? 0 : gone.count(), gone.examples());
-        String caveat = reading.source().caveat();
+        String caveat =
+                reading.source().kind() == Source.Kind.JOB ? reading.source().caveat() : "";
         memberNotes.replace(MemberNotes.Kind.UPSTREAM, name, caveat.isEmpty() ? 0 : 1, List.of(caveat));
     }
 

@@ -7,6 +7,7 @@ import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tarmill.ingest.source.SourceOptions;
 import io.tarmill.store.TarmillException;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -17,6 +18,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which parts a pattern or a list has, and what their inputs are called. */
@@ -126,5 +128,23 @@ class PatternsAndListsTest extends WorkTest {
                     .matches(Work::isUsage)
                     .hasMessageContaining("limit of 1,000,000");
         }
+    }
+
+    @Test
+    void aChoiceInBracesThatMatchesNothingGetsAWarning() throws IOException {
+        save("in/2019/a", "1");
+        assertThat(work.ingest(folder.resolve("in/{2019,2O20}/*")).files()).containsOnlyKeys("2019/a");
+        assertThat(work.notes)
+                .singleElement()
+                .asString()
+                .startsWith("warning: no file matches")
+                .endsWith("in/2O20/*");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"hdfs://127.0.0.1:1/x, webhdfs://127.0.0.1:1/x", "http://127.0.0.1:1/a/b, http://127.0.0.1:1/a%2Fb"})
+    void twoFilesWithOnePathAreNotTakenForOne(String first, String second) throws IOException {
+        Path list = save("list", first + "\n" + second + "\n");
+        assertThatThrownBy(() -> work.ingest(list, SourceOptions.Switch.LIST)).hasMessageContaining("is given twice");
     }
 }

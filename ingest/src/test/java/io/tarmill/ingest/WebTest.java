@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.tarmill.ingest.source.SourceOptions;
-import io.tarmill.ingest.web.Patience;
+import io.tarmill.ingest.web.RetryTimes;
 import io.tarmill.store.TarmillException;
 import io.tarmill.testkit.FaultyProxy;
 import io.tarmill.testkit.Minio;
@@ -36,7 +36,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Sources on a real web server, behind a proxy that spoils connections. */
 class WebTest extends WorkTest {
     private static final Map<String, String> FILES = Tar.files(40, 20_000);
-    private static final Patience SHORT = new Patience(Duration.ofSeconds(2), Duration.ofMillis(1));
+    private static final RetryTimes SHORT = new RetryTimes(Duration.ofSeconds(2), Duration.ofMillis(1));
 
     private final Map<String, String> env = new HashMap<>();
     private final List<String> headers = new ArrayList<>();

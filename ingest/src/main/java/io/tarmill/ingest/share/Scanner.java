@@ -23,7 +23,7 @@ import io.tarmill.ingest.source.Part;
 import io.tarmill.ingest.source.Source;
 import io.tarmill.ingest.source.SourceOptions;
 import io.tarmill.ingest.source.SourceReading;
-import io.tarmill.ingest.web.Patience;
+import io.tarmill.ingest.web.RetryTimes;
 import io.tarmill.ingest.web.WebClient;
 import io.tarmill.ingest.write.ScanPacks;
 import io.tarmill.store.fs.Storage;
@@ -64,8 +64,8 @@ final class Scanner implements Closeable {
     private static final int STORED_FILES_AT_ONCE = 8;
     private static final long FETCHED_AHEAD = 1 << 18;
 
-    /** The reader waits for this scan, and has more patience when it tries for itself. */
-    private static final Patience PATIENCE = new Patience(Duration.ofSeconds(10), Duration.ofMillis(50));
+    /** The reader waits for this scan, and has more retryTimes when it tries for itself. */
+    private static final RetryTimes PATIENCE = new RetryTimes(Duration.ofSeconds(10), Duration.ofMillis(50));
 
     private final ScanOrder order;
     private final ScanOrder.Settings settings;

@@ -6,6 +6,7 @@ import io.tarmill.ingest.file.StoredFile;
 import io.tarmill.ingest.web.WebAddress;
 import io.tarmill.ingest.web.WebClient;
 import io.tarmill.store.TarmillException;
+import io.tarmill.store.fs.Hashes;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.journal.LeaseHolder;
 import java.io.Closeable;
@@ -15,6 +16,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -55,6 +57,7 @@ public final class FileAddresses implements Closeable {
         String name = address.substring(folder.length());
         return new Located(
                 pathOfFolder(folder) + name,
+                storeOf(folder),
                 StoredFile.named(() -> folder(folder, address, options.conf()), name, folder));
     }
 
@@ -93,10 +96,17 @@ public final class FileAddresses implements Closeable {
         String folder = Wildcards.fixedFolder(pattern);
         Storage storage = folder(folder, folder, options.conf());
         String path = pathOfFolder(folder);
+        long store = storeOf(folder);
         return Wildcards.match(storage, pattern.substring(folder.length())).stream()
                 .<Supplier<Located>>map(
-                        item -> () -> new Located(path + item.path(), StoredFile.listed(storage, item, folder)))
+                        item -> () -> new Located(path + item.path(), store, StoredFile.listed(storage, item, folder)))
                 .toList();
+    }
+
+    /** Tells apart kinds of storage, whose buckets may have the same name. Never 0. */
+    private static long storeOf(String folder) {
+        String scheme = SERVER.matcher(folder).lookingAt() ? folder.substring(0, folder.indexOf(':')) : "";
+        return scheme.matches("(?i)|s3[an]?") ? 1 : Hashes.of(scheme.toLowerCase(Locale.ROOT)) | 1;
     }
 
     /** As {@link Located#path}, with a slash at its end. */
@@ -126,7 +136,7 @@ public final class FileAddresses implements Closeable {
 
     private synchronized WebClient web() {
         if (web == null) {
-            web = Uncheck.get(() -> new WebClient(options.headers(), options.env(), options.patience()));
+            web = Uncheck.get(() -> new WebClient(options.headers(), options.env(), options.retryTimes()));
         }
         return web;
     }

@@ -47,16 +47,17 @@ final class JobOutputs {
         if (spec == null) {
             throw TarmillException.usage(given + " has no job " + names[0] + ". " + jobsOf(workspace));
         }
-        List<String> declared = spec.recipe().outputNames();
+        List<String> possible = spec.recipe().possibleOutputNames();
         String output = names.length == 1 ? "" : names[1];
-        if (!output.isEmpty() && !declared.isEmpty() && !declared.contains(output)) {
+        if (!output.isEmpty() && !possible.isEmpty() && !possible.contains(output)) {
             throw TarmillException.usage("job " + names[0] + " in " + given + " has no output " + output
-                    + ". Choose among " + String.join(", ", declared) + ".");
+                    + ". Choose among " + String.join(", ", possible) + ".");
         }
         JobOutputs outputs = new JobOutputs(given, folder.read(), output);
-        long count = (long) outputs.job.counts().done() * (output.isEmpty() ? Math.max(1, declared.size()) : 1);
+        long count = (long) outputs.job.counts().done()
+                * (output.isEmpty() ? Math.max(1, spec.recipe().outputNames().size()) : 1);
         String address = MemberName.shown(storage.describe("")) + "#" + from.replace("#", "%23");
-        return new Source(Source.Kind.JOB, given, address, outputs::parts, count, -1, outputs.caveat());
+        return new Source(Source.Kind.JOB, given, address, outputs::parts, count, -1, outputs.caveat(spec));
     }
 
     static void refuseWorkspace(String given, Storage folder) throws IOException {
@@ -72,14 +73,16 @@ final class JobOutputs {
         return jobs.isEmpty() ? "It has no job yet." : "Its jobs: " + String.join(", ", jobs) + ".";
     }
 
-    private String caveat() {
+    private String caveat(JobSpec spec) {
+        int stale = job.staleCount(spec.shipping().version());
         FileCounts counts = job.counts();
         boolean read = job.catalog().state().complete();
-        if (read && counts.pending() + counts.failed() == 0) {
+        if (read && counts.pending() + counts.failed() + stale == 0) {
             return "";
         }
         return "job " + job.folder().name() + " in " + work + " is incomplete: " + Words.number(counts.pending())
                 + " pending, " + Words.number(counts.failed()) + " failed"
+                + (stale == 0 ? "" : ", " + Words.number(stale) + " stale")
                 + (read ? "" : ", and its source is not read to its end");
     }
 

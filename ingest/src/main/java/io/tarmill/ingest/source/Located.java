@@ -11,8 +11,8 @@ import io.tarmill.ingest.file.SourceFile;
  * @param fingerprint equal only where the very same address is given twice; never 0
  */
 record Located(String path, String line, String query, long fingerprint, SourceFile file) {
-    Located(String path, SourceFile file) {
-        this(path, path, "", 1, file);
+    Located(String path, long fingerprint, SourceFile file) {
+        this(path, path, "", fingerprint, file);
     }
 
     Located relative(String written) {

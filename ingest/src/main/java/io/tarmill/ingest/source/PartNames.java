@@ -60,8 +60,8 @@ final class PartNames {
                 pathIsTaken.set(distinct.size(), paths.put(Hashes.of(file.path()), 1) != 0);
                 distinct.add(each);
             } else if (before != file.fingerprint()) {
-                throw TarmillException.usage(file.file().shown() + " is given twice, with only another signature or"
-                        + " token, so it is unclear whether that is one file or two. Give it once.");
+                throw TarmillException.usage(file.file().shown() + " is given twice, with only another signature,"
+                        + " token, scheme or escape, so it is unclear whether that is one file or two. Give it once.");
             }
         }
         return view(distinct.size(), index -> {

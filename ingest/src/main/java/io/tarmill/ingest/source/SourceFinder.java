@@ -14,6 +14,7 @@ import io.tarmill.store.TarmillException;
 import io.tarmill.store.fs.RawNames;
 import io.tarmill.store.fs.SlashPaths;
 import io.tarmill.store.fs.Storage;
+import io.tarmill.text.Words;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -143,11 +144,12 @@ public final class SourceFinder implements Closeable {
             throw notOneFile(shown);
         }
         List<Supplier<Located>> files = new ArrayList<>();
+        List<String> unmatched = new ArrayList<>();
         for (String word : words) {
             if (WebAddress.isOne(word) || !Wildcards.occurIn(word)) {
                 files.add(() -> addresses.locate(word));
-            } else {
-                files.addAll(addresses.match(word));
+            } else if (!files.addAll(addresses.match(word))) {
+                unmatched.add(WebAddress.withoutSecrets(word));
             }
         }
         if (files.isEmpty()) {
@@ -162,7 +164,13 @@ public final class SourceFinder implements Closeable {
         long bytes = listed
                 ? parts.stream().mapToLong(part -> part.file().version().size()).sum()
                 : -1;
-        return Source.of(Source.Kind.PATTERN, shown, MemberName.shown(address), parts, bytes);
+        String caveat = unmatched.isEmpty()
+                ? ""
+                : "no file matches " + unmatched.get(0)
+                        + (unmatched.size() == 1
+                                ? ""
+                                : " or " + Words.count(unmatched.size() - 1, "other choice") + " in the braces");
+        return new Source(Source.Kind.PATTERN, shown, MemberName.shown(address), parts, parts.size(), bytes, caveat);
     }
 
     private static TarmillException notOneFile(String shown) {

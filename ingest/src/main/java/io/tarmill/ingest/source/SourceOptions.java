@@ -1,6 +1,6 @@
 package io.tarmill.ingest.source;
 
-import io.tarmill.ingest.web.Patience;
+import io.tarmill.ingest.web.RetryTimes;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,7 +21,7 @@ public record SourceOptions(
         List<String> headers,
         int connections,
         Map<String, String> env,
-        Patience patience) {
+        RetryTimes retryTimes) {
     public static final int MOST_CONNECTIONS = 256;
 
     /** Each is the option of the same name. */
@@ -34,7 +34,7 @@ public record SourceOptions(
     }
 
     public static SourceOptions of(Switch... switches) {
-        return new SourceOptions(Set.of(switches), "", Map.of(), List.of(), 0, Map.of(), Patience.USUAL);
+        return new SourceOptions(Set.of(switches), "", Map.of(), List.of(), 0, Map.of(), RetryTimes.USUAL);
     }
 
     public boolean has(Switch option) {

@@ -8,8 +8,8 @@ import java.time.Duration;
  * @param silence after which a connection counts as dropped
  * @param firstPause before the second try; each later pause is twice as long
  */
-public record Patience(Duration silence, Duration firstPause) {
-    public static final Patience USUAL = new Patience(Duration.ofSeconds(30), Duration.ofMillis(250));
+public record RetryTimes(Duration silence, Duration firstPause) {
+    public static final RetryTimes USUAL = new RetryTimes(Duration.ofSeconds(30), Duration.ofMillis(250));
 
     /** Tries in a row that may bring nothing. With the usual pauses they take two minutes. */
     static final int TRIES = 10;

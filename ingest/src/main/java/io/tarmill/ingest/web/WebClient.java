@@ -39,7 +39,7 @@ public final class WebClient implements Closeable {
 
     private static final int MOST_CONNECTIONS = 1024;
 
-    final Patience patience;
+    final RetryTimes retryTimes;
     private final RequestHeaders headers;
     private final CloseableHttpClient http;
     private final Map<HttpHost, Long> quietUntil = new ConcurrentHashMap<>();
@@ -49,10 +49,10 @@ public final class WebClient implements Closeable {
     /** {@code onlyFrom} is the one machine on which the address means this file, or empty. */
     public record Address(WebAddress address, WebAddress named, String onlyFrom) implements SourceFile.Handle {}
 
-    public WebClient(List<String> headers, Map<String, String> env, Patience patience) throws IOException {
+    public WebClient(List<String> headers, Map<String, String> env, RetryTimes retryTimes) throws IOException {
         this.headers = new RequestHeaders(headers, Netrc.read(env));
-        this.patience = patience;
-        int silence = (int) patience.silence().toMillis();
+        this.retryTimes = retryTimes;
+        int silence = (int) retryTimes.silence().toMillis();
         ProxyVariables proxies = new ProxyVariables(env);
         http = HttpClients.custom()
                 .setConnectionManager(PoolingHttpClientConnectionManagerBuilder.create()
@@ -87,7 +87,7 @@ public final class WebClient implements Closeable {
             pause(Duration.ofNanos(quietUntil.getOrDefault(server, System.nanoTime()) - System.nanoTime()));
             String trouble;
             int allowed = dead ? 1 : mostTries;
-            Duration wait = patience.pauseAfter(tries);
+            Duration wait = retryTimes.pauseAfter(tries);
             try {
                 Answer answer = follow(address, named, range);
                 if (answer.status() < 500 && answer.status() != 429 && answer.status() != 408) {
@@ -99,7 +99,7 @@ public final class WebClient implements Closeable {
                 answer.close();
                 trouble = "the server answers " + answer.statusInWords();
                 if (answer.status() == 429 || answer.retryAfter().isPresent()) {
-                    allowed = dead ? 2 : Patience.TRIES;
+                    allowed = dead ? 2 : RetryTimes.TRIES;
                     wait = keepQuiet(address, answer.retryAfter().orElse(wait), trouble);
                 }
             } catch (IOException e) {
@@ -145,11 +145,11 @@ public final class WebClient implements Closeable {
 
     /** Holds back all requests to a server. */
     private Duration keepQuiet(WebAddress address, Duration time, String trouble) {
-        if (time.compareTo(Patience.LONGEST_RETRY_AFTER) > 0) {
+        if (time.compareTo(RetryTimes.LONGEST_RETRY_AFTER) > 0) {
             throw unreadable(address, trouble + ", and wants a pause of " + Words.duration(time.toMillis()));
         }
         quietUntil.merge(address.origin(), System.nanoTime() + time.toNanos(), Math::max);
-        return patience.firstPause();
+        return retryTimes.firstPause();
     }
 
     private Answer follow(WebAddress address, WebAddress named, Map<String, String> range) throws IOException {

@@ -121,7 +121,7 @@ final class WebFile implements SourceFile {
                 range.put("If-Range", seen.version().tag());
             }
         }
-        int tries = seen == null ? Patience.FIRST_TRIES : Patience.TRIES;
+        int tries = seen == null ? RetryTimes.FIRST_TRIES : RetryTimes.TRIES;
         Answer answer = web.get(address, named, range, tries);
         if (answer.status() == 416 || answer.start() < 0 || answer.start() > from || isOpenEnded(answer)) {
             answer.abort();
@@ -192,10 +192,10 @@ final class WebFile implements SourceFile {
                     return take(into, offset, (int) Math.min(length, left));
                 } catch (IOException e) {
                     disconnect();
-                    if (closed || tries == Patience.TRIES) {
+                    if (closed || tries == RetryTimes.TRIES) {
                         throw WebClient.unreadable(address, WebClient.inWords(e));
                     }
-                    web.pause(tries == 1 ? Duration.ZERO : web.patience.pauseAfter(tries - 1));
+                    web.pause(tries == 1 ? Duration.ZERO : web.retryTimes.pauseAfter(tries - 1));
                 }
             }
         }

@@ -91,7 +91,7 @@ public final class WorkerFleet implements AutoCloseable {
     }
 
     /** {@code giveUp} is called if the run has no slot, and no launch can work. */
-    @SuppressWarnings("FutureReturnValueIgnored") // tick() throws nothing.
+    @SuppressWarnings("FutureReturnValueIgnored") // tick() deals with its own failures.
     public void follow(Supplier<WorkerDemand> demand, Runnable giveUp) {
         if (!launches.isEmpty()) {
             thread.scheduleWithFixedDelay(() -> tick(demand.get(), giveUp), 0, TICK_MILLIS, TimeUnit.MILLISECONDS);

@@ -57,15 +57,19 @@ public final class AttemptLogs {
                 || job.state(unit.number()) == State.PENDING) {
             return "";
         }
-        for (Result.Part log : reader.read(new ResultRef(
-                        unit.number(),
-                        unit.name(),
-                        entry.origin().pack(),
-                        entry.origin().packSize()))
-                .logs()) {
-            if (log.name().equals("stderr")) {
-                return new String(reader.members().bytes(log.extent()), UTF_8);
+        try {
+            for (Result.Part log : reader.read(new ResultRef(
+                            unit.number(),
+                            unit.name(),
+                            entry.origin().pack(),
+                            entry.origin().packSize()))
+                    .logs()) {
+                if (log.name().equals("stderr")) {
+                    return new String(reader.members().bytes(log.extent()), UTF_8);
+                }
             }
+        } catch (DamagedException e) {
+            return "[tarmill: its logs are gone: " + e.finding() + "]\n";
         }
         return "";
     }

@@ -1,6 +1,7 @@
 package io.tarmill.pipeline.query;
 
 import io.tarmill.store.TarmillException;
+import io.tarmill.store.fs.Hashes;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.text.Words;
 import java.io.IOException;
@@ -37,10 +38,10 @@ final class ExportPaths {
             boolean fits = fits(target, path);
             long[] parents = IntStream.range(1, path.length())
                     .filter(at -> path.charAt(at) == '/')
-                    .mapToLong(slash -> hash(path.substring(0, slash)))
+                    .mapToLong(slash -> Hashes.of(path.substring(0, slash)))
                     .toArray();
             synchronized (recent) {
-                (fits ? allFiles : allUnfit).add(hash(path));
+                (fits ? allFiles : allUnfit).add(Hashes.of(path));
                 for (long parent : parents) {
                     int place = Math.floorMod(parent, RECENT_FOLDERS);
                     if (recent[place] != parent) {
@@ -61,11 +62,11 @@ final class ExportPaths {
     }
 
     boolean hasFile(String path) {
-        return Arrays.binarySearch(files, hash(path)) >= 0;
+        return Arrays.binarySearch(files, Hashes.of(path)) >= 0;
     }
 
     boolean hasFolder(String path) {
-        return Arrays.binarySearch(folders, hash(path)) >= 0;
+        return Arrays.binarySearch(folders, Hashes.of(path)) >= 0;
     }
 
     /** Throws if some paths cannot be written. One more pass finds the names of the first few. */
@@ -103,7 +104,7 @@ final class ExportPaths {
         Map<String, String> clashes = new ConcurrentHashMap<>();
         loose.forEach((file, reader) -> {
             String path = file.path();
-            if (suspects.contains(hash(path))) {
+            if (suspects.contains(Hashes.of(path))) {
                 String other = owners.putIfAbsent(path, file.input());
                 if (other != null) {
                     clashes.putIfAbsent(path, path + " is written for both " + other + " and " + file.input());
@@ -115,14 +116,5 @@ final class ExportPaths {
             }
         });
         return new TreeSet<>(clashes.values());
-    }
-
-    /** FNV-1a. */
-    private static long hash(String path) {
-        long hash = 0xCBF29CE484222325L;
-        for (int i = 0; i < path.length(); i++) {
-            hash = (hash ^ path.charAt(i)) * 0x100000001B3L;
-        }
-        return hash;
     }
 }

@@ -74,10 +74,7 @@ public record LiveRun(Workspace workspace, JobAddress address) {
             job.folder().request(run, Lease.Wish.CANCEL, unit.number());
         }
         boolean running = true;
-        while (running
-                && pending.stream()
-                        .anyMatch(unit ->
-                                job.units().counts(unit.number()) && job.state(unit.number()) == State.PENDING)) {
+        while (running && pending.stream().anyMatch(unit -> job.isPending(unit.number()))) {
             Threads.sleep(POLL_MILLIS);
             running = goesOn(job.folder(), run);
             job.refresh();

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tarmill.store.catalog.Unit;
 import io.tarmill.store.fs.Threads;
-import io.tarmill.store.job.State;
 import io.tarmill.store.journal.Lease;
 import io.tarmill.store.workspace.Job;
 import io.tarmill.store.workspace.LiveFiles;
@@ -54,7 +53,7 @@ final class LogFollower {
             // Asked before the log is read, so that its last lines are never missed.
             boolean running = LiveRun.goesOn(job.folder(), run);
             job.refresh();
-            mayRun = running && job.units().counts(unit.number()) && job.state(unit.number()) == State.PENDING;
+            mayRun = running && job.isPending(unit.number());
             if (mayRun && System.nanoTime() - wished >= WISH_NANOS) {
                 job.folder().request(run, Lease.Wish.FOLLOW, unit.number());
                 wished = System.nanoTime();

@@ -28,7 +28,7 @@ public final class Verify {
     public record Findings(long packs, long bytes, List<String> damaged) {}
 
     /** The part of {@code summary.json} that vouches for the aggregates. */
-    record Vouched(@Nullable Map<String, Aggregate> aggregates) {}
+    record SummaryChecksums(@Nullable Map<String, Aggregate> aggregates) {}
 
     record Aggregate(long size, String crc32c) {}
 
@@ -130,8 +130,8 @@ public final class Verify {
 
     private boolean aggregatesAreWhole(JobFolder folder) throws IOException {
         int before = damaged.size();
-        Map<String, Aggregate> aggregates = Json.read(storage, folder.path("summary.json"), Vouched.class)
-                .map(Vouched::aggregates)
+        Map<String, Aggregate> aggregates = Json.read(storage, folder.path("summary.json"), SummaryChecksums.class)
+                .map(SummaryChecksums::aggregates)
                 .orElse(Map.of());
         for (Map.Entry<String, Aggregate> aggregate : aggregates.entrySet()) {
             String path = folder.path("aggregate/" + aggregate.getKey());

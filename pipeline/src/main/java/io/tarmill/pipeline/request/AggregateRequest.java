@@ -3,7 +3,6 @@ package io.tarmill.pipeline.request;
 import io.tarmill.aggregate.reducer.Reducers;
 import io.tarmill.store.job.JobSpec;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,11 +18,7 @@ public record AggregateRequest(Map<String, String> reducers, Optional<Long> time
 
     /** Reducers that are given replace the stored ones; otherwise those stay, as far as their outputs do. */
     public JobSpec applyTo(JobSpec spec, @Nullable JobSpec stored) {
-        List<String> outputs = new ArrayList<>(spec.recipe().outputNames());
-
-        if (!outputs.isEmpty() && spec.recipe().kind().staysUp()) {
-            outputs.add("result");
-        }
+        List<String> outputs = spec.recipe().possibleOutputNames();
         if (stored == null || !reducers.isEmpty()) {
             Reducers.check(reducers, outputs);
             return spec.withReducers(reducers, Request.here(), timeoutMillis.orElse(0L));

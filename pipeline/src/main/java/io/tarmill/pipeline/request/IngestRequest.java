@@ -6,7 +6,7 @@ import io.tarmill.ingest.decode.Compression;
 import io.tarmill.ingest.member.Cutting;
 import io.tarmill.ingest.member.IngestOptions;
 import io.tarmill.ingest.source.SourceOptions;
-import io.tarmill.ingest.web.Patience;
+import io.tarmill.ingest.web.RetryTimes;
 import io.tarmill.store.TarmillException;
 import java.io.IOException;
 import java.util.Arrays;
@@ -78,6 +78,6 @@ public record IngestRequest(String source, SourceOptions sourceOptions, IngestOp
                 .filter(option -> request.has(Flag.valueOf(option.name())))
                 .collect(Collectors.toSet());
         return new SourceOptions(
-                switches, from, conf, request.all(Flag.HEADER), connections, System.getenv(), Patience.USUAL);
+                switches, from, conf, request.all(Flag.HEADER), connections, System.getenv(), RetryTimes.USUAL);
     }
 }

@@ -16,7 +16,6 @@ import io.tarmill.store.job.Origin;
 import io.tarmill.store.job.Outcome;
 import io.tarmill.store.job.ResumePoint;
 import io.tarmill.store.job.Sequel;
-import io.tarmill.store.job.State;
 import io.tarmill.store.journal.Lease;
 import io.tarmill.store.pack.PackNames;
 import io.tarmill.store.workspace.Job;
@@ -38,7 +37,7 @@ final class Dispatcher implements Planner.ResultLog {
 
     final Planner planner;
     final DoneTimes times;
-    final Wishes wishes;
+    final RunRequests requests;
     final CheckpointSweep checkpoints;
 
     private final Job job;
@@ -75,7 +74,7 @@ final class Dispatcher implements Planner.ResultLog {
                 () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()),
                 setting.alone() ? DOUBT_WHEN_ALONE : Math.min(DOUBT_IN_A_POOL, maxAttempts),
                 assignment.filesPerCall());
-        wishes = new Wishes(job, lease, planner, assignment.version());
+        requests = new RunRequests(job, lease, planner, assignment.version());
         steer(Steering.Halt.NO);
     }
 
@@ -105,8 +104,8 @@ final class Dispatcher implements Planner.ResultLog {
     synchronized void steer(Steering.Halt halt) {
         steering = new Steering(
                 halt.compareTo(steering.halt()) > 0 ? halt : steering.halt(),
-                wishes.cancelled(),
-                wishes.followed(),
+                requests.cancelled(),
+                requests.followed(),
                 limits.timeoutFromMedian());
     }
 
@@ -128,7 +127,7 @@ final class Dispatcher implements Planner.ResultLog {
 
     @Override
     public boolean isPending(int file) {
-        return job.units().counts(file) && job.state(file) == State.PENDING;
+        return job.isPending(file);
     }
 
     @Override

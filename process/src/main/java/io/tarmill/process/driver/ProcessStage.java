@@ -195,8 +195,8 @@ public final class ProcessStage {
     }
 
     private void round(boolean moreInputs) throws IOException {
-        dispatcher.wishes.take(now());
-        if (dispatcher.wishes.isPastDeadline(now())) {
+        dispatcher.requests.take(now());
+        if (dispatcher.requests.isPastDeadline(now())) {
             stop("`tarmill stop` asked for it");
             abort();
         }
@@ -206,7 +206,7 @@ public final class ProcessStage {
         inHand.publishIfDue(now());
         planner.expire();
         if (!planner.isJudging()) {
-            limit.reached(planner.anySuccess(), !moreInputs, dispatcher.wishes.cancelled())
+            limit.reached(planner.anySuccess(), !moreInputs, dispatcher.requests.cancelled())
                     .ifPresent(this::stop);
         }
         List<Activity.Machine> machines = planner.machines(this::nameOf, executor -> 0);

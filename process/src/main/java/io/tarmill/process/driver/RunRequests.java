@@ -18,7 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
 /** Carries out what other processes have asked of the run through its lease. */
-final class Wishes {
+final class RunRequests {
     /** A follower asks again well within this time, for as long as it lives. */
     private static final long FOLLOW_MILLIS = 30_000;
 
@@ -30,7 +30,7 @@ final class Wishes {
     private final Map<Integer, Long> followedUntil = new ConcurrentHashMap<>();
     private long deadline = Long.MAX_VALUE;
 
-    Wishes(Job job, Lease lease, Planner planner, String version) {
+    RunRequests(Job job, Lease lease, Planner planner, String version) {
         this.job = job;
         this.lease = lease;
         this.planner = planner;
@@ -43,9 +43,7 @@ final class Wishes {
         lease.takeWishes(Lease.Wish.FOLLOW).forEach(unit -> followedUntil.put(unit.intValue(), now + FOLLOW_MILLIS));
         followedUntil.values().removeIf(until -> until < now);
         lease.takeWishes(Lease.Wish.CANCEL).forEach(unit -> cancelled.add(unit.intValue()));
-        List<Integer> pending = cancelled.stream()
-                .filter(unit -> job.units().counts(unit) && job.state(unit) == State.PENDING)
-                .toList();
+        List<Integer> pending = cancelled.stream().filter(job::isPending).toList();
         if (!pending.isEmpty()) {
             cancelUnlessInHand(pending);
         }

@@ -64,7 +64,7 @@ public final class ExecutorAgent implements SliceRun.Reporter {
     private Gpus gpus = Gpus.NONE;
     private @Nullable Launcher launcher;
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The task catches what it can throw.
+    @SuppressWarnings("FutureReturnValueIgnored") // Neither task has a result, or a checked exception.
     public ExecutorAgent(String executor, PluginContext driver) {
         this.executor = executor;
         this.driver = driver;

@@ -18,7 +18,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -96,11 +95,6 @@ public final class Catalog {
 
     public synchronized boolean isBad(int number) {
         return bad.get(number);
-    }
-
-    /** The input of this name that counts. It looks at them all. */
-    public Optional<Input> find(String name) {
-        return inputs().filter(input -> input.name().equals(name)).findFirst();
     }
 
     /** The inputs that count, in order. */

@@ -3,6 +3,7 @@ package io.tarmill.store.job;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -88,5 +89,16 @@ public record Recipe(
     public List<String> outputNames() {
         return Stream.concat(outputs.stream().map(Output::name), Stream.ofNullable(stdout))
                 .toList();
+    }
+
+    /**
+     * Those, and the one that a program that stays up may return. Empty if nothing is declared, so that any may come.
+     */
+    public List<String> possibleOutputNames() {
+        List<String> names = new ArrayList<>(outputNames());
+        if (!names.isEmpty() && kind.staysUp() && !names.contains("result")) {
+            names.add("result");
+        }
+        return names;
     }
 }

@@ -21,9 +21,8 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * What a job holds beside the results that count and the failed attempts at the units that count. A pack that
- * holds both
- * kinds is written again. The ledger is written only when some garbage is freed.
+ * What a job holds beside the results that count and the failed attempts at the units that count. A pack that holds
+ * both kinds is written again. The ledger is written only when some garbage is freed.
  */
 public final class ResultGarbage {
     private final Job job;

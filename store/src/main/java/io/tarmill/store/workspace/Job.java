@@ -57,6 +57,11 @@ public record Job(JobFolder folder, Catalog catalog, Units units, Ledger ledger)
         return state(number) == State.DONE && !ledger.version(number).equals(version);
     }
 
+    /** Whether it counts, and is still to be run. */
+    public boolean isPending(int number) {
+        return units.counts(number) && state(number) == State.PENDING;
+    }
+
     public State state(int number) {
         return units.isBad(number) ? State.FAILED : ledger.state(number);
     }
