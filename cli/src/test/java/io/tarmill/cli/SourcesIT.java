@@ -62,7 +62,7 @@ class SourcesIT extends ShellTestBase {
         assertThat(shell.tarmill(second).expect(0).err()).doesNotContain("incomplete");
         assertThat(shell.read("two/jobs/main/aggregate/n")).isEqualTo("n\t420\n");
 
-        shell.tarmill("process one --stdout out -- cat").expect(0);
+        shell.tarmill("retry one -- cat").expect(0);
         assertThat(shell.tarmill("ingest one two --from main:out").expect(0).err())
                 .contains("0 failed, 2 stale");
         assertThat(shell.tarmill("export one loose").expect(0).err()).contains("0 pending and 2 stale");
