@@ -136,8 +136,7 @@ final class PackRepair {
 
     private void read(OrderedBatchQueue queue) throws IOException {
         KnownParts known = context.knownParts();
-        for (Part listed : reading.source().parts()) {
-            Part part = listed.in(context.stored().scope());
+        for (Part part : known.keyed(reading.source())) {
             int first = known.inputs(Hashes.of(part.key()))
                     .map(Input::member)
                     .distinct()

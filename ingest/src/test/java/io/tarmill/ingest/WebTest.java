@@ -233,6 +233,42 @@ class WebTest extends WorkTest {
         assertThat(fetch(list, LIST, PRUNE).files()).hasSize(4);
     }
 
+    /** Older workspaces hold {@code ?id=1&skip=0} under the key that {@code ?id=1} has. */
+    @ParameterizedTest
+    @ValueSource(strings = {"skip=0", "author=a"})
+    void aFileUnderItsFormerKeyCountsOnce(String parameter) throws IOException {
+        save("www/get.csv", "q");
+        String plain = proxy.url("get.csv?id=1");
+        assertThat(fetch(save("list", plain), LIST).files()).containsOnlyKeys("get.csv");
+        Path list = save("list", plain + "&" + parameter);
+        assertThat(fetch(list, LIST).files()).containsOnlyKeys("get.csv");
+        assertThat(fetch(list, LIST).noted("has gone")).isZero();
+        assertThat(work.catalog().size()).isEqualTo(1);
+        save("list", plain + "&" + parameter + "\n" + plain + "&" + parameter + "1");
+        assertThat(fetch(list, LIST).files()).hasSize(2);
+        assertThat(fetch(list, LIST).catalog().size()).isEqualTo(2);
+    }
+
+    @Test
+    void anAddressThatIsStillListedIsNoFormerKey() throws IOException {
+        save("www/get.csv", "q");
+        String plain = proxy.url("get.csv");
+        fetch(save("list", plain), LIST);
+        assertThat(fetch(save("list", plain + "?skip=9\n" + plain), LIST).files())
+                .hasSize(2);
+        assertThat(work.catalog().size()).isEqualTo(2);
+    }
+
+    @Test
+    void archivesUnderFormerKeysAreKnownAndCountOnce() throws IOException {
+        publish("b.tar", Tar.of(Map.of("only-in-b", "b")).end());
+        String pattern = proxy.url("{a.tar.bz2,b.tar}?id=1");
+        Map<String, String> before = fetch(pattern).files();
+        assertThat(fetch(pattern + "&skip=0").files()).hasSize(41).isEqualTo(before);
+        assertThat(fetch(pattern + "&skip=0").noted("has gone")).isZero();
+        assertThat(work.catalog().size()).isEqualTo(41);
+    }
+
     @Test
     void aFileThatChangesAtEachReadingFailsAloneAndIsTriedAgain() throws IOException {
         publish("big", new byte[300_000]);

@@ -3,6 +3,7 @@ package io.tarmill.ingest.history;
 import io.tarmill.ingest.file.SourceFile;
 import io.tarmill.ingest.member.ReadPosition;
 import io.tarmill.ingest.naming.MemberName;
+import io.tarmill.ingest.source.Part;
 import io.tarmill.ingest.source.Source;
 import io.tarmill.store.catalog.Catalog;
 import io.tarmill.store.catalog.Input;
@@ -13,8 +14,10 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongPredicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 
 /**
  * What a workspace holds of each part of one source, as of the start of a run. A part is known by the hash of its key,
@@ -25,6 +28,7 @@ public final class KnownParts {
     public static final long NO_STAMP = -1;
 
     private final Catalog catalog;
+    private final String scope;
     private final Map<String, ReadPosition> marks;
     private final boolean readByFirstRelease;
     private final LongTable stamps = new LongTable();
@@ -36,6 +40,7 @@ public final class KnownParts {
 
     public KnownParts(Catalog catalog, SourceHistory history, String scope, Source.Kind kind) {
         this.catalog = catalog;
+        this.scope = scope;
         marks = history.marks(scope);
         // 0.1.0 kept one mark for a whole folder, and nothing about its files.
         readByFirstRelease = kind.grows() && marks.remove("") != null;
@@ -51,6 +56,33 @@ public final class KnownParts {
             String key = kind.grows() ? keyOfPart(input.member(), archives) : scope;
             inputBefore[input.number()] = (int) lastInput.put(Hashes.of(key), input.number());
         });
+    }
+
+    /**
+     * The source's parts, each with the key that it has in the workspace. One that is stored under its former key keeps
+     * that, or it would be read as a new one and count twice. Where several had the same, it goes to the first.
+     */
+    public Iterable<Part> keyed(Source source) {
+        Iterable<Part> parts = mapped(source.parts(), part -> part.in(scope));
+        Map<String, String> presentByFormer = new HashMap<>();
+        if (source.kind() != Source.Kind.FOLDER && inputBefore.length > 1) {
+            for (Part part : parts) {
+                if (!has(part.key()) && has(part.formerKey())) {
+                    presentByFormer.putIfAbsent(part.formerKey(), part.key());
+                }
+            }
+        }
+        if (presentByFormer.isEmpty()) {
+            return parts;
+        }
+        parts.forEach(part -> presentByFormer.remove(part.key()));
+        return mapped(
+                parts, part -> part.key().equals(presentByFormer.get(part.formerKey())) ? part.underFormerKey() : part);
+    }
+
+    private static Iterable<Part> mapped(Iterable<Part> parts, UnaryOperator<Part> change) {
+        return () ->
+                StreamSupport.stream(parts.spliterator(), false).map(change).iterator();
     }
 
     /** Equal only for the same, untouched file. It is never 0. */

@@ -47,7 +47,7 @@ final class PartsComparison {
         }
         marks.values().removeIf(mark -> mark.done() || mark.copy().archive().isEmpty());
         if (!marks.isEmpty() && !reading.prunes()) {
-            source.parts().forEach(part -> marks.remove(part.in(stored.scope()).key()));
+            known.get().keyed(source).forEach(part -> marks.remove(part.key()));
             if (!marks.isEmpty()) {
                 String key = Collections.min(marks.keySet());
                 throw TarmillException.usage(work.describe("") + " holds a part of " + MemberName.display(key)
@@ -72,8 +72,7 @@ final class PartsComparison {
         long stored = known.count();
         List<Part> sample = new ArrayList<>();
         long shared = 0;
-        for (Part listed : reading.source().parts()) {
-            Part part = listed.in(scope);
+        for (Part part : known.keyed(reading.source())) {
             if (known.has(part.key()) && ++shared <= SAMPLE) {
                 sample.add(part);
             }

@@ -26,7 +26,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
-import java.util.stream.StreamSupport;
 import org.apache.commons.io.function.Uncheck;
 
 /** Goes through a source that grows. A few parts are fetched at once, and each is read in its turn. */
@@ -74,13 +73,15 @@ public final class PartsReader {
 
     public PartsOutcome read() throws IOException {
         String workspace = context.workspace().storage().describe("x").replaceFirst("x$", "");
+        Iterable<Part> keyed = known.keyed(reading.source());
         ExecutorService threads = Executors.newCachedThreadPool(Threads.named("ingest-fetcher"));
         Deque<Ahead> window = new ArrayDeque<>();
         Predicate<Part> inWorkspace =
                 part -> part.file().isListed() && part.file().address().startsWith(workspace);
-        try (SharedParts shared = new SharedParts(scans, parts(), part -> isNew(part) && !inWorkspace.test(part))) {
+        try (SharedParts shared =
+                new SharedParts(scans, keyed.iterator(), part -> isNew(part) && !inWorkspace.test(part))) {
             long index = 0;
-            for (Iterator<Part> parts = parts(); parts.hasNext(); index++) {
+            for (Iterator<Part> parts = keyed.iterator(); parts.hasNext(); index++) {
                 Part part = parts.next();
                 long key = Hashes.of(part.key());
                 present.put(key, 1);
@@ -114,12 +115,6 @@ public final class PartsReader {
         }
         sweep();
         return outcome;
-    }
-
-    private Iterator<Part> parts() {
-        return StreamSupport.stream(reading.source().parts().spliterator(), false)
-                .map(part -> part.in(context.stored().scope()))
-                .iterator();
     }
 
     private boolean isNew(Part part) {

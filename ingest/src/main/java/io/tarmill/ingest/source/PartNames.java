@@ -67,8 +67,10 @@ final class PartNames {
         return view(distinct.size(), index -> {
             Located file = distinct.get(index).get();
             String name = file.path().substring(folder.length());
+            String stem = RawNames.escape(key.apply(file));
             return new Part(
-                    RawNames.escape(key.apply(file)) + file.query(),
+                    stem + file.query(),
+                    stem + file.formerQuery(),
                     pathIsTaken.get(index) ? marked(name, file.query()) : name,
                     file.file(),
                     false);

@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -80,9 +81,18 @@ public final class WebAddress implements Serializable {
         int mark = address.indexOf('?');
         String query = address.substring(mark < 0 ? address.length() : mark + 1);
         boolean azure = query.matches("(?is)(.*&)?sig=.*");
+        return digest(
+                query, parameter -> azure && AZURE_SIGNING.matcher(parameter).matches());
+    }
+
+    /** The digest by which older workspaces know this query. It leaves out more, such as skip and author. */
+    public String formerDigestOfQuery() {
+        return digest(query, AZURE_SIGNING.asMatchPredicate().or(parameter -> parameter.matches("(?is)[^=]*auth.*")));
+    }
+
+    private static String digest(String query, Predicate<String> alsoLeftOut) {
         String asked = Arrays.stream(query.split("&", -1))
-                .filter(SIGNING.asMatchPredicate().negate())
-                .filter(parameter -> !azure || !AZURE_SIGNING.matcher(parameter).matches())
+                .filter(SIGNING.asMatchPredicate().or(alsoLeftOut).negate())
                 .collect(Collectors.joining("&"));
         return asked.isEmpty() ? "" : "?" + HexFormat.of().toHexDigits(Hashes.of(asked));
     }
