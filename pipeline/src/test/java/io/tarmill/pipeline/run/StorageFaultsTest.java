@@ -86,7 +86,6 @@ class StorageFaultsTest {
             FileUtils.deleteDirectory(work.toFile());
             RunContext context = context();
             FaultyStorage storage = new FaultyStorage(real, fault, ++n, context.control()::interrupt);
-            long t0 = System.nanoTime(); // TIMING
             boolean claimsDone = false;
             try {
                 RunResult ending = run(context, storage);
@@ -96,17 +95,10 @@ class StorageFaultsTest {
             }
             struck = storage.struck();
             String where = fault + " at operation " + n + ", " + struck;
-            long t1 = System.nanoTime(); // TIMING
-            try { // TIMING
-                if (claimsDone) {
-                    assertExact(where);
-                }
-                resume(where);
-            } catch (Throwable e) {
-                System.out.println("BAD " + where + e);
-            } // TIMING
-            System.out.println(
-                    "T " + where + " " + (t1 - t0) / 1000000 + " " + (System.nanoTime() - t1) / 1000000); // TIMING
+            if (claimsDone) {
+                assertExact(where);
+            }
+            resume(where);
         } while (!struck.isEmpty());
         assertThat(n).isGreaterThan(20);
     }
