@@ -65,7 +65,8 @@ public final class KnownParts {
     public Iterable<Part> keyed(Source source) {
         Iterable<Part> parts = mapped(source.parts(), part -> part.in(scope));
         Map<String, String> presentByFormer = new HashMap<>();
-        if (source.kind() != Source.Kind.FOLDER && inputBefore.length > 1) {
+        boolean mayHaveQueries = source.kind() == Source.Kind.LIST || source.kind() == Source.Kind.PATTERN;
+        if (mayHaveQueries && catalog.size() > 0) {
             for (Part part : parts) {
                 if (!has(part.key()) && has(part.formerKey())) {
                     presentByFormer.putIfAbsent(part.formerKey(), part.key());

@@ -34,6 +34,10 @@ public final class WebAddress implements Serializable {
     /** Azure's, which are ordinary names unless there is a {@code sig} beside them. */
     private static final Pattern AZURE_SIGNING = Pattern.compile("(?is)s(e|t|p|v|r|pr|k\\w+)(=.*)?");
 
+    private static final Predicate<String> FORMERLY_SIGNING = AZURE_SIGNING
+            .asMatchPredicate()
+            .or(Pattern.compile("(?is)[^=]*auth.*").asMatchPredicate());
+
     private final HttpHost origin;
     private final String login;
     private final String path;
@@ -87,7 +91,7 @@ public final class WebAddress implements Serializable {
 
     /** The digest by which older workspaces know this query. It leaves out more, such as skip and author. */
     public String formerDigestOfQuery() {
-        return digest(query, AZURE_SIGNING.asMatchPredicate().or(parameter -> parameter.matches("(?is)[^=]*auth.*")));
+        return digest(query, FORMERLY_SIGNING);
     }
 
     private static String digest(String query, Predicate<String> alsoLeftOut) {
