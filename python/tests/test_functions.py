@@ -1,6 +1,7 @@
 import nbclient
 import nbformat
 
+import tarmill
 from tarmill._imports import own_modules
 
 HELPER = """
@@ -38,9 +39,19 @@ def test_a_script_runs_on_a_pool_and_only_an_edit_that_matters_is_stale(folder, 
     (folder / "code/deeper.py").write_text("TEN = 10\n")
     assert script(SCRIPT % (1, "pool='127.0.0.1'"), "code/a.py").endswith("210\n")
     assert script("import numpy.random\n" + SCRIPT % (1, ""), "code/b.py") == "210\n"
-    assert "6 done files are stale" in script(SCRIPT % (2, ""), "code/a.py")
     assert len((folder / "ran").read_text().split()) == 6
-    assert script(SCRIPT % (2, "redo_stale=True"), "code/a.py").endswith("420\n")
+    edited = script(SCRIPT % (2, ""), "code/a.py")
+    assert "has changed: running 6 files again" in edited and edited.endswith("420\n")
+
+
+def test_a_path_among_the_args_is_part_of_the_version_and_notices_are_shown(folder, capsys):
+    model = folder / "model"
+    (folder / "in/._1").touch()
+    for factor in (1, 2):
+        model.write_text(str(factor))
+        job = tarmill.run("in", "work", lambda path, model: int(model.read_text()), args={"model": model})
+        assert job.df()["value"].sum() == 6 * factor
+    assert "companions skipped: 1" in capsys.readouterr().err
 
 
 def test_a_notebook_shows_a_bar_and_a_new_kernel_runs_nothing_again(folder):

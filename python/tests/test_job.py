@@ -53,7 +53,7 @@ def test_results_failures_and_a_retry():
     assert (frame["n"].dtype, frame["id"].dtype) == ("int64", "Int64")
 
     bad = ""
-    with pytest.warns(tarmill.TarmillWarning, match="5 done files are stale"):
+    with pytest.warns(tarmill.TarmillWarning, match="Versions are mixed: 5 files are stale"):
         job.retry(analyse)
     again = tarmill.open("work")
     assert (again.done, again.failed, again.pending) == (6, 0, 0)

@@ -49,8 +49,9 @@ def text(value: Any) -> str:
     return f"{value.total_seconds():f}s" if isinstance(value, datetime.timedelta) else str(value)
 
 
-def with_program(program: Program | None, keywords: Mapping[str, Any], job: str) -> list[str]:
-    """The options, and then the program. `job` tells this job from all others of the user's."""
+def with_program(program: Program | None, keywords: Mapping[str, Any], job: str) -> tuple[list[str], str]:
+    """The options with the program, and the file of `_function.save_paths`. `job` tells this job from all others."""
+    paths = ""
     given = dict(keywords)
     args: dict[str, Any] = given.pop("args", None) or {}
     as_json = {name: json.dumps(value) for name, value in args.items() if survives_json(value)}
@@ -61,14 +62,15 @@ def with_program(program: Program | None, keywords: Mapping[str, Any], job: str)
 
         given["arg"].update(dict.fromkeys(others, _function.PICKLED))
         given["files"] = values(given.get("files")) + _function.save(program, others, job)
+        paths = _function.save_paths(others, job)
         program = _function.TARGET
     elif others:
         raise TarmillError(f"JSON cannot hold the args {', '.join(others)}. Give the function itself as the program.")
     if isinstance(program, str) and not given.get("shell"):
         if ":" not in program:
             raise TarmillError(f'{program!r} is not "module:function". Give a command as a list, or add shell=True.')
-        return options({"python": program, "python_exe": sys.executable, **given})
-    return options(given) + (["--", *map(str, values(program))] if program else [])
+        return options({"python": program, "python_exe": sys.executable, **given}), paths
+    return options(given) + (["--", *map(str, values(program))] if program else []), paths
 
 
 def survives_json(value: Any) -> bool:

@@ -6,6 +6,7 @@ import contextlib
 import json
 import os
 import subprocess
+import sys
 import threading
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,7 +20,8 @@ LAUNCHER = ["bash", str(Path(__file__).with_name("distribution") / "bin/tarmill"
 class Command:
     """It has a session of its own, so that Ctrl-C reaches it only through Python."""
 
-    def __init__(self, words: list[str], stdout: IO[bytes] | int = subprocess.PIPE) -> None:
+    def __init__(self, words: list[str], stdout: IO[bytes] | int = subprocess.PIPE, paths: str = "") -> None:
+        """`paths` is a file that lists the absolute ones among the pickled keywords, which no word shows."""
         self.notes: list[str] = []
         self.summary = ""
         self.progress: dict[str, Any] = {}
@@ -29,7 +31,7 @@ class Command:
             stdin=subprocess.DEVNULL,
             stdout=stdout,
             stderr=subprocess.PIPE,
-            env={**os.environ, "TARMILL_INTERNAL_EVENTS": "1"},
+            env={**os.environ, "TARMILL_INTERNAL_EVENTS": "1", "TARMILL_INTERNAL_PICKLED_PATHS": paths},
             start_new_session=True,
         )
         self._listener = threading.Thread(target=self._listen, daemon=True)
@@ -82,3 +84,5 @@ def reading(words: list[str]) -> Iterator[IO[bytes]]:
     for note in command.notes:
         if note.startswith("warning: "):
             warn(note.removeprefix("warning: "))
+        else:
+            print(f"tarmill: {note}", file=sys.stderr)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import base64
 import hashlib
+import json
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from ._pickle import StablePickler
 TARGET = "tarmill_function:run"
 # The job stores this for a keyword whose value is in the pickle, so that a retry cannot do without it.
 PICKLED = "(pickled)"
+DEEPEST_PATH = 8
 MODULE = """\
 # Written by the Python package of tarmill.
 import base64, functools, linecache, pickle
@@ -46,10 +48,29 @@ def save(function: Callable[..., Any], keywords: dict[str, Any], job: str) -> li
             f"the function cannot be sent to other processes: {error}. Have it make such an object itself,"
             " and not take it from a global variable or from args."
         ) from error
+    module = MODULE.format(sources=pickler.sources, pickled=base64.b64encode(pickled), mark=PICKLED)
+    return [write(job, "tarmill_function.py", module), *own_modules(pickler.modules)]
+
+
+def save_paths(keywords: dict[str, Any], job: str) -> str:
+    """Lists the absolute paths among pickled keywords in a file, so that the program's version covers their files."""
+    return write(job, "paths.json", json.dumps(sorted(set(paths_in(keywords, DEEPEST_PATH)))))
+
+
+def paths_in(value: Any, depth: int) -> Iterator[str]:
+    if isinstance(value, (str, os.PathLike)):
+        path = os.fsdecode(value)
+        if os.path.isabs(path) and (not isinstance(value, str) or os.path.isfile(path)):
+            yield path
+    elif depth and isinstance(value, (dict, list, tuple, set, frozenset)):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from paths_in(item, depth - 1)
+
+
+def write(job: str, name: str, text: str) -> str:
     folder = Path.home() / ".tarmill/functions" / hashlib.sha256(os.fsencode(job)).hexdigest()[:16]
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    module = folder / "tarmill_function.py"
     with tempfile.NamedTemporaryFile("w", dir=folder, delete=False) as file:
-        file.write(MODULE.format(sources=pickler.sources, pickled=base64.b64encode(pickled), mark=PICKLED))
-    os.replace(file.name, module)
-    return [str(module), *own_modules(pickler.modules)]
+        file.write(text)
+    os.replace(file.name, folder / name)
+    return str(folder / name)

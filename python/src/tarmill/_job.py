@@ -136,8 +136,8 @@ class Job:
         """Starts a run, or without a source a retry."""
         self._with_program.update((key, options[key]) for key in ("args", "files", "python_exe") if key in options)
         start = ["retry"] if source is None else ["run", _arguments.location(source)]
-        rest = _arguments.with_program(program, options, f"{self._work}#{self._name}")
-        self._run = Run([*start, self._work, *self._options, "--json", *rest])
+        rest, paths = _arguments.with_program(program, options, f"{self._work}#{self._name}")
+        self._run = Run([*start, self._work, *self._options, "--json", *rest], paths)
 
     def _words(self, verb: str, *more: str) -> list[str]:
         return [verb, self._work, *more, *self._options]

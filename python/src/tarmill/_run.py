@@ -21,12 +21,12 @@ REDRAW_SECONDS = 0.1
 
 
 class Run:
-    def __init__(self, words: list[str]) -> None:
+    def __init__(self, words: list[str], paths: str) -> None:
         # A file, since nobody may be there to read a pipe.
         self._out = tempfile.TemporaryFile()
         weakref.finalize(self, self._out.close)
         self._notes_shown = 0
-        self.command = Command(words, self._out)
+        self.command = Command(words, self._out, paths)
 
     def is_alive(self) -> bool:
         return self.command.process.poll() is None
@@ -45,6 +45,8 @@ class Run:
         summary = self.command.summary.removeprefix("tarmill: ").rstrip()
         if code != DONE or not status or status["stale"] or status["remarks"] or "\nWarning: " in summary:
             warn(summary or "the run was ended before it began")
+        elif status["noted"]:
+            print("tarmill: " + summary.partition("\n\n")[0], file=sys.stderr)
         return status
 
     def _follow(self) -> None:

@@ -79,7 +79,7 @@ public final class Tarmill {
         return unchecked(() -> new Status(queries().status()));
     }
 
-    /** The inputs, in archive order. */
+    /** The inputs, in the source's order. */
     public Stream<InputFile> ls() {
         return unchecked(() -> queries().list().map(InputFile::new));
     }
@@ -152,7 +152,7 @@ public final class Tarmill {
         // The options serve every command, so these may be meant for another.
         Request request = options.request();
         if (List.of(stages).contains(Stage.RETRY)) {
-            request = request.without(Flag.REDO).without(Flag.REDO_STALE);
+            request = request.without(Flag.REDO).without(Flag.REDO_STALE).without(Flag.KEEP_STALE);
         } else if (!request.redoes()) {
             request = request.without(Flag.ONLY);
         }

@@ -14,7 +14,7 @@ enum Command {
             SOURCE is a tar (plain, bzip2, gzip, xz or zstd), a zip, a folder, a quoted pattern with wildcards or \
             braces, or - for stdin. It may be on a web server. \
             WORK is the workspace: a path, hdfs://, s3a:// or s3://. Run the same line again to go on after any stop, \
-            or to take in new files.
+            or when the files or the program have changed.
             Placeholders: {} path, {.} less its extension, {/} base name, {//} folder, {/.}, {#} number, {%} slot.""",
             List.of(
                     "run data.tar.bz2 work --output stats={}.json --reduce stats=sum -- python3 analyse.py {}",
@@ -23,7 +23,7 @@ enum Command {
             Sets.PROGRAM,
             Sets.REDUCERS,
             Sets.LIMITS,
-            List.of(Flag.REDO, Flag.REDO_STALE, Flag.ONLY),
+            List.of(Flag.REDO, Flag.REDO_STALE, Flag.KEEP_STALE, Flag.ONLY),
             Sets.SOURCE,
             Sets.PLACE,
             List.of(Flag.JSON)),
@@ -47,7 +47,7 @@ enum Command {
             Sets.PROGRAM,
             Sets.REDUCERS,
             Sets.LIMITS,
-            List.of(Flag.REDO, Flag.REDO_STALE, Flag.ONLY),
+            List.of(Flag.REDO, Flag.REDO_STALE, Flag.KEEP_STALE, Flag.ONLY),
             Sets.PLACE,
             List.of(Flag.JSON)),
     AGGREGATE(

@@ -84,6 +84,10 @@ final class StatusText {
                     + (status.ingestComplete() ? "" : ", and `tarmill run` for the rest of the source");
         } else if (!status.ingestComplete()) {
             return readsSource ? again : "`tarmill run` with the source, which has not been read to its end";
+        } else if (!status.upstream().isEmpty()) {
+            return "finish the job that gives the inputs, then `tarmill run` with --from again";
+        } else if (!result.changedInUse().isEmpty()) {
+            return "the same command again";
         } else if (result.onlyIngested()) {
             return address.command("process") + " -- PROGRAM...";
         } else if (status.pending() > 0) {

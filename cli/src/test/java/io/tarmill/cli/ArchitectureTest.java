@@ -62,7 +62,7 @@ class ArchitectureTest {
     @CsvSource({
         "store, fs pack journal catalog job workspace result",
         "exec, os program attempt ship workdir runner",
-        "ingest, file web decode member naming tar zip cut archive source history write share read",
+        "ingest, file web decode member naming tar zip cut archive compare source history write share read",
         "process, protocol plan executor driver",
         "aggregate, parse io typed reducer report fold",
         "pipeline, request pool launch spark query run trial"

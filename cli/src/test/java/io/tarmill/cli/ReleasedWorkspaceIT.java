@@ -51,7 +51,7 @@ class ReleasedWorkspaceIT extends ShellTestBase {
     }
 
     @Test
-    void theFirstReleaseAndThisOneShareAWorkspaceUntilItNeedsFormat2() throws Exception {
+    void aJobOfTheFirstReleaseGoesOnAndThatReleaseThenLeavesItAlone() throws Exception {
         String first = System.getenv("TARMILL_TEST_FIRST_RELEASE");
         Assumptions.assumeTrue(first != null, "skipped: .ci/install-first-release builds 0.1.0 from the git history");
         shell.env.put("OLD", first + "/bin/tarmill");
@@ -66,15 +66,42 @@ class ReleasedWorkspaceIT extends ShellTestBase {
         shell.write("go", "");
         shell.tarmill("retry work").expect(0);
         assertThat(shell.status("work").get("stale").asInt()).isZero();
-        shell.sh("$OLD" + run + " && $OLD verify work");
         assertThat(shell.lines("ran")).containsExactlyInAnyOrder("f0001", "f0002", "f0002", "f0003", "f0004");
         assertThat(shell.read("work/jobs/main/aggregate/n")).isEqualTo("n\t10\n");
 
-        shell.tarmill("process work --job strict --pipefail --shell -- 'cat {} | cat'")
-                .expect(0);
         String before = shell.sh(CHECKSUMS);
         assertThat(shell.startScript("$OLD" + run).end().expect(3).err()).contains("later release");
         assertThat(shell.sh(CHECKSUMS)).isEqualTo(before);
+    }
+
+    /**
+     * 0.2.0 has run these lines, then again after files and a row had come, changed and gone and the script was edited,
+     * and then gc. It left what came last at the end of each aggregate.
+     */
+    @Test
+    void theJobsOfTheSecondReleaseGoOnWithNoCallAndInTheSourcesOrder() throws Exception {
+        shell.sh("tar -xzf "
+                + ShellWords.quote(Checkout.root() + "/cli/src/test/resources/workspaces/release-0.2.0.tar.gz"));
+        shell.env.put("CALLS", shell.folder + "/calls");
+        String before = shell.sh(CHECKSUMS);
+        shell.tarmill("verify work").expect(0);
+        assertThat(shell.status("work").get("state").asText()).isEqualTo("done");
+        assertThat(shell.sh(CHECKSUMS)).as("reading writes nothing").isEqualTo(before);
+
+        String job = " --stdout n --reduce n=concat -- sh p.sh";
+        shell.tarmill("run 'more/*/*.tar' work --add" + job).expect(0);
+        shell.tarmill("run in work --job groups --group-by stem" + job).expect(0);
+        shell.tarmill("aggregate work").expect(0);
+        shell.tarmill("run t.csv rows --rows" + job).expect(0);
+        assertThat(shell.lines("calls")).isEmpty();
+        assertThat(shell.read("work/tarmill.json")).contains("\"format\" : 3");
+        assertThat(shell.lines("work/jobs/main/aggregate/n"))
+                .containsExactly("new a.x 1", "new b.x 2", "new b.y 7", "new c.x 4", "new s.tar/m 5");
+        assertThat(shell.lines("work/jobs/groups/aggregate/n"))
+                .containsExactly("new a.x 1", "new b.x b.y 2 7", "new c.x 4", "new s.tar/m 5");
+        assertThat(shell.lines("rows/jobs/main/aggregate/n"))
+                .extracting(line -> line.substring(4, 7))
+                .containsExactly("v-1", "v-2", "v-3");
     }
 
     @Test

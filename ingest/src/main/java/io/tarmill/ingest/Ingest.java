@@ -6,7 +6,7 @@ import io.tarmill.ingest.archive.Archive;
 import io.tarmill.ingest.archive.ArchiveFormats;
 import io.tarmill.ingest.decode.CodecPool;
 import io.tarmill.ingest.file.SourceFailure;
-import io.tarmill.ingest.history.Checkpoint;
+import io.tarmill.ingest.history.KnownParts;
 import io.tarmill.ingest.history.SourceHistory;
 import io.tarmill.ingest.history.StoredSource;
 import io.tarmill.ingest.member.Cutting;
@@ -19,6 +19,7 @@ import io.tarmill.ingest.naming.NameIndex;
 import io.tarmill.ingest.read.ArchiveStep;
 import io.tarmill.ingest.read.IngestPlan;
 import io.tarmill.ingest.read.ReadProgress;
+import io.tarmill.ingest.read.SourceChoice;
 import io.tarmill.ingest.share.ScanPool;
 import io.tarmill.ingest.share.Scans;
 import io.tarmill.ingest.source.Source;
@@ -38,11 +39,15 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -61,7 +66,10 @@ public final class Ingest implements AutoCloseable {
     private final int maxInputs;
     private volatile @Nullable IngestPlan plan;
     private volatile @Nullable ScanPool pool;
-    private List<Checkpoint> planned = List.of();
+    private volatile @Nullable SourceChoice chosen;
+
+    /** The catalog's checkpoints when the plan was made. */
+    private List<String> planned = List.of();
 
     /**
      * How far the source has been read.
@@ -69,6 +77,15 @@ public final class Ingest implements AutoCloseable {
      * @param total its length in bytes, or an estimate of that, or -1
      */
     public record Progress(long read, long total) {}
+
+    /**
+     * What an ingest is going to do to the inputs that a catalog has.
+     *
+     * @param catalog the one that was compared
+     * @param leaving the inputs that are sure to count no more
+     * @param renamed those among them whose bytes will count under another name
+     */
+    public record Outlook(Catalog catalog, boolean anyChange, BitSet leaving, BitSet renamed) {}
 
     private Ingest(SourceFinder finder, SourceReading reading, AtomicBoolean stopped, int maxInputs)
             throws IOException {
@@ -129,20 +146,30 @@ public final class Ingest implements AutoCloseable {
     }
 
     /**
-     * Refuses a source other than the workspace's own, and other settings than it was made with. Nothing is changed.
-     * An archive that has been moved, touched or piped is read as far as it is stored, which takes time; {@link
-     * #progress} and {@link #stop} work meanwhile.
+     * Compares the source with what a workspace holds, and refuses where the user has to decide. Nothing is changed.
+     * What has been moved, touched or piped is read as far as it is stored, which takes time; {@link #progress} and
+     * {@link #stop} work meanwhile. Nothing is returned if the workspace has to be mended first, or after a stop.
      */
-    public void check(Workspace workspace) {
+    public Optional<Outlook> check(Workspace workspace) {
         try {
             Damage damage = workspace.damage();
             if (damage.journal()) {
                 // The catalog cannot be read until its writer has mended it; run() checks then.
-                return;
+                return Optional.empty();
             }
-            identify(planner(workspace, workspace.catalog()), damage);
+            Catalog catalog = workspace.catalog();
+            identify(choice(workspace, catalog), damage);
+            return Optional.ofNullable(plan)
+                    .map(made -> new Outlook(
+                            catalog,
+                            made.anyChange(),
+                            made.leavingInputs(catalog),
+                            made.changes() == null
+                                    ? new BitSet()
+                                    : made.changes().renamedInputs()));
         } catch (CancellationException e) {
             stop();
+            return Optional.empty();
         } catch (IOException | UncheckedIOException e) {
             throw ExceptionText.explained(e);
         }
@@ -158,7 +185,7 @@ public final class Ingest implements AutoCloseable {
     public void run(Workspace workspace, Catalog catalog, Lease lease, Consumer<String> notes) {
         try {
             if (!stopped.get()) {
-                IngestPlan.Maker planner = planner(workspace, catalog);
+                SourceChoice planner = choice(workspace, catalog);
                 StoredSource stored = identify(planner, workspace.damage());
                 PackNames packNames = new PackNames(Workspace.INPUTS, lease.epoch());
                 run(
@@ -206,14 +233,15 @@ public final class Ingest implements AutoCloseable {
         IOUtils.closeQuietly(plan, archive == null ? null : archive.file(), finder, reading.codecs());
     }
 
-    private void run(IngestPlan.Maker planner, IngestContext context) throws IOException {
+    private void run(SourceChoice planner, IngestContext context) throws IOException {
         if (!reading.source().caveat().isEmpty()) {
             context.notes()
                     .accept("warning: " + reading.source().caveat()
                             + (reading.source().kind() == Source.Kind.JOB ? ". Only its done files give inputs" : ""));
         }
         Damage damage = context.workspace().damage();
-        PackRepair repair = new PackRepair(context, archive, damage);
+        Supplier<KnownParts> known = () -> planner.known(context.stored());
+        PackRepair repair = new PackRepair(context, known, archive, damage);
         Members begun = null;
         if (!damage.packs().isEmpty()) {
             deleteStrays(context, context.lease().epoch() - 1);
@@ -222,17 +250,21 @@ public final class Ingest implements AutoCloseable {
                 repair.finish();
             }
         }
-        ArchiveStep step = plan(planner, begun).step();
-        if (step != null && step.hasNothingToDo() && context.catalog().state().complete()) {
+        IngestPlan made = plan(planner, begun);
+        ArchiveStep step = made.step();
+        if (step != null
+                && step.hasNothingToDo()
+                && context.catalog().state().complete()
+                && context.history().sources().contains(context.stored())) {
             progress.pass(-1);
             return;
         }
-        context.workspace().raiseFormat(context.stored().format());
+
         deleteStrays(context, context.lease().epoch() - 1);
         // A lost input of a source that grows needs no mending once its file has changed, or has been pruned.
         Scans scans = new Scans(context, pool);
         try (Closeable afterwards = archive == null && !damage.packs().isEmpty() ? repair::finish : null) {
-            new IngestRun(context, step, progress, maxInputs, scans).run();
+            new IngestRun(context, made, once(known), progress, maxInputs, scans).run();
         }
         if (scans.hasOrdered()) {
             context.lease().check();
@@ -240,27 +272,45 @@ public final class Ingest implements AutoCloseable {
         }
     }
 
-    private IngestPlan.Maker planner(Workspace workspace, Catalog catalog) throws IOException {
-        if (reading.source().kind() == Source.Kind.JOB
-                && reading.source()
-                        .address()
-                        .startsWith(MemberName.shown(workspace.storage().describe("")) + "#")) {
+    private static <T> Supplier<T> once(Supplier<T> maker) {
+        List<T> made = new ArrayList<>();
+        return () -> {
+            if (made.isEmpty()) {
+                made.add(maker.get());
+            }
+            return made.get(0);
+        };
+    }
+
+    private SourceChoice choice(Workspace workspace, Catalog catalog) throws IOException {
+        SourceChoice before = chosen;
+        if (before != null && planned.equals(catalog.checkpoints())) {
+            return new SourceChoice(reading, archive, workspace.storage(), catalog, before.history());
+        }
+        Source source = reading.source();
+        String work = MemberName.shown(workspace.storage().describe(""));
+        if ((source.kind() == Source.Kind.FOLDER || source.kind() == Source.Kind.PATTERN)
+                && source.address().startsWith(work + "/")) {
+            throw TarmillException.usage(source.given() + " lies in the workspace, which is never part of a source."
+                    + " Move it out, or name another workspace.");
+        }
+        if (source.kind() == Source.Kind.JOB && source.address().startsWith(work + "#")) {
             throw TarmillException.usage("a workspace cannot take its own outputs as inputs. Name a new one for them.");
         }
-        return new IngestPlan.Maker(reading, archive, workspace.storage(), catalog, SourceHistory.of(catalog));
+        return new SourceChoice(reading, archive, workspace.storage(), catalog, SourceHistory.of(catalog));
     }
 
     /** A pipe that must first give the damaged inputs is compared after that. */
-    private StoredSource identify(IngestPlan.Maker planner, Damage damage) throws IOException {
+    private StoredSource identify(SourceChoice planner, Damage damage) throws IOException {
         return reading.source().isPipe() && !damage.packs().isEmpty()
                 ? planner.presumed()
                 : plan(planner, null).stored();
     }
 
     /** The plan from {@link #check} holds, unless another run has added to the workspace since. */
-    private IngestPlan plan(IngestPlan.Maker planner, @Nullable Members begun) throws IOException {
+    private IngestPlan plan(SourceChoice planner, @Nullable Members begun) throws IOException {
         IngestPlan made = plan;
-        if (made != null && planned.equals(planner.history().checkpoints())) {
+        if (made != null && requireNonNull(chosen).history().equals(planner.history())) {
             return made;
         }
         if (made != null
@@ -271,9 +321,10 @@ public final class Ingest implements AutoCloseable {
                             + reading.source().given() + " was being compared with it. Run the same command again.");
         }
         IOUtils.close(made);
-        made = planner.make(begun);
+        planned = planner.catalog().checkpoints();
+        made = planner.plan(begun);
         plan = made;
-        planned = planner.history().checkpoints();
+        chosen = planner;
         return made;
     }
 

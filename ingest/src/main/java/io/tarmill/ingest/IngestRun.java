@@ -1,16 +1,22 @@
 package io.tarmill.ingest;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tarmill.ingest.file.SourceFailure;
 import io.tarmill.ingest.history.KnownParts;
 import io.tarmill.ingest.history.StoredSource;
+import io.tarmill.ingest.history.WhenGone;
 import io.tarmill.ingest.member.ExceptionText;
+import io.tarmill.ingest.member.IngestItem;
 import io.tarmill.ingest.member.MemberNotes;
 import io.tarmill.ingest.member.ReadPosition;
 import io.tarmill.ingest.read.ArchiveReader;
-import io.tarmill.ingest.read.ArchiveStep;
+import io.tarmill.ingest.read.IngestPlan;
 import io.tarmill.ingest.read.PartsOutcome;
 import io.tarmill.ingest.read.PartsReader;
 import io.tarmill.ingest.read.ReadProgress;
+import io.tarmill.ingest.read.SourceChanges;
+import io.tarmill.ingest.read.SourceOrder;
 import io.tarmill.ingest.share.Scans;
 import io.tarmill.ingest.source.Source;
 import io.tarmill.ingest.source.SourceReading;
@@ -22,16 +28,19 @@ import io.tarmill.store.TarmillException;
 import io.tarmill.store.catalog.IngestState;
 import io.tarmill.text.Words;
 import java.io.IOException;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Carries out a plan: reads what is left of the source, and records how that ended. */
 final class IngestRun {
     private final IngestContext context;
     private final SourceReading reading;
-    private final @Nullable ArchiveStep step;
+    private final IngestPlan plan;
+    private final Supplier<KnownParts> known;
+    private final boolean wasEmpty;
     private final ReadProgress progress;
     private final int maxInputs;
     private final Scans scans;
@@ -40,15 +49,23 @@ final class IngestRun {
     private volatile PartsOutcome outcome = new PartsOutcome();
     private volatile boolean holdsDamage = true;
 
-    IngestRun(IngestContext context, @Nullable ArchiveStep step, ReadProgress progress, int maxInputs, Scans scans) {
+    IngestRun(
+            IngestContext context,
+            IngestPlan plan,
+            Supplier<KnownParts> known,
+            ReadProgress progress,
+            int maxInputs,
+            Scans scans) {
         this.scans = scans;
         this.context = context;
-        this.step = step;
+        this.plan = plan;
+        this.known = known;
+        wasEmpty = context.catalog().size() == 0;
         this.progress = progress;
         this.maxInputs = maxInputs;
         reading = context.reading();
         before = context.catalog().state();
-        boolean afresh = step != null && step.finding() == ArchiveStep.Finding.MENDS && isOnlySource();
+        boolean afresh = plan.step() != null && plan.step().startsOver() && isOnlySource();
         memberNotes = new MemberNotes(afresh ? Map.of() : before.noted());
     }
 
@@ -75,13 +92,15 @@ final class IngestRun {
     }
 
     private void read(OrderedBatchQueue queue) throws IOException {
-        KnownParts known = context.knownParts();
         MemberIntake intake = new MemberIntake(context, maxInputs, queue);
-        ArchiveReader archives = new ArchiveReader(context, known, intake, scans);
-        if (step == null) {
-            outcome = new PartsReader(context, known, intake, archives, progress, scans).read();
+        ArchiveReader archives;
+        if (plan.changes() != null) {
+            PartsReader parts = new PartsReader(context, plan.changes(), intake, progress, scans);
+            archives = parts.archives();
+            outcome = parts.read();
         } else {
-            archives.read(reading.source().onlyPart().in(context.stored().scope()), step);
+            archives = new ArchiveReader(context, known, intake, scans);
+            archives.read(reading.source().onlyPart().in(context.stored().scope()), requireNonNull(plan.step()));
             progress.pass(-1);
         }
         holdsDamage = archives.holdsDamage();
@@ -92,9 +111,10 @@ final class IngestRun {
             memberNotes.forget(MemberNotes.Kind.LOST);
         }
         noteWhatIsMissing();
+        putInOrder(committer);
         String error = outcome.error().isEmpty() ? othersUnfinished() : outcome.error();
         boolean complete = outcome.error().isEmpty();
-        boolean asBefore = before.equals(new IngestState(true, error, memberNotes.snapshot()))
+        boolean asBefore = before.equals(new IngestState(true, error, memberNotes.snapshot(), context.upstreams()))
                 && context.history().sources().contains(context.stored());
         if (committer.hasWritten() || !asBefore) {
             committer.commit(complete, error);
@@ -104,16 +124,33 @@ final class IngestRun {
         }
     }
 
-    private void noteWhatIsMissing() {
-        String name = context.stored().name();
-        IngestState.Noted gone = outcome.gone();
-        if (gone.count() > 0 && reading.prunes()) {
-            context.notes()
-                    .accept("withdrew " + Words.count(gone.count(), "input") + " that "
-                            + reading.source().given() + " no longer has, such as "
-                            + gone.examples().get(0));
+    /** The order is committed with the word that the source is read, so that no run ends on another. */
+    private void putInOrder(PackCommitter committer) throws IOException {
+        if (!wasEmpty) {
+            committer.commitInputs();
+            int[] moves =
+                    SourceOrder.moves(plan, context.catalog(), context.history().sources());
+            if (moves.length > 0) {
+                committer.write(List.of(new IngestItem.Moved(moves)), null);
+            }
         }
-        memberNotes.replace(MemberNotes.Kind.GONE, name, reading.prunes() ? 0 : gone.count(), gone.examples());
+    }
+
+    private void noteWhatIsMissing() {
+        String name = context.stored().prefix();
+        SourceChanges changes = plan.changes();
+        BitSet gone = changes == null ? new BitSet() : changes.goneInputs();
+        List<String> examples = gone.stream()
+                .limit(MemberNotes.EXAMPLES)
+                .mapToObj(number -> context.catalog().get(number).name())
+                .toList();
+        if (changes != null && !gone.isEmpty() && !changes.keepsGone()) {
+            context.notes()
+                    .accept("withdrew " + Words.count(gone.cardinality(), "input") + " that "
+                            + reading.source().given() + " no longer has, such as " + examples.get(0));
+        }
+        boolean chosen = context.stored().whenGone() == WhenGone.KEEP;
+        memberNotes.replace(MemberNotes.Kind.GONE, name, chosen ? gone.cardinality() : 0, examples);
         String caveat =
                 reading.source().kind() == Source.Kind.JOB ? reading.source().caveat() : "";
         memberNotes.replace(MemberNotes.Kind.UPSTREAM, name, caveat.isEmpty() ? 0 : 1, List.of(caveat));
@@ -124,7 +161,7 @@ final class IngestRun {
                 .filter(other -> context.othersUnfinished().contains(other.scope()))
                 .findFirst()
                 .map(other ->
-                        "another source of this workspace, " + (other.name().isEmpty() ? "its first" : other.name())
+                        "another source of this workspace, " + (other.prefix().isEmpty() ? "its first" : other.prefix())
                                 + ", has not been read to its end. Run the command with that source again.")
                 .orElse("");
     }

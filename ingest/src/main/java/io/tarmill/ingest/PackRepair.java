@@ -17,6 +17,7 @@ import io.tarmill.ingest.member.Members;
 import io.tarmill.ingest.member.ReadPosition;
 import io.tarmill.ingest.member.SourceDamage;
 import io.tarmill.ingest.naming.MemberName;
+import io.tarmill.ingest.source.NamedParts;
 import io.tarmill.ingest.source.Part;
 import io.tarmill.ingest.source.SourceReading;
 import io.tarmill.ingest.write.IngestContext;
@@ -42,6 +43,8 @@ import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +55,7 @@ final class PackRepair {
     private final IngestContext context;
     private final SourceReading reading;
     private final @Nullable Archive archive;
+    private final Supplier<KnownParts> knownParts;
     private final Damage damage;
     private final MemberLoader loader;
 
@@ -61,9 +65,10 @@ final class PackRepair {
     private volatile @Nullable Members pipe;
 
     /** {@code archive} is the source, unless that grows. */
-    PackRepair(IngestContext context, @Nullable Archive archive, Damage damage) {
+    PackRepair(IngestContext context, Supplier<KnownParts> knownParts, @Nullable Archive archive, Damage damage) {
         this.context = context;
         this.archive = archive;
+        this.knownParts = knownParts;
         this.damage = damage;
         reading = context.reading();
         loader = context.loader();
@@ -121,23 +126,27 @@ final class PackRepair {
         }
         int count = 0;
         for (List<Input> group : groups.values()) {
-            int counting = (int) group.stream()
+            List<Input> counting = group.stream()
                     .filter(input -> catalog.counts(input.number()))
-                    .count();
-            if (counting > 0) {
-                lost.computeIfAbsent(group.get(0).member(), member -> new ConcurrentHashMap<>())
-                        .computeIfAbsent(contentOf(requireNonNull(group.get(0).extent())), content -> new ArrayList<>())
-                        .addAll(group);
-            }
-            count += counting;
+                    .toList();
+            // The first may have been renamed since, and then the first that counts has its bytes.
+            Stream.concat(Stream.of(group.get(0)), counting.stream().limit(1))
+                    .map(Input::member)
+                    .filter(member -> !counting.isEmpty())
+                    .distinct()
+                    .forEach(member -> lost.computeIfAbsent(member, none -> new ConcurrentHashMap<>())
+                            .computeIfAbsent(
+                                    contentOf(requireNonNull(group.get(0).extent())), content -> new ArrayList<>())
+                            .addAll(group));
+            count += counting.size();
         }
         return count;
     }
 
     private void read(OrderedBatchQueue queue) throws IOException {
-        KnownParts known = context.knownParts();
-        for (Part part : known.keyed(reading.source())) {
-            int first = known.inputs(Hashes.of(part.key()))
+        KnownParts known = knownParts.get();
+        for (Part part : new NamedParts(reading, context.stored().scope(), known::isHeldByOthers).all()) {
+            int first = known.inputs(known.indexOf(Hashes.of(part.key())))
                     .map(Input::member)
                     .distinct()
                     .flatMap(member -> lost.getOrDefault(member, Map.of()).values().stream())
@@ -206,7 +215,12 @@ final class PackRepair {
 
     private List<IngestItem> load(MemberName name, Member member, OrderedBatchQueue queue) throws IOException {
         Map<Long, List<Input>> contents = lost.getOrDefault(name.member(), Map.of());
-        Optional<DraftInput> draft = contents.values().stream().findFirst().map(group -> DraftInput.of(group.get(0)));
+        Optional<DraftInput> draft = contents.values().stream()
+                .findFirst()
+                .map(group -> DraftInput.of(group.stream()
+                        .filter(input -> input.member().equals(name.member()))
+                        .findFirst()
+                        .orElseThrow()));
         boolean piece = member.kind() == Member.Kind.PIECE;
         if (draft.isEmpty() || (member.kind() != Member.Kind.FILE && !piece)) {
             return List.of();

@@ -46,8 +46,9 @@ class ChangingFolderTest extends WorkTest {
         write("b", "2");
         Ingest listed = Work.open(folder.resolve("in"), Work.PLAIN);
         Files.delete(removed);
-        assertThat(work.ingest(listed).ingest(folder.resolve("in")).files())
+        assertThat(work.ingest(listed).files())
                 .containsExactly(entry("a", "!it was removed after its folder was listed"), entry("b", "2"));
+        assertThat(work.ingest(folder.resolve("in")).files()).containsExactly(entry("b", "2"));
     }
 
     @Test

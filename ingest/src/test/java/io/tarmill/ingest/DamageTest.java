@@ -38,7 +38,8 @@ class DamageTest extends WorkTest {
         assertThatThrownBy(() -> work.ingest(cut)).matches(Work::isStorage);
         assertThat(work.complete()).isFalse();
         assertThat(work.ingest(Work.open(cut, Work.SALVAGE)).complete()).isTrue();
-        assertThat(work.ingest(cut).files()).hasSize(length / ENTRY);
+        assertThatThrownBy(() -> work.ingest(cut)).matches(Work::isUsage).hasMessageContaining("Give --salvage again");
+        assertThat(work.ingest(Work.open(cut, Work.SALVAGE)).files()).hasSize(length / ENTRY);
         assertThat(work.ingest(Tar.of(FILES).end()).files()).isEqualTo(FILES);
         assertThat(work.noted("damaged")).isZero();
     }

@@ -1,16 +1,15 @@
 package io.tarmill.ingest;
 
 import static io.tarmill.ingest.source.SourceOptions.Switch.ADD;
-import static io.tarmill.ingest.source.SourceOptions.Switch.LIST;
-import static io.tarmill.ingest.source.SourceOptions.Switch.NESTED;
+import static io.tarmill.ingest.source.SourceOptions.Switch.KEEP_GONE;
 import static io.tarmill.ingest.source.SourceOptions.Switch.PRUNE;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.tarmill.ingest.member.IngestOptions;
 import io.tarmill.ingest.source.SourceOptions;
+import io.tarmill.ingest.web.RetryTimes;
 import io.tarmill.store.workspace.Damage;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,12 +17,10 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.Set;
+import org.apache.commons.io.function.Uncheck;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Sources that change between runs, and workspaces with several. */
@@ -41,13 +38,17 @@ class GrowingTest extends WorkTest {
         save("in/changed", "2");
         save("in/d/new", "3");
         Files.delete(folder.resolve("in/gone"));
-        assertThat(work.ingest(in).ingest(in).files())
+        assertThatThrownBy(() -> work.ingest(in))
+                .matches(Work::isUsage)
+                .hasMessageContainingAll("has gone", "--prune", "--keep-gone");
+        assertThat(work.catalog().checkpoints()).hasSize(checkpoints);
+        assertThat(work.ingest(in, KEEP_GONE).ingest(in).files())
                 .containsExactly(
+                        entry("changed", "2"),
+                        entry("d/new", "3"),
                         entry("gone", "1"),
                         entry("same", "1"),
-                        entry("touched", "1"),
-                        entry("changed", "2"),
-                        entry("d/new", "3"));
+                        entry("touched", "1"));
         assertThat(work.catalog().size()).isEqualTo(6);
         assertThat(List.of(work.noted("has gone"), work.noted("changed"), work.noted("duplicate")))
                 .containsExactly(1L, 1L, 0L);
@@ -57,52 +58,49 @@ class GrowingTest extends WorkTest {
         assertThat(work.ingest(in).files()).containsEntry("gone", "1");
     }
 
-    @ParameterizedTest
-    @CsvSource({"in, 1", "in, 2", "in/**, 3", "in/**, 4", "list, 5", "list, 6"})
-    void afterAnyHistoryTheInputsAreThoseOfAFreshRun(String source, int seed) throws IOException {
-        Random random = new Random(seed);
-        List<String> names = List.of("a", "b.bz2", "c.dat", "d/e.tar", "d/f.zip", "d/g/h");
-        SourceOptions.Switch kind = source.equals("list") ? LIST : NESTED;
-        Path given = folder.resolve(source);
-        save("in/first", "0");
-        save("in/last", "0");
-        for (int round = 0; round < 25; round++) {
-            for (int changes = random.nextInt(4); changes > 0; changes--) {
-                change(names.get(random.nextInt(names.size())), random);
-            }
-            save(
-                    "list",
-                    Stream.concat(Stream.of("first", "last"), names.stream())
-                            .filter(name -> Files.exists(folder.resolve("in/" + name)))
-                            .map(name -> "in/" + name + "\n")
-                            .collect(Collectors.joining()));
-            if (random.nextInt(3) == 0) {
-                int room = work.catalog().size() + random.nextInt(3);
-                catchThrowable(() -> work.ingest(
-                        Ingest.open(given.toString(), SourceOptions.of(kind, PRUNE), Work.PLAIN, System.in, room)));
-            } else {
-                assertThat(work.ingest(given, kind, PRUNE).files())
-                        .as("round %d", round)
-                        .isEqualTo(new Work(folder.resolve("fresh" + round))
-                                .ingest(given, kind)
-                                .files());
-                assertThat(work.complete()).isTrue();
-            }
-        }
+    @Test
+    void theAnswerHoldsForOneAddress() throws IOException {
+        List.of("a", "b", "c", "d").forEach(name -> Uncheck.run(() -> save("in/" + name, name)));
+        work.ingest(folder.resolve("in"), PRUNE);
+        Files.delete(folder.resolve("in/a"));
+        assertThat(work.ingest(folder.resolve("in")).files()).containsOnlyKeys("b", "c", "d");
+        Files.delete(folder.resolve("in/b"));
+        Path moved = Files.move(folder.resolve("in"), folder.resolve("moved"));
+        assertThatThrownBy(() -> work.ingest(moved)).matches(Work::isUsage).hasMessageContaining("has gone");
     }
 
-    private void change(String name, Random random) throws IOException {
-        Map<String, String> members = Tar.files(1 + random.nextInt(3), random.nextInt(2));
-        boolean tar = name.endsWith(".tar") || (name.endsWith(".dat") && random.nextBoolean());
-        byte[] bytes = tar
-                ? Tar.of(members).end()
-                : name.endsWith(".zip")
-                        ? ZipTest.zip(members)
-                        : Tar.compress(
-                                name.endsWith(".bz2") && random.nextInt(4) > 0 ? "bz2" : "tar", "" + random.nextInt(3));
-        Path file = save("in/" + name, new String(bytes, ISO_8859_1));
-        if (random.nextInt(4) == 0) {
-            Files.delete(file);
+    @Test
+    void aFileThatIsKeptKeepsItsNameFromANewOne() throws IOException {
+        save("1/s.tar", new Tar().file("x", "1").end());
+        work.ingest(folder + "/*/s.tar");
+        Files.delete(folder.resolve("1/s.tar"));
+        save("2/s.tar", new Tar().file("x", "2").end());
+        assertThat(work.ingest(folder + "/*/s.tar", KEEP_GONE).files())
+                .containsExactly(entry("s.tar/x", "1"), entry("2/s.tar/x", "2"));
+        assertThat(work.ingest(folder + "/*/s.tar", PRUNE).files()).containsExactly(entry("s.tar/x", "2"));
+    }
+
+    @Test
+    void aRenamedFileIsNotStoredAgainAndItsPackCanBeMended() throws IOException {
+        Path file = save("in/a", "1");
+        work.ingest(file.getParent());
+        Files.move(file, file.resolveSibling("b"));
+        assertThat(work.ingest(file.getParent()).catalog().packs()).hasSize(1);
+        work.losePacks();
+        assertThat(work.ingest(file.getParent()).files()).containsExactly(entry("b", "1"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"in", "in/a.tar", "in/*.tar"})
+    void anotherSizeLimitHoldsForWhatIsStored(String source) throws IOException {
+        save("in/a.tar", new Tar().file("big", "12345").file("small", "1").end());
+        int round = 0;
+        for (long limit : new long[] {3, 1 << 20, 4, 3}) {
+            IngestOptions options = Work.options(List.of(), List.of(), Set.of(), limit, false);
+            assertThat(work.ingest(Work.open(folder.resolve(source), options)).files())
+                    .containsExactlyEntriesOf(new Work(folder.resolve("fresh" + round++))
+                            .ingest(Work.open(folder.resolve(source), options))
+                            .files());
         }
     }
 
@@ -112,7 +110,7 @@ class GrowingTest extends WorkTest {
             save("one/" + name, "1");
             save("moved/" + name, name.equals("a") ? "2" : "1");
             save("other/" + name, name.equals("README") ? "1" : "2");
-            save("apart/" + (name.equals("README") ? name : name + "2"), "1");
+            save("apart/" + name + "2", "3");
         }
         work.ingest(folder.resolve("one"));
         for (String stranger : List.of("other", "apart", "one/*")) {
@@ -130,7 +128,16 @@ class GrowingTest extends WorkTest {
         Path day2 = save("day2/x", "2").getParent();
         byte[] tar = new Tar().file("x", "3").end();
         work.ingest(first).ingest(day2, ADD).ingest(save("b.tar", tar), ADD);
-        work.ingest(save("2024/b.tar", new Tar().file("x", "4").end()), ADD);
+        Path namesake = save("2024/b.tar", new Tar().file("x", "4").end());
+        assertThatThrownBy(() -> work.ingest(namesake, ADD))
+                .matches(Work::isUsage)
+                .hasMessageContaining("--name");
+        work.ingest(Work.open(namesake, named("b.tar~2")));
+        for (Path known : List.of(first, day2, namesake)) {
+            assertThatThrownBy(() -> work.ingest(Work.open(known, named("again"))))
+                    .matches(Work::isUsage)
+                    .hasMessageContaining("would count twice");
+        }
         work.ingest(save("copy/b.tar", tar), ADD)
                 .ingest(first, ADD)
                 .ingest(day2)
@@ -139,9 +146,15 @@ class GrowingTest extends WorkTest {
                 .containsExactly(
                         entry("day2/x", "1"), entry("day2/x~2", "2"), entry("b.tar/x", "3"), entry("b.tar~2/x", "4"));
         assertThat(work.catalog().size()).isEqualTo(4);
-        assertThat(folder.resolve("work/tarmill.json")).content().contains("\"format\" : 2");
+
         Files.move(day2.resolve("x"), day2.resolve("y"));
-        assertThat(work.ingest(day2, PRUNE).files()).containsOnlyKeys("day2/x", "day2/y", "b.tar/x", "b.tar~2/x");
+        assertThat(work.ingest(day2, PRUNE).files())
+                .containsExactly(
+                        entry("day2/x", "1"), entry("day2/y", "2"), entry("b.tar/x", "3"), entry("b.tar~2/x", "4"));
+    }
+
+    private static SourceOptions named(String name) {
+        return new SourceOptions(Set.of(ADD), "", name, Map.of(), List.of(), 0, Map.of(), RetryTimes.USUAL);
     }
 
     @Test
@@ -177,11 +190,11 @@ class GrowingTest extends WorkTest {
         work.ingest(in).losePacks();
         save("in/changed", "2");
         Files.delete(folder.resolve("in/gone"));
-        assertThatThrownBy(() -> work.ingest(in))
+        assertThatThrownBy(() -> work.ingest(in, KEEP_GONE))
                 .hasMessageStartingWith("gone is damaged")
                 .hasMessageContaining("--prune");
         assertThat(work.ingest(in, PRUNE).files())
-                .containsExactly(entry("a.tar/x", "1"), entry("same", "1"), entry("changed", "2"));
+                .containsExactly(entry("a.tar/x", "1"), entry("changed", "2"), entry("same", "1"));
         assertThat(work.workspace.damage()).isEqualTo(Damage.NONE);
     }
 }

@@ -91,13 +91,13 @@ class PatternsAndListsTest extends WorkTest {
     }
 
     @Test
-    void namesStayWhenTheSharedFolderWidens() throws IOException {
+    void namesFollowWhenTheSharedFolderWidens() throws IOException {
         save("2023/a", "1");
         save("a", "2");
         work.ingest(save("list", "2023/a"), LIST);
         save("2023/a", "3");
         assertThat(work.ingest(save("list", "a\n2023/a"), LIST).files())
-                .containsOnly(entry("a", "3"), entry("a~2", "2"));
+                .containsExactly(entry("a", "2"), entry("2023/a", "3"));
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.tarmill.ingest;
 
+import static io.tarmill.ingest.source.SourceOptions.Switch.PRUNE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -21,6 +22,7 @@ import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -79,13 +81,27 @@ class ResumeTest extends WorkTest {
                 .matches(Work::isStorage);
         if (Set.of("tar", "bz2").contains(suffix)) {
             // Were the start read again, this would be found.
-            FileTime time = Files.getLastModifiedTime(archive);
-            Files.setLastModifiedTime(save("a", Tar.flip(whole, 6 * 20_992)), time);
+            work.spoilUnseen(archive, 6 * 20_992);
         }
         Map<String, String> expected = new HashMap<>(FILES);
         expected.putAll(Map.of("f0", "later", "link", FILES.get("f1")));
         assertThat(work.ingest(archive).files()).isEqualTo(expected);
         assertThat(work.catalog().size()).isEqualTo(42);
+    }
+
+    @Test
+    void anArchiveThatIsRewrittenWithItsLengthAndTimeIsNoticedAndReplacesTheOldOnRequest() throws IOException {
+        Map<String, String> files = new LinkedHashMap<>(FILES);
+        Path archive = save("a.tar", Tar.of(files).end());
+        FileTime time = Files.getLastModifiedTime(archive);
+        work.ingest(archive);
+        files.put("f20", files.get("f21"));
+        Files.setLastModifiedTime(save("a.tar", Tar.of(files).end()), time);
+        assertThatThrownBy(() -> work.ingest(archive))
+                .matches(Work::isUsage)
+                .hasMessageContainingAll("its content differs", "--add", "--prune");
+        assertThat(work.ingest(archive, PRUNE).files()).containsExactlyEntriesOf(files);
+        assertThat(work.ingest(save("a.tar", Tar.of(FILES).end())).files()).containsExactlyEntriesOf(FILES);
     }
 
     @Test

@@ -8,7 +8,6 @@ import io.tarmill.ingest.file.SourceFailure;
 import io.tarmill.ingest.file.SourceFile;
 import io.tarmill.ingest.file.StoredFile;
 import io.tarmill.ingest.history.SourceHistory;
-import io.tarmill.ingest.member.DraftInput;
 import io.tarmill.ingest.member.IngestOptions;
 import io.tarmill.ingest.share.ScanOrder;
 import io.tarmill.ingest.share.ScanPool;
@@ -234,11 +233,13 @@ class SharedReadingTest {
         return shared;
     }
 
-    private static List<DraftInput> described(Work work) throws IOException {
+    /** Whether an input counts does not depend on where the commits fell, but which record says so does. */
+    private static List<List<Object>> described(Work work) throws IOException {
         Catalog catalog = work.catalog();
         return IntStream.rangeClosed(1, catalog.size())
                 .mapToObj(catalog::get)
-                .map(DraftInput::of)
+                .map(input -> List.<Object>of(
+                        input.name(), input.member(), input.problem(), input.row(), catalog.counts(input.number())))
                 .toList();
     }
 

@@ -87,7 +87,7 @@ class SourcesTest extends WorkTest {
                 .containsExactly(entry("b.tar/x", "b"), entry("c.tar.gz/x", "c"), entry("c.tar.gz/y", "c"));
         save("in/a.tar", new Tar().file("x", "a").end());
         assertThat(work.ingest(glob).files().keySet())
-                .containsExactly("b.tar/x", "c.tar.gz/x", "c.tar.gz/y", "a.tar/x");
+                .containsExactly("a.tar/x", "b.tar/x", "c.tar.gz/x", "c.tar.gz/y");
         assertThat(work.complete()).isTrue();
         save("in/b.tar", new Tar().file("x", "B").end());
         assertThat(work.ingest(glob).files()).hasSize(4).containsEntry("b.tar/x", "B");
@@ -101,7 +101,7 @@ class SourcesTest extends WorkTest {
         save("in/1/a.tar", new Tar().file("x", "1").end());
         save("in/2/a.tar", new Tar().file("x", "2").end());
         assertThat(work.ingest(folder.resolve("in/*/a.tar")).files())
-                .containsExactly(entry("a.tar/x", "1"), entry("a.tar/x~2", "2"));
+                .containsExactly(entry("1/a.tar/x", "1"), entry("2/a.tar/x", "2"));
     }
 
     @Test

@@ -10,7 +10,6 @@ import io.tarmill.ingest.source.SourceOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -130,10 +129,8 @@ class SplitTest extends WorkTest {
         sh("seq 400000 | bzip2 -1 > n.txt.bz2");
         Path file = folder.resolve("n.txt.bz2");
         ingestOnly(work, 20, file, split(100_000, ""));
-        // With the same length and time, only a reader that starts from the top would meet this damage.
-        FileTime time = Files.getLastModifiedTime(file);
-        Files.setLastModifiedTime(
-                Files.write(file, Tar.flip(Files.readAllBytes(file), (int) Files.size(file) / 3)), time);
+        // Only a reader that starts from the top would meet this damage.
+        work.spoilUnseen(file, (int) Files.size(file) / 3);
         assertThat(String.join(
                         "",
                         work.ingest(Work.open(file, split(100_000, ""))).files().values()))

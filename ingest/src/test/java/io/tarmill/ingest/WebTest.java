@@ -229,7 +229,9 @@ class WebTest extends WorkTest {
         assertThat(fetch(list, LIST).files()).hasSize(5).containsEntry("2", "2").containsEntry("3 x", "3");
         assertThat(work.catalog().size()).isEqualTo(6);
         Files.delete(folder.resolve("www/d/2"));
-        assertThat(fetch(list, LIST).noted("has gone")).isEqualTo(1);
+        assertThatThrownBy(() -> fetch(list, LIST)).matches(Work::isUsage).hasMessageContaining("has gone");
+        assertThat(fetch(list, LIST, SourceOptions.Switch.KEEP_GONE).noted("has gone"))
+                .isEqualTo(1);
         assertThat(fetch(list, LIST, PRUNE).files()).hasSize(4);
     }
 
@@ -243,10 +245,11 @@ class WebTest extends WorkTest {
         Path list = save("list", plain + "&" + parameter);
         assertThat(fetch(list, LIST).files()).containsOnlyKeys("get.csv");
         assertThat(fetch(list, LIST).noted("has gone")).isZero();
-        assertThat(work.catalog().size()).isEqualTo(1);
+        assertThat(work.catalog().packs()).as("it is not stored again").hasSize(1);
         save("list", plain + "&" + parameter + "\n" + plain + "&" + parameter + "1");
         assertThat(fetch(list, LIST).files()).hasSize(2);
-        assertThat(fetch(list, LIST).catalog().size()).isEqualTo(2);
+        int size = work.catalog().size();
+        assertThat(fetch(list, LIST).catalog().size()).isEqualTo(size);
     }
 
     @Test
@@ -255,8 +258,8 @@ class WebTest extends WorkTest {
         String plain = proxy.url("get.csv");
         fetch(save("list", plain), LIST);
         assertThat(fetch(save("list", plain + "?skip=9\n" + plain), LIST).files())
-                .hasSize(2);
-        assertThat(work.catalog().size()).isEqualTo(2);
+                .hasSize(2)
+                .containsKey("get.csv");
     }
 
     @Test
@@ -266,7 +269,7 @@ class WebTest extends WorkTest {
         Map<String, String> before = fetch(pattern).files();
         assertThat(fetch(pattern + "&skip=0").files()).hasSize(41).isEqualTo(before);
         assertThat(fetch(pattern + "&skip=0").noted("has gone")).isZero();
-        assertThat(work.catalog().size()).isEqualTo(41);
+        assertThat(work.files()).isEqualTo(before);
     }
 
     @Test
@@ -301,6 +304,6 @@ class WebTest extends WorkTest {
 
     private Work fetch(Object source, SourceOptions.Switch... switches) throws IOException {
         return work.ingest(
-                Work.open(source, new SourceOptions(Set.of(switches), "", Map.of(), headers, 0, env, SHORT)));
+                Work.open(source, new SourceOptions(Set.of(switches), "", "", Map.of(), headers, 0, env, SHORT)));
     }
 }

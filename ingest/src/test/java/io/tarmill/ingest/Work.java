@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tarmill.ingest.file.StoredFile;
 import io.tarmill.ingest.member.IngestOptions;
 import io.tarmill.ingest.naming.NameIndex;
 import io.tarmill.ingest.source.SourceOptions;
@@ -18,6 +19,7 @@ import io.tarmill.store.workspace.Workspace;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -112,6 +114,23 @@ final class Work {
         assertThatThrownBy(() ->
                         ingest(Ingest.open(source.toString(), SourceOptions.of(switches), PLAIN, System.in, inputs)))
                 .hasMessageContaining("the limit of a workspace");
+    }
+
+    /** Flips a bit of a half-read archive, and has the catalog take the file for untouched all the same. */
+    void spoilUnseen(Path archive, int offset) throws IOException {
+        Storage storage = Storage.at(archive.toString(), Map.of());
+        String before = StoredFile.named(() -> storage, "", "").stamp();
+        Files.write(archive, Tar.flip(Files.readAllBytes(archive), offset));
+        String after = StoredFile.named(() -> storage, "", "").stamp();
+        try (Lease lease = workspace.leaseInputs(notes::add).orElseThrow()) {
+            Catalog catalog = workspace.catalogForWriting(lease);
+            String checkpoint = catalog.checkpoints().stream()
+                    .filter(text -> text.contains(before))
+                    .reduce((earlier, later) -> later)
+                    .orElseThrow();
+            catalog.append(
+                    new Catalog.Batch(List.of(), List.of(), catalog.state(), checkpoint.replace(before, after)), lease);
+        }
     }
 
     /** Spoils every pack, and reports that as {@code verify} does. */

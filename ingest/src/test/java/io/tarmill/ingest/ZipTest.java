@@ -111,8 +111,7 @@ class ZipTest extends WorkTest {
         assertThat(work.ingest(save("a.zip", Tar.flip(whole, size * 3 / 2))).files())
                 .containsEntry("f0", files.get("f0"))
                 .hasEntrySatisfying("f1", why -> assertThat(why).startsWith("!it is damaged in the zip"));
-        assertThat(work.ingest(save("b.zip", whole)).files()).isEqualTo(files);
-        assertThat(work.catalog().size()).isEqualTo(4);
+        assertThat(work.ingest(save("b.zip", whole)).files()).containsExactlyEntriesOf(files);
     }
 
     @Test

@@ -81,6 +81,7 @@ public final class OutputFolds {
             try {
                 add(
                         reader,
+                        unit,
                         result,
                         output,
                         fold,
@@ -94,7 +95,13 @@ public final class OutputFolds {
     }
 
     /** Gives a fold one output of a result, if it has that. */
-    static void add(ResultReader reader, Result result, String name, Folding.Fold fold, OutputFile.WarningSink warnings)
+    static void add(
+            ResultReader reader,
+            int unit,
+            Result result,
+            String name,
+            Folding.Fold fold,
+            OutputFile.WarningSink warnings)
             throws IOException {
         Optional<Result.Part> output = result.output(name);
         if (output.isEmpty()) {
@@ -106,12 +113,7 @@ public final class OutputFolds {
             GuardedInputStream bytes = new GuardedInputStream(stored);
             try {
                 fold.add(new OutputFile(
-                        result.outcome().input(),
-                        result.name(),
-                        output.get().extent().size(),
-                        bytes,
-                        warnings,
-                        row));
+                        unit, result.name(), output.get().extent().size(), bytes, warnings, row));
             } catch (BadOutput e) {
                 bytes.verify();
                 throw e;

@@ -147,7 +147,13 @@ final class PartialMaker {
                 for (int section = 0; section < folds.size() && !bad.containsKey(ref.input()); section++) {
                     String name = names.get(section);
                     try {
-                        OutputFolds.add(reader, result, name, folds.get(section), warnings.about(name, ref.name()));
+                        OutputFolds.add(
+                                reader,
+                                ref.input(),
+                                result,
+                                name,
+                                folds.get(section),
+                                warnings.about(name, ref.name()));
                     } catch (BadOutput e) {
                         bad.put(ref.input(), new Refusal(section, e.verdict(name)));
                         folds.set(section, foldings.get(section).start()).close();
@@ -205,7 +211,7 @@ final class PartialMaker {
             if (result.output(names.get(section)).isPresent()) {
                 tried++;
                 try (Folding.Fold fold = foldings.get(section).start()) {
-                    OutputFolds.add(reader, result, names.get(section), fold, (line, text, message) -> {});
+                    OutputFolds.add(reader, ref.input(), result, names.get(section), fold, (line, text, message) -> {});
                     if (fold.seal().isEmpty()) {
                         proofs.put(section, ref);
                         return Optional.of(true);

@@ -2,11 +2,10 @@ package io.tarmill.aggregate.fold;
 
 import io.tarmill.aggregate.io.ContentKeys;
 import io.tarmill.aggregate.reducer.Folding;
+import io.tarmill.store.fs.Hashes;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -14,30 +13,34 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The partials that the aggregates are made of. Which runs share a node depends on input numbers alone.
+ * The partials that the aggregates are made of. Which runs share a node depends on the units' names alone.
  *
  * @param top what the driver joins, in order
  */
 record PartialTree(List<Node> top) {
 
-    /** A partial: that of a run, or else the merge of its children. */
-    record Node(String key, int first, @Nullable ResultRun run, List<Node> children) {}
+    /** A partial: that of a run, or else the merge of its children. {@code start} is that of its first run. */
+    record Node(String key, long start, @Nullable ResultRun run, List<Node> children) {}
 
     /** Adds levels until at most {@code width} nodes are left. */
-    static PartialTree of(Collection<ResultRun> runs, String reducers, int width) {
+    static PartialTree of(Collection<ResultRun.Placed> runs, String reducers, int width) {
         List<Node> level = runs.stream()
-                .map(run -> new Node(run.key(reducers), run.first(), run, List.of()))
+                .map(placed -> new Node(placed.run().key(reducers), placed.start(), placed.run(), List.of()))
                 .toList();
-        for (long span = (long) ResultRun.LENGTH * Folding.FAN_IN; level.size() > width; span *= Folding.FAN_IN) {
-            Map<Long, List<Node>> groups = new LinkedHashMap<>();
+        for (int height = 1; level.size() > width; height++) {
+            Cuts cuts = new Cuts(Folding.FAN_IN / 4, Folding.FAN_IN);
+            List<List<Node>> groups = new ArrayList<>();
             for (Node node : level) {
-                groups.computeIfAbsent((node.first() - 1) / span, group -> new ArrayList<>())
-                        .add(node);
+                long hash = Hashes.then(node.start(), height);
+                if (cuts.begins(() -> hash)) {
+                    groups.add(new ArrayList<>());
+                }
+                groups.get(groups.size() - 1).add(node);
             }
-            level = groups.values().stream()
+            level = groups.stream()
                     .map(group -> group.size() == 1
                             ? group.get(0)
-                            : new Node(ContentKeys.of(keys(group)), group.get(0).first(), null, group))
+                            : new Node(ContentKeys.of(keys(group)), group.get(0).start(), null, group))
                     .toList();
         }
         return new PartialTree(level);

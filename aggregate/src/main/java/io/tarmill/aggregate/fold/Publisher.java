@@ -96,7 +96,7 @@ final class Publisher {
         List<String> warnings = outdated
                 ? write(keys, aggregates, checkpoint)
                 : aggregates.isEmpty() ? List.of() : published.warnings();
-        published = new Summary.Published(covered, aggregates, warnings, true, content);
+        published = new Summary.Published(covered, aggregates, warnings, content);
         trusted = true;
     }
 
@@ -150,7 +150,7 @@ final class Publisher {
                 possiblyStored.remove(output);
                 Map<String, Summary.Aggregate> left = new TreeMap<>(published.aggregates());
                 left.remove(output);
-                published = new Summary.Published(published.covered(), left, published.warnings(), false, "");
+                published = new Summary.Published(published.covered(), left, published.warnings(), "");
             }
         }
     }

@@ -13,11 +13,10 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
+import java.util.ListIterator;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -56,21 +55,21 @@ final class Refresher {
     /** The checkpoint is run often, and throws to cancel. */
     void refresh(boolean live, Runnable checkpoint) throws IOException {
         Partials partials = setup.partials();
-        SortedMap<Integer, ResultRun> runs = new TreeMap<>();
-        ResultRun.cut(job, ResultRun.LENGTH, checkpoint).forEach(run -> runs.put(run.first(), run));
+        List<ResultRun.Placed> runs = ResultRun.cut(job, ResultRun.LENGTH, checkpoint);
         Set<String> stored = partials.list();
         Map<String, Integer> remakes = new HashMap<>();
         List<Rejection> rejections = new ArrayList<>();
         List<ResultRun> accepted = List.of();
         while (true) {
-            PartialTree tree = PartialTree.of(runs.values(), setup.identity(), setup.topWidth());
+            PartialTree tree = PartialTree.of(runs, setup.identity(), setup.topWidth());
             List<String> top = PartialTree.keys(tree.top());
             String content = ContentKeys.of(List.of(setup.identity(), ContentKeys.of(top)));
             List<PartialTree.Node> next = publisher.isOutdated(content) ? tree.next(stored) : List.of();
             try {
                 if (next.isEmpty()) {
-                    int covered =
-                            runs.values().stream().mapToInt(ResultRun::files).sum();
+                    int covered = runs.stream()
+                            .mapToInt(placed -> placed.run().files())
+                            .sum();
                     // No aggregate may be ahead of the stored ledger.
                     recorder.record(new Verdicts(setup.identity(), List.copyOf(rejections)));
                     rejections.clear();
@@ -84,7 +83,8 @@ final class Refresher {
                         take(orders, foldTasks.fill(orders, live, checkpoint), runs, stored, rejections);
                 if (fault.isPresent()) {
                     // All files of one run may be bad. Once more then, with files that the reducers are known to read.
-                    List<ResultRun> known = runs.values().stream()
+                    List<ResultRun> known = runs.stream()
+                            .map(ResultRun.Placed::run)
                             .filter(run -> stored.contains(run.key(setup.identity())))
                             .toList();
                     if (known.size() == accepted.size()) {
@@ -121,11 +121,12 @@ final class Refresher {
     private Optional<ReducerFault> take(
             List<PartialMaker.Order> orders,
             List<PartialMaker.Receipt> receipts,
-            Map<Integer, ResultRun> runs,
+            List<ResultRun.Placed> runs,
             Set<String> stored,
             List<Rejection> rejections)
             throws IOException {
         List<String> unusable = new ArrayList<>();
+        Map<String, Optional<ResultRun>> reduced = new HashMap<>();
         for (int at = 0; at < orders.size(); at++) {
             PartialMaker.Receipt receipt = receipts.get(at);
             ResultRun run = orders.get(at).run();
@@ -133,14 +134,17 @@ final class Refresher {
             unusable.addAll(receipt.unusable());
             rejections.addAll(receipt.rejections());
             if (run != null && !receipt.rejections().isEmpty()) {
-                runs.remove(run.first());
-                without(run, receipt.rejections()).ifPresent(rest -> {
-                    runs.put(rest.first(), rest);
-                    stored.add(rest.key(setup.identity()));
-                });
+                Optional<ResultRun> rest = without(run, receipt.rejections());
+                rest.ifPresent(left -> stored.add(left.key(setup.identity())));
+                reduced.put(run.digest(), rest);
             } else if (receipt.unusable().isEmpty() && receipt.fault() == null) {
                 stored.add(orders.get(at).key());
             }
+        }
+        for (ListIterator<ResultRun.Placed> each = runs.listIterator(); each.hasNext(); ) {
+            ResultRun.Placed placed = each.next();
+            reduced.getOrDefault(placed.run().digest(), Optional.of(placed.run()))
+                    .ifPresentOrElse(rest -> each.set(new ResultRun.Placed(placed.start(), rest)), each::remove);
         }
         if (!unusable.isEmpty()) {
             throw new Partials.Unusable(unusable);

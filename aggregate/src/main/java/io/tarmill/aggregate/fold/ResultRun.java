@@ -1,7 +1,9 @@
 package io.tarmill.aggregate.fold;
 
 import io.tarmill.aggregate.io.ContentKeys;
+import io.tarmill.store.fs.Hashes;
 import io.tarmill.store.job.ResultRef;
+import io.tarmill.store.job.State;
 import io.tarmill.store.pack.Codec;
 import io.tarmill.store.pack.Decoder;
 import io.tarmill.store.pack.Encoder;
@@ -9,19 +11,25 @@ import io.tarmill.store.workspace.Job;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 
 /**
- * The results that count among some consecutive inputs. They are kept compressed, so that the driver can hold those of
+ * The results that count among some consecutive units. They are kept compressed, so that the driver can hold those of
  * the largest job, and a task is sent only its own.
  *
- * @param first the number of its first input with a result
+ *
  * @param packBytes the size of the packs that hold its results: the most that it can have to read
  */
 @SuppressWarnings("ArrayRecordComponent") // Runs are compared by their keys.
-record ResultRun(int first, int files, long packBytes, String digest, byte[] compressed) implements Serializable {
-    /** Large enough to keep the partials few, and small enough that a retry reads little again. */
+record ResultRun(int files, long packBytes, String digest, byte[] compressed) implements Serializable {
+    /** The usual length: large enough to keep the partials few, and small enough that a retry reads little again. */
     static final int LENGTH = 1024;
+
+    /**
+     * A run, and the hash of the name that its stretch of units begins with.
+     */
+    record Placed(long start, ResultRun run) {}
 
     /** Takes at least one result. */
     static ResultRun of(List<ResultRef> results) {
@@ -34,27 +42,44 @@ record ResultRun(int first, int files, long packBytes, String digest, byte[] com
             out.number(result.input())
                     .text(result.name())
                     .text(same ? "" : pack)
-                    .number(result.packSize());
+                    .number(result.packSize())
+                    .number(result.storedAs());
             bytes += same ? 0 : result.packSize();
         }
         byte[] encoded = out.toBytes();
-        return new ResultRun(
-                results.get(0).input(), results.size(), bytes, ContentKeys.of(encoded), Codec.compress(encoded));
+        return new ResultRun(results.size(), bytes, ContentKeys.of(encoded), Codec.compress(encoded));
     }
 
-    /** Cuts a job into runs of so many input numbers, and leaves out those with no result. */
-    static List<ResultRun> cut(Job job, int length, Runnable checkpoint) {
-        // An input that arrives meanwhile may supersede one that was already taken, so it has to wait.
-        int end = job.units().size() + 1;
-        List<ResultRun> runs = new ArrayList<>();
-        for (int from = 1; from < end; from += length) {
-            checkpoint.run();
-            List<ResultRef> results = job.results(from, Math.min(from + length, end));
-            if (!results.isEmpty()) {
-                runs.add(of(results));
+    /**
+     * Cuts a job into runs of about so many units, and leaves out those with no result. Where the cuts fall follows
+     * from the units' names and order alone.
+     */
+    static List<Placed> cut(Job job, int length, Runnable checkpoint) {
+        Cuts cuts = new Cuts(Math.max(length / 2, 1), 4 * length);
+        int[] units = job.units().order();
+        BitSet done = job.inState(State.DONE);
+        List<Placed> runs = new ArrayList<>();
+        List<ResultRef> results = new ArrayList<>();
+        int first = 0;
+        for (int unit : units) {
+            if (cuts.begins(() -> Hashes.of(job.units().name(unit)))) {
+                checkpoint.run();
+                close(job, first, results, runs);
+                first = unit;
+            }
+            if (done.get(unit)) {
+                job.outputs(unit).ifPresent(results::add);
             }
         }
+        close(job, first, results, runs);
         return runs;
+    }
+
+    private static void close(Job job, int first, List<ResultRef> results, List<Placed> runs) {
+        if (!results.isEmpty()) {
+            runs.add(new Placed(Hashes.of(job.units().name(first)), of(results)));
+            results.clear();
+        }
     }
 
     List<ResultRef> results() throws IOException {
@@ -66,7 +91,7 @@ record ResultRun(int first, int files, long packBytes, String digest, byte[] com
             String name = in.text();
             String other = in.text();
             pack = other.isEmpty() ? pack : other;
-            results.add(new ResultRef(input, name, pack, in.number()));
+            results.add(new ResultRef(input, name, pack, in.number(), in.integer()));
         }
         return results;
     }

@@ -26,7 +26,9 @@ public final class StoredOutputs {
      */
     public static JavaPairRDD<String, byte[]> rdd(JavaSparkContext spark, Job job, String output) {
         int length = Math.max(1, Math.min(4 * ResultRun.LENGTH, job.units().size() / (2 * spark.defaultParallelism())));
-        List<ResultRun> runs = ResultRun.cut(job, length, () -> {});
+        List<ResultRun> runs = ResultRun.cut(job, length, () -> {}).stream()
+                .map(ResultRun.Placed::run)
+                .toList();
         Place place = job.folder().storage().place();
         return spark.parallelize(runs, Math.max(runs.size(), 1)).flatMapToPair(run -> {
             ResultReader reader = new ResultReader(place.storage());

@@ -5,8 +5,8 @@ import io.tarmill.exec.program.Program;
 import io.tarmill.exec.runner.Launcher;
 import io.tarmill.exec.ship.UnpackedShipment;
 import io.tarmill.exec.ship.UserClasses;
-import io.tarmill.store.fs.Storage;
 import io.tarmill.store.job.Recipe;
+import io.tarmill.store.workspace.StoredShipments;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URLClassLoader;
@@ -102,7 +102,7 @@ public final class ReducerFiles {
     }
 
     private InputStream open() throws IOException {
-        return setup.place().storage().read(setup.shipment(), 0, Storage.TO_END);
+        return StoredShipments.open(setup.place().storage(), setup.shipment());
     }
 
     private synchronized void close() {

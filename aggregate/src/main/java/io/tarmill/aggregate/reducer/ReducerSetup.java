@@ -46,6 +46,7 @@ public record ReducerSetup(
         String shipment = ReducerShipment.store(folder, spec.reducersShipping(), reducers);
         List<String> identity = new ArrayList<>(List.of(VERSION, SlashPaths.base(shipment)));
         reducers.forEach((output, how) -> identity.addAll(List.of(output, how)));
+        identity.addAll(ReducerShipment.namedFiles(reducers));
         return new ReducerSetup(
                 folder.storage().place(),
                 folder.path("partials"),

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tarmill.aggregate.io.ContentKeys;
 import io.tarmill.exec.program.Program;
+import io.tarmill.exec.ship.FileDigests;
+import io.tarmill.exec.ship.NamedPaths;
 import io.tarmill.exec.ship.Shipment;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.fs.Storage;
@@ -45,6 +47,20 @@ final class ReducerShipment {
             storage.replace(latest, shipment.version().getBytes(UTF_8));
         }
         return path;
+    }
+
+    /** Stands for the files that the commands among the reducers name by absolute paths. */
+    static List<String> namedFiles(SortedMap<String, String> reducers) throws IOException {
+        List<String> digests = new ArrayList<>();
+        for (String how : reducers.values()) {
+            if (how.startsWith(Reducers.COMMAND)) {
+                Program line = Program.of(Recipe.Kind.SHELL, ": ; " + how.substring(Reducers.COMMAND.length()));
+                for (String path : NamedPaths.in(line)) {
+                    digests.add(new FileDigests(path, false).after(null).digest());
+                }
+            }
+        }
+        return digests;
     }
 
     private static Shipment gather(List<String> reducers, JobSpec.Shipping shipping) throws IOException {

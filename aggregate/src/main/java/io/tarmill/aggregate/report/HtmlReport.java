@@ -282,7 +282,7 @@ final class HtmlReport {
         table("file", "time", "memory", "machine", "size");
         for (Ledger.Entry entry : entries) {
             Outcome outcome = entry.outcome();
-            Unit input = job.units().get(outcome.input());
+            Unit input = job.units().get(entry.unit());
             html.add("<tr><td><code>{}</code>", Html.brief(input.name()));
             if (outcome.cause() != null) {
                 html.add(

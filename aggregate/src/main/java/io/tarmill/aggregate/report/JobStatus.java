@@ -26,7 +26,9 @@ import org.jspecify.annotations.Nullable;
  * @param state {@code running}, {@code done}, {@code failed} (finished, with failed files) or {@code incomplete}
  * @param secondsLeft -1 while unknown
  * @param versions the number of done files that each version of the program made
- * @param stale the number of done files that another version made than the job's latest
+ * @param stale the number of done and failed files that another version ran than the job's latest, or that were renamed
+ * @param keepsStale whether the user has chosen to keep those
+ * @param upstream how the job stood that gives this one its inputs: {@code failed} or {@code unfinished}; or else empty
  * @param unit what the counts count: {@code file} or {@code group}
  * @param straggler a file that runs far longer than the rest
  * @param workers absent unless the job has had a run with {@code --launch}
@@ -53,7 +55,9 @@ public record JobStatus(
         List<RemarkGroup> remarks,
         String unit,
         Activity.@Nullable Straggler straggler,
-        LaunchedWorkers.@Nullable Counts workers) {
+        LaunchedWorkers.@Nullable Counts workers,
+        boolean keepsStale,
+        String upstream) {
 
     private static final int EXAMPLES = 5;
 
@@ -73,18 +77,28 @@ public record JobStatus(
     public static JobStatus of(Job job, JobAddress address, @Nullable Activity run) throws IOException {
         IngestState ingest = job.catalog().state();
         FileCounts counts = job.counts();
+        Optional<JobSpec> spec = job.folder().spec();
+        JobSpec.Limits limits = spec.map(JobSpec::limits).orElse(JobSpec.Limits.DEFAULT);
+        int stale = spec.map(found -> job.stale(found.shipping().version()).cardinality())
+                .orElse(0);
+        boolean keepsStale = spec.filter(found -> found.shipping().keepsStale()).isPresent();
+        boolean changedInUse = spec.filter(
+                        found -> !found.shipping().dependencies().changedInUse().isEmpty())
+                .isPresent();
+        IngestState.Upstream upstream = ingest.upstream();
         String state;
         if (run != null) {
             state = "running";
-        } else if (counts.pending() > 0 || !ingest.complete()) {
+        } else if (counts.pending() > 0
+                || !ingest.complete()
+                || upstream == IngestState.Upstream.UNFINISHED
+                || changedInUse) {
             state = "incomplete";
+        } else if (counts.failed() > 0 || upstream == IngestState.Upstream.FAILED) {
+            state = "failed";
         } else {
-            state = counts.failed() > 0 ? "failed" : "done";
+            state = stale > 0 && !keepsStale ? "incomplete" : "done";
         }
-        Optional<JobSpec> spec = job.folder().spec();
-        JobSpec.Limits limits = spec.map(JobSpec::limits).orElse(JobSpec.Limits.DEFAULT);
-
-        String latest = spec.map(found -> found.shipping().version()).orElse("");
         Activity activity = requireNonNullElse(run, Activity.QUIET);
         return new JobStatus(
                 job.folder().name(),
@@ -104,13 +118,20 @@ public record JobStatus(
                 job.versions(),
                 ingest.error(),
                 noted(job),
-                job.staleCount(latest),
+                stale,
                 RemarkGroup.of(job),
                 job.units().areGroups() ? "group" : "file",
                 activity.straggler(),
                 LaunchedWorkers.read(job.folder())
                         .map(found -> run == null ? found.counts().afterTheRun() : found.counts())
-                        .orElse(null));
+                        .orElse(null),
+                keepsStale,
+                upstream == IngestState.Upstream.DONE ? "" : upstream.name().toLowerCase(Locale.ROOT));
+    }
+
+    /** Whether it has the results that a run in an empty workspace would, or those that the user has chosen to keep. */
+    boolean isFinal() {
+        return (state.equals("done") || state.equals("failed")) && (stale == 0 || keepsStale);
     }
 
     private static Map<String, IngestState.Noted> noted(Job job) {
@@ -143,8 +164,10 @@ public record JobStatus(
     public List<String> doubts() {
         List<String> doubts = new ArrayList<>();
         if (stale > 0) {
-            doubts.add(Words.count(stale, "done " + unit) + (stale == 1 ? " is" : " are")
-                    + " stale: made by other code than the job has now." + " --redo-stale runs just those again.");
+            doubts.add("Versions are mixed: " + Words.count(stale, unit) + (stale == 1 ? " is" : " are")
+                    + " stale, run by other code than the job has now or under another name. "
+                    + (keepsStale ? "--keep-stale has kept" : "The next `run` or `process` takes up") + " those"
+                    + (keepsStale ? ", and --redo-stale runs them again." : "."));
         }
         remarks.forEach(group -> doubts.add(group.sentence(unit)));
         return doubts;

@@ -28,7 +28,9 @@ public final class Reports {
     private static final String FAILED = "failed.csv";
     private static final String PAGE = "report.html";
     private static final String OVERTAKEN = "a run has worked on the job since they were made";
-    private static final String WITHDRAWN = "inputs have changed or been withdrawn since they were made";
+    private static final String WITHDRAWN = "the inputs have changed since they were made";
+
+    private static final String CHANGING = "an ingest has begun to change the inputs since they were made";
 
     private final Job job;
     private final JobSpec spec;
@@ -54,14 +56,34 @@ public final class Reports {
         changesAtStart = job.ledger().changes();
     }
 
-    /** Whether a job's reports claim to be current, and were made before the catalog last changed. */
+    /** Whether a job's reports are those of a run that has ended. */
+    public static boolean areFinal(JobFolder folder) throws IOException {
+        return !"running".equals(Summary.Claim.of(Summary.read(folder)).state());
+    }
+
+    /** Whether they are, and were made of other inputs than a catalog has, or {@link #outdate outdated}. */
     public static boolean predate(Catalog catalog, JobFolder folder) throws IOException {
         Summary.Claim claim = Summary.Claim.of(Summary.read(folder));
-        if (!claim.current()) {
-            return false;
+        return !"running".equals(claim.state())
+                && (CHANGING.equals(claim.aggregateError()) || !speaksOf(claim, catalog, folder));
+    }
+
+    /** For before the inputs of an idle job change, since their writer may be killed at any time. */
+    public static void outdate(JobFolder folder) throws IOException {
+        String text = Summary.read(folder);
+        Summary.Claim claim = Summary.Claim.of(text);
+        if (claim.isExact()) {
+            folder.storage().replace(folder.path(Summary.FILE), Summary.withdrawn(text, "incomplete", CHANGING));
+        }
+    }
+
+    /** Before format 3, a summary had only its counts to tell by. */
+    private static boolean speaksOf(Summary.Claim claim, Catalog catalog, JobFolder folder) throws IOException {
+        if (claim.catalog() != null) {
+            return claim.catalog().equals(catalog.fingerprint());
         }
         FileCounts now = folder.over(catalog, folder.ledger()).counts();
-        return now.inputs() != claim.inputs() || now.done() != claim.done();
+        return now.inputs() == claim.inputs() && now.done() == claim.done();
     }
 
     /**
@@ -70,7 +92,7 @@ public final class Reports {
      */
     public void withdraw() throws IOException {
         if (existed) {
-            replace(Summary.FILE, out -> out.write(Summary.withdrawn(storedText, OVERTAKEN)), () -> {});
+            replace(Summary.FILE, out -> out.write(Summary.withdrawn(storedText, "running", OVERTAKEN)), () -> {});
         }
         folder.storage().delete(folder.path(FAILED));
         folder.storage().delete(folder.path(PAGE));
@@ -80,17 +102,18 @@ public final class Reports {
     public void restore() throws IOException {
         Map<String, String> reducers = new HashMap<>();
         stored.aggregates().forEach((output, aggregate) -> reducers.put(output, aggregate.reducer()));
-        boolean current = reducers.equals(Reducers.byFile(spec.reducers()))
-                && (reducers.isEmpty() || (stored.current() && job.ledger().changes() == changesAtStart));
+        Summary.Claim claim = Summary.Claim.of(storedText);
+        boolean wasExact = claim.isExact() || CHANGING.equals(claim.aggregateError());
+        boolean exact = reducers.equals(Reducers.byFile(spec.reducers()))
+                && (reducers.isEmpty() || (wasExact && job.ledger().changes() == changesAtStart));
         if (existed) {
-            write(null, stored, 0, !current ? OVERTAKEN : holdWithdrawnResults() ? WITHDRAWN : "", () -> {});
+            write(null, stored, 0, !exact ? OVERTAKEN : areOfOtherInputs() ? WITHDRAWN : "", () -> {});
         }
     }
 
-    /** Whether the aggregates, if they were current, hold results of inputs that count no more. */
-    public boolean holdWithdrawnResults() throws IOException {
-        return !spec.reducers().isEmpty()
-                && Summary.Claim.of(storedText).done() != job.counts().done();
+    /** Whether there are aggregates, and the inputs have changed since the summary was written. */
+    public boolean areOfOtherInputs() throws IOException {
+        return !spec.reducers().isEmpty() && !speaksOf(Summary.Claim.of(storedText), job.catalog(), folder);
     }
 
     /** Writes the withdrawn reports anew, while the run has not yet made its first aggregates. */
@@ -115,7 +138,8 @@ public final class Reports {
             throws IOException {
         JobStatus status = JobStatus.of(job, address, run);
         replace(FAILED, out -> FailedCsv.write(job, status.failures(), out), checkpoint);
-        Summary summary = Summary.of(status, published, outputsRead, aggregateError);
+        Summary summary = Summary.of(
+                status, published, outputsRead, aggregateError, job.catalog().fingerprint());
         checkpoint.run();
         String page = HtmlReport.of(job, spec, address, status, summary);
         replace(PAGE, out -> out.write(page.getBytes(UTF_8)), checkpoint);

@@ -14,15 +14,17 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The content of {@code summary.json}.
  *
  * @param covered the number of files in the aggregates
  * @param outputsRead of how many files this run had to read the outputs
- * @param current whether the aggregates hold exactly the job's results; never while a run goes on
+ * @param current whether the aggregates are those of a finished run in an empty workspace
  * @param aggregateError why the aggregates are out of date, or empty
  * @param content stands for the reducers and the results that the aggregates were made of
+ * @param catalog stands for the inputs that this summary speaks of
  */
 public record Summary(
         String job,
@@ -42,22 +44,34 @@ public record Summary(
         List<String> warnings,
         boolean current,
         String aggregateError,
-        String content) {
+        String content,
+        String catalog) {
     static final String FILE = "summary.json";
 
     public record Aggregate(String reducer, long size, String crc32c) {}
 
     /** The part that a change of the inputs can make untrue. */
-    record Claim(boolean current, int inputs, int done) {
+    record Claim(
+            String state,
+            String aggregateError,
+            int inputs,
+            int done,
+            @Nullable String catalog) {
         static Claim of(String summary) throws IOException {
-            return Published.of(summary).isEmpty() ? new Claim(false, 0, 0) : Json.parse(summary, Claim.class);
+            return Published.of(summary).isEmpty()
+                    ? new Claim("running", "", 0, 0, null)
+                    : Json.parse(summary, Claim.class);
+        }
+
+        /** Whether the aggregates held exactly the job's results, when it was written. */
+        boolean isExact() {
+            return !"running".equals(state) && "".equals(aggregateError);
         }
     }
 
     /** The part that tells of the aggregates. */
-    public record Published(
-            int covered, Map<String, Aggregate> aggregates, List<String> warnings, boolean current, String content) {
-        static final Published NOTHING = new Published(0, Map.of(), List.of(), false, "");
+    public record Published(int covered, Map<String, Aggregate> aggregates, List<String> warnings, String content) {
+        static final Published NOTHING = new Published(0, Map.of(), List.of(), "");
 
         /** A stored summary may lack the warnings. */
         public Published {
@@ -85,15 +99,15 @@ public record Summary(
     }
 
     /** A stored summary, of whichever release, that no longer claims to be the last word. */
-    static byte[] withdrawn(String summary, String why) throws IOException {
+    static byte[] withdrawn(String summary, String state, String why) throws IOException {
         Map<Object, Object> fields = new LinkedHashMap<>((Map<?, ?>) Json.parse(summary, Map.class));
-        fields.put("state", "running");
+        fields.put("state", state);
         fields.put("current", false);
         fields.put("aggregateError", why);
         return Json.pretty(fields);
     }
 
-    static Summary of(JobStatus status, Published published, long outputsRead, String aggregateError) {
+    static Summary of(JobStatus status, Published published, long outputsRead, String aggregateError, String catalog) {
         return new Summary(
                 status.job(),
                 status.state(),
@@ -110,8 +124,9 @@ public record Summary(
                 status.remarks(),
                 published.aggregates(),
                 published.warnings(),
-                aggregateError.isEmpty() && !status.state().equals("running"),
+                aggregateError.isEmpty() && status.isFinal(),
                 aggregateError,
-                published.content());
+                published.content(),
+                catalog);
     }
 }

@@ -110,18 +110,20 @@ class AggregatorTest extends JobTestBase {
 
     @Test
     void aRetryReadsOnlyItsRunAndDamagedPartialsAreMadeAgain() throws IOException {
-        int count = (Folding.FAN_IN + 1) * ResultRun.LENGTH + 5;
+        int count = (Folding.FAN_IN + 8) * ResultRun.LENGTH;
         done(count);
         work.aggregate(BOTH);
         assertCovers(count);
         List<Path> partials = work.partials();
-        assertThat(partials).hasSize(Folding.FAN_IN + 4);
+        List<ResultRun.Placed> runs = ResultRun.cut(work.job, ResultRun.LENGTH, () -> {});
+        assertThat(runs).hasSizeGreaterThan(Folding.FAN_IN);
+        assertThat(partials).hasSizeGreaterThan(runs.size());
 
         work.job.ledger().reopen(IntStream.of(2000));
         work.succeed(IntStream.of(2000), AggregatorTest::outputs);
         work.aggregate(BOTH);
         assertCovers(count);
-        assertThat(work.summary().outputsRead()).isEqualTo(ResultRun.LENGTH);
+        assertThat(work.summary().outputsRead()).isEqualTo(lengthOfRunWith(2000, runs));
         assertThat(work.partials()).hasSameSizeAs(partials);
 
         Random random = new Random(1);
@@ -134,6 +136,33 @@ class AggregatorTest extends JobTestBase {
         Files.delete(work.file("aggregate/t"));
         work.aggregate(BOTH);
         assertCovers(count);
+    }
+
+    private static int lengthOfRunWith(int position, List<ResultRun.Placed> runs) {
+        int passed = 0;
+        for (ResultRun.Placed placed : runs) {
+            passed += placed.run().files();
+            if (passed >= position) {
+                return placed.run().files();
+            }
+        }
+        return 0;
+    }
+
+    @Test
+    void aFileThatComesFirstIsFoldedFirstAndOnlyItsRunIsReadAgain() throws IOException {
+        int count = 12 * ResultRun.LENGTH;
+        done(count);
+        work.aggregate(BOTH);
+        String before = work.text("aggregate/t");
+        int firstRun =
+                ResultRun.cut(work.job, ResultRun.LENGTH, () -> {}).get(0).run().files();
+        work.addInputs(1);
+        work.succeed(IntStream.of(count + 1), AggregatorTest::outputs);
+        work.moveToEnd(IntStream.rangeClosed(1, count).toArray());
+        work.aggregate(BOTH);
+        assertThat(work.text("aggregate/t")).isEqualTo(outputs(count + 1).get("t") + before);
+        assertThat(work.summary().outputsRead()).isEqualTo(firstRun + 1);
     }
 
     @Test

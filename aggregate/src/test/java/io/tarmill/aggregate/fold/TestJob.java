@@ -99,6 +99,11 @@ public final class TestJob implements AutoCloseable {
         job.catalog().append(new Catalog.Batch(List.of(), inputs, new IngestState(true, "", noted), ""), inputsLease);
     }
 
+    void moveToEnd(int[] inputs) throws IOException {
+        job.catalog()
+                .append(new Catalog.Batch(List.of(), List.of(), job.catalog().state(), ""), inputs, inputsLease);
+    }
+
     /** Records one slice in which these inputs succeed. */
     Origin succeed(IntStream inputs, IntFunction<Map<String, String>> outputs) throws IOException {
         return record(

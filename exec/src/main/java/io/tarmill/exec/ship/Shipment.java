@@ -8,6 +8,7 @@ import io.tarmill.exec.program.Program;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.fs.Upload;
 import io.tarmill.store.job.Recipe;
+import io.tarmill.store.workspace.StoredShipments;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -16,13 +17,19 @@ import java.nio.file.Path;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedOutputStream;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
+import org.apache.commons.io.function.IOFunction;
+import org.apache.commons.io.function.IORunnable;
 import org.jspecify.annotations.Nullable;
 
 /** The files that a program needs on every machine, as they lie on the user's. */
@@ -35,9 +42,13 @@ public final class Shipment {
      */
     public record Item(String path, long size, boolean archive) {}
 
+    /** From this size on, a file is stored apart, and so only once for all versions. */
+    private static final long STORED_APART = 256 << 10;
+
     private final Program program;
     private final PackingList list;
     private final List<Item> items = new ArrayList<>();
+    private final Map<String, String> checksums = new TreeMap<>();
     private final String version;
 
     private Shipment(Program program, PackingList list) throws IOException {
@@ -51,7 +62,7 @@ public final class Shipment {
         for (Map.Entry<String, Path> archive : list.archives.entrySet()) {
             items.add(new Item(archive.getKey(), Files.size(archive.getValue()), true));
         }
-        version = write(OutputStream.nullOutputStream());
+        version = write(OutputStream.nullOutputStream(), () -> {});
     }
 
     /**
@@ -76,44 +87,57 @@ public final class Shipment {
         return version;
     }
 
-    /**
-     * Stands for the program's script where an absolute path names it, so that it is not shipped. Empty if there is no
-     * such script on this machine.
-     */
-    public String unshippedScript() throws IOException {
+    /** By its path, a checksum of each file. */
+    public Map<String, String> checksums() {
+        return Collections.unmodifiableMap(checksums);
+    }
+
+    /** The program's script, where an absolute path names it, so that it is not shipped. Empty if there is none. */
+    public String unshippedScript() {
         List<String> words = program.plainWords();
         String script = program.recipe().kind() == Recipe.Kind.PYTHON
                 ? program.recipe().words().get(0).split(":", 2)[0]
                 : program.recipe().kind().isMFunction()
                         ? MFunction.of(program.recipe()).file()
                         : Executables.scriptIn(words).orElse(words.isEmpty() ? "" : words.get(0));
-        Path file = list.resolve(script);
-        // A compiled program is more likely the system's, which differs from machine to machine.
-        boolean known = script.startsWith("/")
-                && Files.isRegularFile(file)
-                && Files.isReadable(file)
-                && (words.indexOf(script) != 0 || Executables.firstLine(file).startsWith("#!"));
-        return known ? UUID.nameUUIDFromBytes(Files.readAllBytes(file)).toString() : "";
+        return script.startsWith("/") ? script : "";
     }
 
     /** Puts it into a workspace, where every executor finds it. The path must change with the {@link #version}. */
     public void store(Storage storage, String path) throws IOException {
-        if (storage.stat(path).isEmpty()) {
-            try (Upload upload = storage.replace(path)) {
-                writeTo(upload);
-                upload.commit();
-            }
+        if (StoredShipments.has(storage, path)) {
+            return;
+        }
+        List<String> digests = segments(List.of(), index -> Optional.empty());
+        List<String> stored = segments(digests, index -> {
+            String segment = StoredShipments.segment(path, digests.get(index));
+            return storage.stat(segment).isPresent() ? Optional.empty() : Optional.of(storage.replace(segment));
+        });
+        StoredShipments.commit(storage, path, stored);
+    }
+
+    private List<String> segments(List<String> expected, IOFunction<Integer, Optional<Upload>> places)
+            throws IOException {
+        try (ShipmentSegments out = new ShipmentSegments(expected, places)) {
+            requireUnchanged(write(out, out::cut));
+            out.cut();
+            return out.digests();
         }
     }
 
     /** Writes everything as one stream, for a launcher. Does not close it. */
     public void writeTo(OutputStream out) throws IOException {
-        if (!write(out).equals(version)) {
+        requireUnchanged(write(out, () -> {}));
+    }
+
+    private void requireUnchanged(String now) throws IOException {
+        if (!now.equals(version)) {
             throw new IOException("a shipped file changed while it was being read; start the run again");
         }
     }
 
-    private String write(OutputStream out) throws IOException {
+    /** {@code cut} is called before and after the bytes of each large file. */
+    private String write(OutputStream out, IORunnable cut) throws IOException {
         MessageDigest digest = DigestUtils.getSha256Digest();
         BufferedOutputStream buffered = new BufferedOutputStream(new DigestOutputStream(out, digest), 1 << 16);
         TarArchiveOutputStream tar = new TarArchiveOutputStream(buffered, UTF_8.name());
@@ -121,17 +145,25 @@ public final class Shipment {
         tar.setBigNumberMode(TarArchiveOutputStream.BIGNUMBER_POSIX);
         int depth =
                 list.files.keySet().stream().mapToInt(Shipment::levelsUp).max().orElse(0);
-        add(tar, UnpackedShipment.FILES + UnpackedShipment.LEVEL.repeat(depth), null);
+        IORunnable flushAndCut = () -> {
+            buffered.flush();
+            cut.run();
+        };
+        add(tar, UnpackedShipment.FILES + UnpackedShipment.LEVEL.repeat(depth), null, flushAndCut);
         for (Map.Entry<String, Path> file : list.files.entrySet()) {
             int up = levelsUp(file.getKey());
             String name = UnpackedShipment.FILES
                     + UnpackedShipment.LEVEL.repeat(depth - up)
                     + file.getKey().substring(3 * up);
-            boolean folder = Files.isDirectory(file.getValue());
-            add(tar, folder ? name + "/" : name, folder ? null : file.getValue());
+            if (Files.isDirectory(file.getValue())) {
+                add(tar, name + "/", null, flushAndCut);
+            } else {
+                checksums.putIfAbsent(file.getKey(), add(tar, name, file.getValue(), flushAndCut));
+            }
         }
         for (Map.Entry<String, Path> archive : list.archives.entrySet()) {
-            add(tar, UnpackedShipment.ARCHIVES + archive.getKey(), archive.getValue());
+            String name = UnpackedShipment.ARCHIVES + archive.getKey();
+            checksums.putIfAbsent(archive.getKey(), add(tar, name, archive.getValue(), flushAndCut));
         }
         tar.finish();
         buffered.flush();
@@ -146,15 +178,22 @@ public final class Shipment {
         return levels;
     }
 
-    private static void add(TarArchiveOutputStream tar, String name, @Nullable Path file) throws IOException {
+    /** Returns the file's checksum. */
+    private static String add(TarArchiveOutputStream tar, String name, @Nullable Path file, IORunnable cut)
+            throws IOException {
         TarArchiveEntry entry = new TarArchiveEntry(name);
         entry.setModTime(0);
         entry.setMode(file == null || Files.isExecutable(file) ? 0755 : 0644);
         entry.setSize(file == null ? 0 : Files.size(file));
         tar.putArchiveEntry(entry);
+        IORunnable cutIfLarge = entry.getSize() >= STORED_APART ? cut : () -> {};
+        CRC32C crc = new CRC32C();
+        cutIfLarge.run();
         if (file != null) {
-            Files.copy(file, tar);
+            Files.copy(file, new CheckedOutputStream(tar, crc));
         }
         tar.closeArchiveEntry();
+        cutIfLarge.run();
+        return HexFormat.of().toHexDigits((int) crc.getValue());
     }
 }

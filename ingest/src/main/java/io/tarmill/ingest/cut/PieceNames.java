@@ -5,6 +5,7 @@ import io.tarmill.store.fs.Json;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -17,12 +18,19 @@ public final class PieceNames {
 
     private static final Pattern ODD = Pattern.compile("[^A-Za-z0-9.+-]");
 
+    private static final Pattern NUMBER = Pattern.compile("\\.\\d{6,}(?=(\\.[^./]*)?$)");
+
     private PieceNames() {}
 
     /** {@code big.csv} as {@code big.000001.csv}. */
     public static String part(String whole, long number) {
         int dot = extension(whole);
         return whole.substring(0, dot) + String.format(Locale.ROOT, ".%06d", number) + whole.substring(dot);
+    }
+
+    /** The file that a part of this name would be cut from, if it is the name of one. */
+    public static Optional<String> whole(String part) {
+        return Optional.of(NUMBER.matcher(part).replaceFirst("")).filter(whole -> !whole.equals(part));
     }
 
     public static String folderOfRows(String table) {

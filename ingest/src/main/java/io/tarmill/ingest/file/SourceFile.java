@@ -1,11 +1,15 @@
 package io.tarmill.ingest.file;
 
+import io.tarmill.store.fs.Hashes;
 import java.io.InputStream;
 import java.io.Serializable;
 import java.util.Optional;
 
 /** One version of a file of a source. It fails only with a {@link SourceFailure}, and so do its streams. */
 public interface SourceFile {
+    /** The {@link #hashedStamp} of a file that cannot be told to be untouched. No listing gives it. */
+    long NO_STAMP = -1;
+
     /**
      * What tells one version from the next.
      *
@@ -60,6 +64,14 @@ public interface SourceFile {
     /** The file as it is now. */
     default SourceFile afresh() {
         return this;
+    }
+
+    /** Equal only for the same, untouched file, and never 0. It is stored for a file that is no archive. */
+    default long hashedStamp() {
+        Version version = version();
+        return version.tag().isEmpty()
+                ? NO_STAMP
+                : Hashes.of(address() + "\0" + version.size() + " " + version.tag()) | 1;
     }
 
     /** Equal only for the same, untouched file; empty if that cannot be told. It is stored for an archive. */

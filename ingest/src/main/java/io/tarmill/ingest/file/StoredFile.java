@@ -10,6 +10,7 @@ import java.io.UncheckedIOException;
 import java.util.Optional;
 import java.util.zip.CRC32C;
 import org.apache.commons.io.function.IOSupplier;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
 /** A file on a disk, HDFS or S3. */
@@ -22,8 +23,8 @@ public final class StoredFile implements SourceFile {
     private final boolean listed;
     private volatile Storage.@Nullable Item seen;
 
-    /** {@code size} is -1 unless another machine must find the file with that size and time. */
-    public record Address(Place place, long size, long modifiedMillis) implements Handle {}
+    /** {@code seen} is absent unless another machine must find the file as it was here. */
+    public record Address(Place place, Storage.@Nullable Item seen) implements Handle {}
 
     private StoredFile(IOSupplier<Storage> storage, String path, String folderShown, Storage.@Nullable Item seen) {
         this.storage = storage;
@@ -60,11 +61,12 @@ public final class StoredFile implements SourceFile {
 
     @Override
     public Version version() {
-        return new Version(seen().size(), Long.toString(seen().modifiedMillis()));
+        return new Version(seen().size(), seen().tag());
     }
 
     @Override
     public InputStream read(long offset, long length) {
+        Uncheck.run(seen()::awaitNextTick);
         long wanted = Math.min(length, seen().size() - offset);
         return wanted <= 0
                 ? InputStream.nullInputStream()
@@ -78,7 +80,10 @@ public final class StoredFile implements SourceFile {
         long time = seen().modifiedMillis();
         // S3 lists times in milliseconds, but gives that of a single object in seconds.
         boolean sameTime = now.modifiedMillis() == time || now.modifiedMillis() == time / 1000 * 1000;
-        if (length != seen().size() || now.size() != length || !sameTime) {
+        // Some mounts give out inodes anew as they go, and the change time tells as much.
+        boolean sameFile = now.changedNanos() == seen().changedNanos()
+                && (now.changedNanos() != 0 || now.identity() == seen().identity());
+        if (length != seen().size() || now.size() != length || !sameTime || !sameFile) {
             throw SourceFailure.changed(shown());
         }
     }
@@ -87,10 +92,7 @@ public final class StoredFile implements SourceFile {
     @Override
     public Optional<Handle> handle() {
         Place place = new Place(address(), storage().place().conf());
-        return Optional.of(
-                listed || place.location().startsWith("/")
-                        ? new Address(place, seen().size(), seen().modifiedMillis())
-                        : new Address(place, -1, 0));
+        return Optional.of(new Address(place, listed || place.location().startsWith("/") ? seen() : null));
     }
 
     @Override

@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * @param marks the archives that this batch moved on; for the others an earlier checkpoint holds
  * @param files the {@link IngestItem.FileSeen}s of this batch, as three big-endian longs each, in base64
  * @param unfinished the scopes of all sources that are not read to their end
+ * @param names the {@link IngestItem.FileNamed}s of this batch, as two longs each, in the same way
+ * @param whenGone what the user has said of files that go from the source at this address
  */
 public record Checkpoint(
         Settings settings,
@@ -32,8 +34,12 @@ public record Checkpoint(
         List<ReadPosition> marks,
         String scope,
         String files,
-        @Nullable List<String> unfinished) {
+        @Nullable List<String> unfinished,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) String names,
+        WhenGone whenGone) {
     public Checkpoint {
+        names = requireNonNullElse(names, "");
+        whenGone = requireNonNullElse(whenGone, WhenGone.ASK);
         scope = requireNonNullElse(scope, "");
         files = requireNonNullElse(files, "");
     }
@@ -86,6 +92,23 @@ public record Checkpoint(
         ByteBuffer bytes = ByteBuffer.allocate(3 * Long.BYTES * files.size());
         files.forEach(file -> bytes.putLong(file.key()).putLong(file.stamp()).putLong(file.content()));
         return Base64.getEncoder().encodeToString(bytes.array());
+    }
+
+    public static String encodeNames(List<IngestItem.FileNamed> files) {
+        ByteBuffer bytes = ByteBuffer.allocate(2 * Long.BYTES * files.size());
+        files.forEach(file -> bytes.putLong(file.key()).putLong(file.name()));
+        return Base64.getEncoder().encodeToString(bytes.array());
+    }
+
+    /** For a batch that follows this one, and says nothing new of the source. */
+    Checkpoint repeated() {
+        return new Checkpoint(settings, source, inputs, List.of(), scope, "", unfinished, "", whenGone);
+    }
+
+    void forEachName(Consumer<IngestItem.FileNamed> action) {
+        for (ByteBuffer in = ByteBuffer.wrap(Base64.getDecoder().decode(names)); in.hasRemaining(); ) {
+            action.accept(new IngestItem.FileNamed(in.getLong(), in.getLong()));
+        }
     }
 
     void forEachFile(Consumer<IngestItem.FileSeen> action) {

@@ -112,9 +112,7 @@ public final class InputGarbage {
 
     private Checkpoint unchangedCheckpoint() throws IOException {
         List<String> all = catalog.checkpoints();
-        Checkpoint last = Json.parse(all.get(all.size() - 1), Checkpoint.class);
-        return new Checkpoint(
-                last.settings(), last.source(), last.inputs(), List.of(), last.scope(), "", last.unfinished());
+        return Json.parse(all.get(all.size() - 1), Checkpoint.class).repeated();
     }
 
     private Extent extent(int number) {

@@ -1,97 +1,206 @@
 package io.tarmill.ingest.history;
 
+import io.tarmill.ingest.compare.StoredFiles;
 import io.tarmill.ingest.file.SourceFile;
 import io.tarmill.ingest.member.ReadPosition;
 import io.tarmill.ingest.naming.MemberName;
-import io.tarmill.ingest.source.Part;
-import io.tarmill.ingest.source.Source;
 import io.tarmill.store.catalog.Catalog;
 import io.tarmill.store.catalog.Input;
 import io.tarmill.store.fs.Hashes;
 import io.tarmill.store.fs.LongTable;
 import io.tarmill.store.fs.SlashPaths;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.LongPredicate;
-import java.util.function.UnaryOperator;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What a workspace holds of each part of one source, as of the start of a run. A part is known by the hash of its key,
- * so that millions fit in memory.
+ * What a workspace holds of each part of one source, as of the start of a run. A part is known by the hash of its key
+ * and by an index, so that millions fit in memory.
  */
 public final class KnownParts {
-    /** The stamp of a file that cannot be told to be untouched. */
-    public static final long NO_STAMP = -1;
-
     private final Catalog catalog;
     private final String scope;
+    private final boolean grows;
     private final Map<String, ReadPosition> marks;
+    private final Map<String, String> archivesByPath = new HashMap<>();
+    private final Map<Integer, String> archiveKeys = new HashMap<>();
     private final boolean readByFirstRelease;
-    private final LongTable stamps = new LongTable();
-    private final LongTable contents = new LongTable();
-    /** For each part, the last of its inputs that count. */
-    private final LongTable lastInput = new LongTable();
-    /** For each input, the one before it in its part, or 0. */
-    private final int[] inputBefore;
+    private final LongTable indexes = new LongTable();
+    private final StoredFiles files;
 
-    public KnownParts(Catalog catalog, SourceHistory history, String scope, Source.Kind kind) {
-        this.catalog = catalog;
-        this.scope = scope;
-        marks = history.marks(scope);
-        // 0.1.0 kept one mark for a whole folder, and nothing about its files.
-        readByFirstRelease = kind.grows() && marks.remove("") != null;
-        history.of(scope)
-                .forEach(checkpoint -> checkpoint.forEachFile(file -> {
-                    stamps.put(file.key(), file.stamp());
-                    contents.put(file.key(), file.content());
-                }));
-        Map<String, String> archives = new HashMap<>();
-        marks.keySet().forEach(key -> archives.put(MemberName.unescaped(key), key));
-        inputBefore = new int[catalog.size() + 1];
-        catalog.inputs().filter(input -> MemberName.isIn(scope, input.member())).forEach(input -> {
-            String key = kind.grows() ? keyOfPart(input.member(), archives) : scope;
-            inputBefore[input.number()] = (int) lastInput.put(Hashes.of(key), input.number());
-        });
-    }
+    /** The parts with several inputs of which format 2 did not record what they were called. */
+    private final BitSet unnamed = new BitSet();
+
+    /** The hashes of the names and folders that the inputs of the other sources have. */
+    private final LongTable heldByOthers = new LongTable();
+
+    // The inputs of a part are chained, from its last to its first. Indexes follow the order of the parts' inputs.
+    private final int[] lastInput;
+    private final int[] inputBefore;
+    private final int[] partOfInput;
 
     /**
-     * The source's parts, each with the key that it has in the workspace. One that is stored under its former key keeps
-     * that, or it would be read as a new one and count twice. Where several had the same, it goes to the first.
+     * @param fits whether an input is what today's options would make of its bytes
      */
-    public Iterable<Part> keyed(Source source) {
-        Iterable<Part> parts = mapped(source.parts(), part -> part.in(scope));
-        Map<String, String> presentByFormer = new HashMap<>();
-        boolean mayHaveQueries = source.kind() == Source.Kind.LIST || source.kind() == Source.Kind.PATTERN;
-        if (mayHaveQueries && catalog.size() > 0) {
-            for (Part part : parts) {
-                if (!has(part.key()) && has(part.formerKey())) {
-                    presentByFormer.putIfAbsent(part.formerKey(), part.key());
+    public KnownParts(Catalog catalog, SourceHistory history, StoredSource source, Predicate<Input> fits) {
+        this.catalog = catalog;
+        scope = source.scope();
+        grows = source.kind().grows();
+        marks = history.marks(scope);
+        // 0.1.0 kept one mark for a whole folder, and nothing about its files.
+        readByFirstRelease = grows && marks.remove("") != null;
+        marks.keySet().forEach(key -> archivesByPath.put(MemberName.unescaped(key), key));
+
+        LongStream.Builder keys = LongStream.builder();
+        LongStream.Builder names = LongStream.builder();
+        inputBefore = new int[catalog.size() + 1];
+        partOfInput = new int[catalog.size() + 1];
+        Arrays.fill(partOfInput, -1);
+        int[] order = catalog.order();
+        BitSet outdated = new BitSet();
+        int parts = 0;
+        for (int number : order) {
+            Input input = catalog.get(number);
+            if (MemberName.isIn(scope, input.member())) {
+                long key = keyOf(input);
+                int part = indexOf(key);
+                if (part < 0) {
+                    part = parts++;
+                    indexes.put(key, parts);
+                    keys.add(key);
+                    names.add(Hashes.of(input.name()));
+                }
+                partOfInput[number] = part;
+                outdated.set(part, outdated.get(part) || !fits.test(input));
+            } else {
+                hold(input.name(), heldByOthers);
+            }
+        }
+
+        LongTable stamps = new LongTable();
+        LongTable contents = new LongTable();
+        LongTable given = new LongTable();
+        history.of(scope).forEach(checkpoint -> {
+            checkpoint.forEachFile(file -> {
+                stamps.put(file.key(), file.stamp());
+                contents.put(file.key(), file.content());
+            });
+            checkpoint.forEachName(file -> given.put(file.key(), file.name()));
+        });
+        int withInputs = parts;
+        for (long key : LongStream.concat(stamps.keys(), marks.keySet().stream().mapToLong(Hashes::of))
+                .toArray()) {
+            if (indexOf(key) < 0) {
+                indexes.put(key, ++parts);
+                keys.add(key);
+            }
+        }
+        files = new StoredFiles(
+                keys.build().toArray(),
+                Arrays.copyOf(names.build().toArray(), parts),
+                new long[parts],
+                new long[parts],
+                new BitSet(),
+                new BitSet(),
+                outdated);
+        files.valued().set(0, withInputs);
+        lastInput = new int[parts];
+        for (int number : order) {
+            if (partOfInput[number] >= 0) {
+                inputBefore[number] = lastInput[partOfInput[number]];
+                lastInput[partOfInput[number]] = number;
+            }
+        }
+        marks.keySet().forEach(key -> archiveKeys.put(indexOf(Hashes.of(key)), key));
+        for (int part = 0; part < parts; part++) {
+            long key = files.keys()[part];
+            describe(
+                    part,
+                    stamps.get(key),
+                    contents.get(key),
+                    given.get(key),
+                    !source.settings().cutting().isEmpty());
+        }
+    }
+
+    private void describe(int part, long stamp, long content, long name, boolean cut) {
+        ReadPosition mark = mark(part);
+        if (mark != null) {
+            files.archives().set(part);
+            files.contents()[part] = mark.done() ? mark.reach().content() : 0;
+        } else {
+            files.stamps()[part] = stamp;
+            files.contents()[part] = content;
+            if (stamp == SourceFile.NO_STAMP && content == 0) {
+                files.valued().clear(part);
+            }
+        }
+        if (mark != null || (cut && (content != 0 || lastInput[part] != 0))) {
+            files.names()[part] = name;
+            unnamed.set(part, name == 0);
+        }
+    }
+
+    /** Enters a name, and each folder above it. */
+    public static void hold(String name, LongTable held) {
+        String path = name;
+        while (!path.isEmpty() && held.put(Hashes.of(path), 1) == 0) {
+            path = SlashPaths.parent(path);
+        }
+    }
+
+    public StoredFiles files() {
+        return files;
+    }
+
+    public BitSet unnamed() {
+        return unnamed;
+    }
+
+    public boolean isHeldByOthers(long name) {
+        return heldByOthers.get(name) != 0;
+    }
+
+    public boolean readByFirstRelease() {
+        return readByFirstRelease;
+    }
+
+    /** That of the part with this hash of a key, or -1. */
+    public int indexOf(long key) {
+        return (int) indexes.get(key) - 1;
+    }
+
+    /** The hash of the key of an input's part. It may have been stored since, if the archives are {@link #add added}. */
+    public long keyOf(Input input) {
+        if (!grows) {
+            return Hashes.of(scope);
+        } else if (!archivesByPath.isEmpty()) {
+            for (String path = MemberName.unescaped(input.member()); !path.isEmpty(); path = SlashPaths.parent(path)) {
+                String key = archivesByPath.get(path);
+                if (key != null) {
+                    return Hashes.of(key);
                 }
             }
         }
-        if (presentByFormer.isEmpty()) {
-            return parts;
-        }
-        parts.forEach(part -> presentByFormer.remove(part.key()));
-        return mapped(
-                parts, part -> part.key().equals(presentByFormer.get(part.formerKey())) ? part.underFormerKey() : part);
+        return Hashes.of(input.member());
     }
 
-    private static Iterable<Part> mapped(Iterable<Part> parts, UnaryOperator<Part> change) {
-        return () ->
-                StreamSupport.stream(parts.spliterator(), false).map(change).iterator();
+    /** Takes the keys of all parts that are archives now. */
+    public void add(Set<String> archives) {
+        archivesByPath.clear();
+        archives.forEach(key -> archivesByPath.put(MemberName.unescaped(key), key));
     }
 
-    /** Equal only for the same, untouched file. It is never 0. */
-    public static long stampOf(SourceFile file) {
-        SourceFile.Version version = file.version();
-        return version.tag().isEmpty()
-                ? NO_STAMP
-                : Hashes.of(file.address() + "\0" + version.size() + " " + version.tag()) | 1;
+    /** The part that an input belonged to at the start, or -1. */
+    public int partOf(int input) {
+        return input < partOfInput.length ? partOfInput[input] : -1;
     }
 
     /** Of the parts that are archives, by their keys. */
@@ -99,58 +208,23 @@ public final class KnownParts {
         return marks;
     }
 
-    public boolean readByFirstRelease() {
-        return readByFirstRelease;
+    /** Null unless it is an archive. */
+    public @Nullable ReadPosition mark(int part) {
+        return archiveKeys.isEmpty() || !archiveKeys.containsKey(part) ? null : marks.get(archiveKeys.get(part));
     }
 
-    public boolean has(String key) {
-        long hash = Hashes.of(key);
-        return marks.containsKey(key) || stamps.get(hash) != 0 || lastInput.get(hash) != 0;
+    /** The numbers of a part's inputs, the last first. There are none if the index is -1. */
+    public IntStream numbers(int part) {
+        return IntStream.iterate(part < 0 ? 0 : lastInput[part], number -> number != 0, number -> inputBefore[number]);
     }
 
-    /** How many parts have inputs that count. */
-    public long count() {
-        return lastInput.keys().count();
+    public Stream<Input> inputs(int part) {
+        return numbers(part).mapToObj(catalog::get);
     }
 
-    /** The hashes of the keys of the parts that are not {@code present}, in no order. */
-    public long[] absent(LongPredicate present) {
-        return Stream.of(stamps.keys(), marks.keySet().stream().mapToLong(Hashes::of), lastInput.keys())
-                .flatMapToLong(keys -> keys.filter(present.negate()))
-                .distinct()
-                .toArray();
-    }
-
-    /** For a part that is no archive: its stamp when it was read, or 0. */
-    public long stamp(long key) {
-        return stamps.get(key);
-    }
-
-    /** For a part that is no archive: what stands for its bytes, or 0. */
-    public long content(long key) {
-        return contents.get(key);
-    }
-
-    /** Those that count, the last first. */
-    public Stream<Input> inputs(long key) {
-        return IntStream.iterate((int) lastInput.get(key), number -> number != 0, number -> inputBefore[number])
-                .mapToObj(catalog::get);
-    }
-
-    /** The one input of a part that is no archive. */
-    public Optional<Input> input(String key) {
-        return inputs(Hashes.of(key)).findFirst().filter(input -> input.member().equals(key));
-    }
-
-    private static String keyOfPart(String member, Map<String, String> archives) {
-        if (!archives.isEmpty()) {
-            for (String path = MemberName.unescaped(member); !path.isEmpty(); path = SlashPaths.parent(path)) {
-                String key = archives.get(path);
-                if (key != null) {
-                    return key;
-                }
-            }
-        }
-        return member;
+    public BitSet numbers(BitSet parts) {
+        BitSet numbers = new BitSet();
+        parts.stream().flatMap(this::numbers).forEach(numbers::set);
+        return numbers;
     }
 }

@@ -37,8 +37,8 @@ public record SourceHistory(List<Checkpoint> checkpoints, List<String> unfinishe
     /** In the order in which they came. */
     public List<StoredSource> sources() {
         Map<String, StoredSource> sources = new LinkedHashMap<>();
-        checkpoints.forEach(
-                each -> sources.put(each.scope(), new StoredSource(each.scope(), each.settings(), each.source())));
+        checkpoints.forEach(each -> sources.put(
+                each.scope(), new StoredSource(each.scope(), each.settings(), each.source(), each.whenGone())));
         return List.copyOf(sources.values());
     }
 

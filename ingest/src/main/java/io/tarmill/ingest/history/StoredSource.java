@@ -1,5 +1,6 @@
 package io.tarmill.ingest.history;
 
+import io.tarmill.ingest.source.Source;
 import io.tarmill.store.fs.SlashPaths;
 
 /**
@@ -8,18 +9,18 @@ import io.tarmill.store.fs.SlashPaths;
  * @param scope begins the keys of its parts: empty for the first source, and {@code //NAME} for an added one
  * @param address where it was last read
  */
-public record StoredSource(String scope, Checkpoint.Settings settings, String address) {
+public record StoredSource(String scope, Checkpoint.Settings settings, String address, WhenGone whenGone) {
     /** What the names of its inputs begin with, or empty. */
-    public String name() {
+    public String prefix() {
         return SlashPaths.base(scope);
     }
 
-    /** The first format of the workspace that can hold it. */
-    public int format() {
-        return scope.isEmpty()
-                        && settings.opening().isEmpty()
-                        && settings.cutting().isEmpty()
-                ? 1
-                : 2;
+    /** What {@code --add} knows it by. */
+    public String name() {
+        return scope.isEmpty() ? kind().nameAt(address) : prefix();
+    }
+
+    public Source.Kind kind() {
+        return Source.Kind.called(settings.kind());
     }
 }

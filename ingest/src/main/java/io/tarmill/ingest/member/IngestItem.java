@@ -60,10 +60,17 @@ public sealed interface IngestItem {
      * A part that is no archive has been dealt with; or, if the stamp is 0, it is to be forgotten.
      *
      * @param key the hash of its key
-     * @param stamp stands for its address, length and time
+     * @param stamp see {@code SourceFile.hashedStamp}
      * @param content stands for its bytes; 0 if they were not read
      */
     record FileSeen(long key, long stamp, long content) implements IngestItem {}
+
+    /** What the names of a part's inputs were made from, if it gives several. Both are hashes. */
+    record FileNamed(long key, long name) implements IngestItem {}
+
+    /** Inputs that go to the end of the order, one after the other. */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+    record Moved(int[] numbers) implements IngestItem {}
 
     record Note(MemberNotes.Kind kind, String example) implements IngestItem {}
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.tarmill.bzip2.Bzip2Position;
+import io.tarmill.store.fs.Hashes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,6 +77,11 @@ public record ReadPosition(
             @Nullable Bzip2Position block,
             String last) {
         static final Reach START = new Reach(0, 0, 0, 0, null, "");
+
+        /** Stands for all members before it. It is never 0. */
+        public long content() {
+            return Hashes.then(digest, members) | 1;
+        }
 
         /** About where it is in the file. */
         public long byteInFile() {

@@ -100,7 +100,7 @@ public record MemberName(
     }
 
     /** {@code a.txt} as the first, {@code a~2.txt} as the second, and so on. */
-    String variant(int nth) {
+    public String variant(int nth) {
         if (nth == 1) {
             return name;
         }

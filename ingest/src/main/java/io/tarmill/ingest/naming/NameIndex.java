@@ -49,8 +49,8 @@ public final class NameIndex {
     public @Nullable DraftInput find(MemberName wanted) {
         for (int nth = 1; ; nth++) {
             DraftInput holder = holderOf(wanted.variant(nth));
-            if (holder == null || holder.member().equals(wanted.member())) {
-                return holder == null || withdrawn.get(holder.number()) ? null : holder;
+            if (holder == null || (holder.member().equals(wanted.member()) && counts(holder.number()))) {
+                return holder;
             }
         }
     }
@@ -62,15 +62,24 @@ public final class NameIndex {
                     + " files, which is the limit of a workspace. Those are kept."
                     + " Divide the source among several workspaces with --include or --exclude.");
         }
+        // An input that counts no more leaves its name free, so that no name depends on what was stored before.
+        int free = 0;
         for (int nth = 1; ; nth++) {
-            String name = wanted.variant(nth);
-            DraftInput holder = holderOf(name);
-            if (holder == null || holder.member().equals(wanted.member())) {
-                int supersedes = holder == null || withdrawn.get(holder.number()) ? 0 : holder.number();
-                String problem = nth == 1 || wanted.escapes() ? wanted.problem() : MemberName.lengthProblem(name);
-                return new DraftInput(last + 1, name, wanted.member(), problem, supersedes, false);
+            DraftInput holder = holderOf(wanted.variant(nth));
+            if (holder == null) {
+                return draft(wanted, free == 0 ? nth : free, 0);
+            } else if (!counts(holder.number())) {
+                free = free == 0 ? nth : free;
+            } else if (holder.member().equals(wanted.member())) {
+                return draft(wanted, nth, holder.number());
             }
         }
+    }
+
+    private DraftInput draft(MemberName wanted, int nth, int supersedes) {
+        String name = wanted.variant(nth);
+        String problem = nth == 1 || wanted.escapes() ? wanted.problem() : MemberName.lengthProblem(name);
+        return new DraftInput(last + 1, name, wanted.member(), problem, supersedes, false);
     }
 
     public void take(DraftInput draft) {

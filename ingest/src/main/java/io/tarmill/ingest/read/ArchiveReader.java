@@ -1,5 +1,6 @@
 package io.tarmill.ingest.read;
 
+import io.tarmill.ingest.compare.StoredFiles;
 import io.tarmill.ingest.file.SourceFailure;
 import io.tarmill.ingest.history.KnownParts;
 import io.tarmill.ingest.member.IngestItem;
@@ -12,34 +13,37 @@ import io.tarmill.ingest.source.Part;
 import io.tarmill.ingest.source.SourceReading;
 import io.tarmill.ingest.write.IngestContext;
 import io.tarmill.ingest.write.MemberIntake;
-import io.tarmill.ingest.zip.ZipMembers;
-import io.tarmill.store.catalog.Input;
 import io.tarmill.store.fs.Hashes;
+import io.tarmill.store.fs.LongTable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what is left of archives, and keeps their marks. */
 public final class ArchiveReader {
     private final IngestContext context;
-    private final KnownParts known;
+    private final Supplier<KnownParts> known;
     private final MemberIntake intake;
     private final Scans scans;
     private final Map<String, ReadPosition> marks;
 
-    public ArchiveReader(IngestContext context, KnownParts known, MemberIntake intake, Scans scans) {
+    /** The keys of the parts of which the stored inputs have been withdrawn. */
+    private final LongTable withdrawn = new LongTable();
+
+    /** {@code known} is asked only when inputs have to be withdrawn. */
+    public ArchiveReader(IngestContext context, Supplier<KnownParts> known, MemberIntake intake, Scans scans) {
         this.scans = scans;
         this.context = context;
         this.known = known;
         this.intake = intake;
-        marks = new ConcurrentHashMap<>(known.marks());
+        marks = new ConcurrentHashMap<>(context.history().marks(context.stored().scope()));
     }
 
     /** Whether a copy that was damaged is the latest of some archive. */
@@ -56,14 +60,10 @@ public final class ArchiveReader {
         switch (step.finding()) {
             case MENDS -> withdraw(part.key(), "the damaged copy of " + shown + " gave other files than this one");
             case DIFFERS -> withdraw(part.key(), shown + " has changed since its files were stored");
-            case AGREES -> mendMembers(part, step, names);
-            case UNTOUCHED -> {
-                if (!marks.containsKey(part.key()) && known.has(part.key())) {
-                    withdraw(part.key(), "");
-                }
-            }
+            case AGAIN -> withdraw(part.key(), "");
+            case AGREES, UNTOUCHED -> {}
         }
-        ReadPosition before = known.marks().get(part.key());
+        ReadPosition before = marks.get(part.key());
         if (step.finding() == ArchiveStep.Finding.AGREES
                 && before != null
                 && !before.within().isEmpty()) {
@@ -111,30 +111,41 @@ public final class ArchiveReader {
         }
     }
 
-    /** Whether this run has read from that archive. */
-    boolean hasBegun(String key) {
-        return !Objects.equals(marks.get(key), known.marks().get(key));
+    /** How far an archive has been read by now, if at all. */
+    @Nullable
+    ReadPosition mark(String key) {
+        ReadPosition mark = marks.get(key);
+        return mark == null || mark.atStart() ? null : mark;
     }
 
-    /** For a part that is a plain file now. */
-    void forgetIfArchive(String key) throws IOException {
-        if (marks.containsKey(key) && !marks.get(key).atStart()) {
+    /** The keys of the parts that are archives now. */
+    Set<String> keys() {
+        return marks.keySet().stream().filter(key -> mark(key) != null).collect(Collectors.toSet());
+    }
+
+    /** For a part that has become a plain file since it was compared. */
+    void withdrawIfArchive(String key) throws IOException {
+        if (mark(key) != null) {
             withdraw(key, "");
         }
     }
 
-    /** Withdraws the inputs of a part, and forgets it. {@code archive} is its key, if it has a mark. */
-    void forget(long key, @Nullable String archive) throws IOException {
-        List<IngestItem> items = new ArrayList<>();
-        known.inputs(key).forEach(input -> items.add(new IngestItem.Withdrawn(input.number())));
-        if (known.stamp(key) != 0) {
-            items.add(new IngestItem.FileSeen(key, 0, 0));
+    /** Withdraws the inputs that a stored part had at the start, and forgets it. */
+    void forget(int part) throws IOException {
+        StoredFiles files = known.get().files();
+        long key = files.keys()[part];
+        if (withdrawn.put(key, 1) != 0) {
+            return;
         }
+        List<IngestItem> items = new ArrayList<>();
+        known.get().numbers(part).forEach(number -> items.add(new IngestItem.Withdrawn(number)));
+        ReadPosition mark = known.get().mark(part);
         // One batch, so that the old mark cannot outlive the inputs that it stands for.
-        if (archive == null) {
+        if (mark == null) {
+            items.add(new IngestItem.FileSeen(key, 0, 0));
             intake.send(items, null);
         } else {
-            move(items, ReadPosition.start(new ReadPosition.Copy(archive, "", -1)));
+            move(items, ReadPosition.start(new ReadPosition.Copy(mark.copy().archive(), "", -1)));
         }
     }
 
@@ -142,44 +153,14 @@ public final class ArchiveReader {
         if (!why.isEmpty()) {
             context.notes().accept(why + "; they are withdrawn, and it is read from the start");
         }
-        forget(Hashes.of(key), key);
+        int part = known.get().indexOf(Hashes.of(key));
+        if (part >= 0) {
+            forget(part);
+        }
     }
 
-    private void move(List<IngestItem> items, ReadPosition mark) throws IOException {
+    void move(List<IngestItem> items, ReadPosition mark) throws IOException {
         marks.put(mark.copy().archive(), mark);
         intake.send(items, mark);
-    }
-
-    /** A zip's digest is that of its directory, so a whole copy agrees with one whose members were damaged. */
-    private void mendMembers(Part part, ArchiveStep step, Function<String, MemberName> names) throws IOException {
-        if (!step.archive().hasDirectory()) {
-            return;
-        }
-        Set<String> damaged = known.inputs(Hashes.of(part.key()))
-                .filter(input -> input.problem().startsWith(ZipMembers.DAMAGED))
-                .map(Input::member)
-                .collect(Collectors.toSet());
-        if (damaged.isEmpty()) {
-            return;
-        }
-        Members.Visitor visitor = context.reading()
-                .opening(
-                        intake.visitor(names, items -> intake.send(items, null)),
-                        (items, steps) -> intake.send(items, null),
-                        0);
-        try (Members members = step.archive().open(ReadPosition.UNMARKED)) {
-            while (members.reach.members() < step.from().reach().members() && !members.done()) {
-                List<IngestItem> items = members.step(
-                        member -> damaged.contains(names.apply(member.path()).member())
-                                ? visitor.visit(member)
-                                : List.of(),
-                        step.from().damaged());
-                intake.send(
-                        items.stream()
-                                .filter(item -> !(item instanceof IngestItem.Note))
-                                .toList(),
-                        null);
-            }
-        }
     }
 }

@@ -1,8 +1,11 @@
 package io.tarmill.ingest.read;
 
 import io.tarmill.ingest.archive.Archive;
+import io.tarmill.ingest.file.SourceFailure;
 import io.tarmill.ingest.member.Members;
 import io.tarmill.ingest.member.ReadPosition;
+import io.tarmill.ingest.member.SourceDamage;
+import io.tarmill.ingest.source.Part;
 import io.tarmill.ingest.source.SourceReading;
 import java.io.Closeable;
 import java.io.IOException;
@@ -29,6 +32,9 @@ public record ArchiveStep(
         AGREES,
         /** A whole copy of a damaged one that gave other files. */
         MENDS,
+
+        /** It agrees, but some of its members would give other inputs now. */
+        AGAIN,
         DIFFERS
     }
 
@@ -64,6 +70,24 @@ public record ArchiveStep(
                 members.close();
             }
         }
+    }
+
+    /** For a copy that is damaged where the stored one was whole, which is therefore kept. */
+    static SourceFailure damagedCopy(Part part, SourceDamage damage) {
+        return new SourceFailure(
+                SourceFailure.Reason.UNREADABLE,
+                part.file().shown() + " " + damage.getMessage() + ", where the stored one was whole");
+    }
+
+    /** The step that reads the same archive anew, although its bytes are those that are stored. */
+    ArchiveStep again(String key) {
+        close();
+        return new ArchiveStep(archive, Finding.AGAIN, ReadPosition.start(archive.copy(key)), null, false);
+    }
+
+    /** Whether all that is stored of the archive is withdrawn. */
+    public boolean startsOver() {
+        return finding != Finding.UNTOUCHED && finding != Finding.AGREES;
     }
 
     public boolean hasNothingToDo() {

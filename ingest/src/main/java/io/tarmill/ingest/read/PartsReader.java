@@ -1,8 +1,10 @@
 package io.tarmill.ingest.read;
 
 import io.tarmill.ingest.archive.Archive;
+import io.tarmill.ingest.compare.Changes;
+import io.tarmill.ingest.compare.PresentFiles;
 import io.tarmill.ingest.file.SourceFailure;
-import io.tarmill.ingest.history.KnownParts;
+import io.tarmill.ingest.member.IngestItem;
 import io.tarmill.ingest.member.ReadPosition;
 import io.tarmill.ingest.member.SourceDamage;
 import io.tarmill.ingest.share.Scans;
@@ -12,29 +14,23 @@ import io.tarmill.ingest.source.SourceReading;
 import io.tarmill.ingest.write.IngestContext;
 import io.tarmill.ingest.write.MemberIntake;
 import io.tarmill.store.fs.Hashes;
-import io.tarmill.store.fs.LongTable;
 import io.tarmill.store.fs.Threads;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.HashMap;
-import java.util.Iterator;
-import java.util.Map;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Predicate;
 import org.apache.commons.io.function.Uncheck;
 
-/** Goes through a source that grows. A few parts are fetched at once, and each is read in its turn. */
+/**
+ * Carries out the changes of a source that grows. What leaves is withdrawn first. Then a few parts are fetched at once,
+ * and each is read in its turn.
+ */
 public final class PartsReader {
-    /** Most files of a folder are small, and on a remote storage each one is mostly waiting. */
-    private static final int AT_ONCE_IF_LISTED = 32;
-
-    private static final int AT_ONCE = 4;
-
     /** How often a file that changes is read, with pauses that grow by {@link #PAUSE_MILLIS}. */
     private static final int READINGS = 4;
 
@@ -42,51 +38,51 @@ public final class PartsReader {
 
     private final IngestContext context;
     private final SourceReading reading;
-    private final KnownParts known;
+    private final SourceChanges changes;
+    private final MemberIntake intake;
     private final ArchiveReader archives;
     private final PlainFileReader files;
     private final PartFetcher fetcher;
     private final ReadProgress progress;
     private final Scans scans;
-    private final LongTable present = new LongTable();
     private final PartsOutcome outcome = new PartsOutcome();
 
     /** A part on its way. */
-    private record Ahead(Part part, AtomicBoolean due, CompletableFuture<PartFetcher.Fetched> fetched) {}
+    private record Ahead(int index, Part part, AtomicBoolean due, CompletableFuture<PartFetcher.Fetched> fetched) {}
 
     public PartsReader(
-            IngestContext context,
-            KnownParts known,
-            MemberIntake intake,
-            ArchiveReader archives,
-            ReadProgress progress,
-            Scans scans) {
-        this.scans = scans;
+            IngestContext context, SourceChanges changes, MemberIntake intake, ReadProgress progress, Scans scans) {
         this.context = context;
-        this.known = known;
-        this.archives = archives;
+        this.changes = changes;
+        this.intake = intake;
         this.progress = progress;
+        this.scans = scans;
         reading = context.reading();
-        files = new PlainFileReader(context, known, intake, archives);
-        fetcher = new PartFetcher(reading, known, context.stored().scope());
+        archives = new ArchiveReader(context, () -> changes.known, intake, scans);
+        files = new PlainFileReader(context, changes, intake, archives);
+        fetcher = new PartFetcher(reading, context.stored().scope());
+    }
+
+    public ArchiveReader archives() {
+        return archives;
     }
 
     public PartsOutcome read() throws IOException {
-        String workspace = context.workspace().storage().describe("x").replaceFirst("x$", "");
-        Iterable<Part> keyed = known.keyed(reading.source());
+        withdraw();
+        boolean packsAreWhole = context.workspace().damage().packs().isEmpty();
         ExecutorService threads = Executors.newCachedThreadPool(Threads.named("ingest-fetcher"));
         Deque<Ahead> window = new ArrayDeque<>();
-        Predicate<Part> inWorkspace =
-                part -> part.file().isListed() && part.file().address().startsWith(workspace);
-        try (SharedParts shared =
-                new SharedParts(scans, keyed.iterator(), part -> isNew(part) && !inWorkspace.test(part))) {
-            long index = 0;
-            for (Iterator<Part> parts = keyed.iterator(); parts.hasNext(); index++) {
-                Part part = parts.next();
-                long key = Hashes.of(part.key());
-                present.put(key, 1);
-                if (fetcher.isListedUntouched(part, key) || inWorkspace.test(part)) {
-                    progress.pass(part.file().version().size());
+        try (SharedParts shared = new SharedParts(scans, changes.parts.all(), this::isNew)) {
+            for (int index = 0; index < changes.changes.size(); index++) {
+                if (!changes.needsReading(index)) {
+                    keep(index);
+                    continue;
+                }
+                Part part = changes.parts.get(index);
+                Changes.Kind kind = changes.changes.kind(index);
+                boolean moved = kind == Changes.Kind.MOVED || kind == Changes.Kind.RENAMED;
+                if (moved && packsAreWhole && files.carryOver(index, part)) {
+                    pass(part);
                     continue;
                 }
                 if (shared.isOrdered(index, part)) {
@@ -95,16 +91,11 @@ public final class PartsReader {
                 Optional<SharedParts.Scanned> scanned = shared.take(index, part);
                 if (scanned.isPresent()) {
                     readAll(window);
-                    read(part, scanned.get());
+                    read(index, part, scanned.get());
                     continue;
                 }
-                AtomicBoolean due = new AtomicBoolean();
-                window.add(new Ahead(
-                        part,
-                        due,
-                        CompletableFuture.supplyAsync(
-                                () -> Uncheck.get(() -> fetcher.fetch(part, due::get)), threads)));
-                while (window.size() >= atOnce(part)) {
+                window.add(fetchAhead(index, part, threads));
+                while (window.size() >= PartFetcher.atOnce(reading, part)) {
                     readInTurn(window.remove());
                 }
             }
@@ -113,12 +104,59 @@ public final class PartsReader {
             window.forEach(PartsReader::abandon);
             threads.shutdownNow();
         }
-        sweep();
+        changes.known.add(archives.keys());
         return outcome;
     }
 
-    private boolean isNew(Part part) {
-        return !part.special() && !known.has(part.key()) && !known.readByFirstRelease();
+    private void withdraw() throws IOException {
+        for (int index = 0; index < changes.changes.size(); index++) {
+            if (changes.changes.kind(index) == Changes.Kind.CHANGED
+                    && changes.known.files().archives().get(changes.changes.storedAs(index))) {
+                context.notes()
+                        .accept(changes.parts.get(index).file().shown() + " has changed since its files were stored;"
+                                + " they are withdrawn, and it is read from the start");
+            }
+        }
+        for (int part : changes.leaving().stream().toArray()) {
+            archives.forget(part);
+        }
+    }
+
+    /** Notes how a file looks now whose inputs stay. */
+    private void keep(int index) throws IOException {
+        int stored = changes.changes.storedAs(index);
+        Changes.Kind kind = changes.changes.kind(index);
+        if (kind == Changes.Kind.UNREADABLE) {
+            outcome.addFailure(changes.probe.failure(index), context.notes());
+        } else if (kind == Changes.Kind.TOUCHED && changes.known.mark(stored) != null) {
+            archives.move(named(index), changes.probe.mark(index).orElseThrow());
+        } else if (kind == Changes.Kind.TOUCHED) {
+            IngestItem.FileSeen seen = changes.probe.seen(index, stored);
+            if (seen.stamp() != changes.known.files().stamps()[stored]) {
+                intake.send(List.of(seen), null);
+            }
+        }
+        progress.pass(changes.parts.size(index));
+    }
+
+    private List<IngestItem> named(int archive) {
+        PresentFiles present = changes.parts.files();
+        return List.of(new IngestItem.FileNamed(present.keys()[archive], present.archiveNames()[archive]));
+    }
+
+    /** Whether another machine may read it whole. */
+    private boolean isNew(int index) {
+        return changes.changes.kind(index) == Changes.Kind.NEW && !changes.known.readByFirstRelease();
+    }
+
+    private Ahead fetchAhead(int index, Part part, ExecutorService threads) {
+        AtomicBoolean due = new AtomicBoolean();
+        boolean begun = archives.mark(part.key()) != null;
+        return new Ahead(
+                index,
+                part,
+                due,
+                CompletableFuture.supplyAsync(() -> Uncheck.get(() -> fetcher.fetch(part, begun, due::get)), threads));
     }
 
     private void readAll(Deque<Ahead> window) throws IOException {
@@ -127,19 +165,15 @@ public final class PartsReader {
         }
     }
 
-    private void read(Part part, SharedParts.Scanned scanned) throws IOException {
+    private void read(int index, Part part, SharedParts.Scanned scanned) throws IOException {
         reading.throwIfStopped();
         if (scanned.plain() == null) {
+            intake.send(named(index), null);
             archives.read(part, scanned.members());
         } else {
-            files.read(part, scanned.members(), scanned.plain());
+            files.read(index, part, scanned.members(), scanned.plain());
         }
         progress.pass(scanned.size());
-    }
-
-    private int atOnce(Part part) {
-        int given = reading.sourceOptions().connections();
-        return given > 0 ? given : part.file().isListed() ? AT_ONCE_IF_LISTED : AT_ONCE;
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Closing does not fail.
@@ -155,21 +189,31 @@ public final class PartsReader {
             ahead.due().set(true);
             readAgainWhileItChanges(ahead);
         } catch (SourceFailure failure) {
-            failed(part, failure);
+            if (failure.reason == SourceFailure.Reason.MISSING
+                    && archives.mark(part.key()) == null
+                    && part.file().isListed()) {
+                files.giveUp(ahead.index(), part, "it was removed after its folder was listed");
+            } else {
+                outcome.addFailure(failure, context.notes());
+            }
         } finally {
             abandon(ahead);
         }
+        pass(part);
+    }
+
+    private void pass(Part part) {
         progress.pass(part.file().isListed() ? part.file().version().size() : -1);
     }
 
     private void readAgainWhileItChanges(Ahead ahead) throws IOException {
         for (int readings = 0; readings < READINGS; readings++) {
             Part part = readings == 0 ? ahead.part() : ahead.part().afresh();
-            boolean archive = known.marks().containsKey(part.key());
+            boolean archive = archives.mark(part.key()) != null;
             try (PartFetcher.Fetched fetched =
-                    readings == 0 ? Threads.result(ahead.fetched()) : fetcher.fetch(part, () -> true)) {
+                    readings == 0 ? Threads.result(ahead.fetched()) : fetcher.fetch(part, archive, () -> true)) {
                 archive = fetched.archive() != null;
-                read(part, fetched);
+                read(ahead.index(), part, fetched);
                 return;
             } catch (SourceFailure failure) {
                 if (failure.reason != SourceFailure.Reason.CHANGED || archive) {
@@ -178,51 +222,28 @@ public final class PartsReader {
                 Threads.sleep(readings * PAUSE_MILLIS);
             }
         }
-        files.giveUp(ahead.part(), "it changed each time that it was read; something is still writing it");
+        files.giveUp(
+                ahead.index(), ahead.part(), "it changed each time that it was read; something is still writing it");
     }
 
-    private void read(Part part, PartFetcher.Fetched fetched) throws IOException {
+    private void read(int index, Part part, PartFetcher.Fetched fetched) throws IOException {
         Archive archive = fetched.archive();
-        boolean skipped = fetched.state() == PartFetcher.State.SKIPPED;
-        progress.begin(fetched.file(), skipped ? -1 : fetched.file().size());
-        if (archive != null) {
-            ReadPosition mark = known.marks().get(part.key());
-            try (ArchiveStep step = ArchiveStep.of(archive, part.key(), mark, null, reading)) {
-                archives.read(part, step);
-            } catch (SourceDamage damage) {
-                throw new SourceFailure(
-                        SourceFailure.Reason.UNREADABLE,
-                        part.file().shown() + " " + damage.getMessage() + ", where the stored one was whole");
-            }
-        } else if (fetched.state() != PartFetcher.State.UNTOUCHED) {
-            files.read(part, fetched);
+        progress.begin(fetched.file(), fetched.wanted() ? fetched.file().size() : -1);
+        if (archive == null) {
+            files.read(index, part, fetched);
+            return;
         }
-    }
-
-    private void failed(Part part, SourceFailure failure) throws IOException {
-        ReadPosition mark = known.marks().get(part.key());
-        boolean missing = failure.reason == SourceFailure.Reason.MISSING && !archives.hasBegun(part.key());
-        if (missing && known.has(part.key()) && (mark == null || mark.done() || reading.prunes())) {
-            present.put(Hashes.of(part.key()), 0);
-        } else if (missing && mark == null && part.file().isListed()) {
-            files.giveUp(part, "it was removed after its folder was listed");
-        } else {
-            outcome.addFailure(failure, context.notes());
+        ReadPosition mark = archives.mark(part.key());
+        int stored = changes.known.indexOf(Hashes.of(part.key()));
+        if (mark == null && stored >= 0) {
+            // It was no archive when it was last read.
+            archives.forget(stored);
         }
-    }
-
-    /** Deals with the parts that have gone. */
-    private void sweep() throws IOException {
-        Map<Long, String> archiveKeys = new HashMap<>();
-        known.marks().keySet().forEach(key -> archiveKeys.put(Hashes.of(key), key));
-        for (long key : known.absent(each -> present.get(each) != 0)) {
-            boolean halfCut = context.options().cutting() != null
-                    && known.stamp(key) == KnownParts.NO_STAMP
-                    && known.content(key) == 0;
-            known.inputs(key).filter(input -> !halfCut).forEach(outcome::addGone);
-            if (reading.prunes() || halfCut) {
-                archives.forget(key, archiveKeys.get(key));
-            }
+        intake.send(named(index), null);
+        try (ArchiveStep step = ArchiveStep.of(archive, part.key(), mark, null, reading)) {
+            archives.read(part, step);
+        } catch (SourceDamage damage) {
+            throw ArchiveStep.damagedCopy(part, damage);
         }
     }
 }

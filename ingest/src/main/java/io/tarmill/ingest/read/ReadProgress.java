@@ -44,6 +44,8 @@ public final class ReadProgress {
         long seen = parts + (sized ? 1 : 0);
         return seen == 0
                 ? -1
-                : (long) ((double) (passed + (sized ? currentSize : 0)) / seen * Math.max(seen, source.count()));
+                : (long) ((double) (passed + (sized ? currentSize : 0))
+                        / seen
+                        * Math.max(seen, source.parts().size()));
     }
 }

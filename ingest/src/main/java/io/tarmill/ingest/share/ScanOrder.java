@@ -26,7 +26,7 @@ public record ScanOrder(
         List<File> files,
         @Nullable Stretch stretch) implements Serializable {
     /** A {@link Part}, with the key that it has in the workspace. */
-    record File(String key, String name, SourceFile.Handle handle) implements Serializable {}
+    record File(String key, String name, int nth, String folder, SourceFile.Handle handle) implements Serializable {}
 
     /**
      * What decides the inputs, and how files are reached.

@@ -8,7 +8,6 @@ import io.tarmill.ingest.decode.CodecPool;
 import io.tarmill.ingest.file.BufferedFile;
 import io.tarmill.ingest.file.SourceFailure;
 import io.tarmill.ingest.file.SourceFile;
-import io.tarmill.ingest.history.KnownParts;
 import io.tarmill.ingest.member.IngestItem;
 import io.tarmill.ingest.member.IngestOptions;
 import io.tarmill.ingest.member.Member;
@@ -88,10 +87,10 @@ final class Scanner implements Closeable {
     Scanner(ScanOrder order, IngestOptions options, BooleanSupplier stopped) {
         this.order = order;
         settings = order.settings();
-        SourceOptions reaching =
-                new SourceOptions(settings.switches(), "", Map.of(), settings.headers(), 0, System.getenv(), PATIENCE);
+        SourceOptions reaching = new SourceOptions(
+                settings.switches(), "", "", Map.of(), settings.headers(), 0, System.getenv(), PATIENCE);
         CodecPool codecs = new CodecPool(options.threads());
-        Source source = new Source(settings.kind(), "", "", List.of(), 0, -1, "");
+        Source source = Source.of(settings.kind(), "", "", List.of(), -1);
         reading = new SourceReading(
                 source,
                 reaching,
@@ -157,7 +156,8 @@ final class Scanner implements Closeable {
             }
             try (BufferedFile file = Threads.result(ahead.remove())) {
                 reached = true;
-                Part part = new Part(files.get(index).key(), files.get(index).name(), file.file(), false);
+                ScanOrder.File named = files.get(index);
+                Part part = new Part(named.key(), named.name(), file.file(), false, named.nth(), named.folder());
                 Stretch stretch = order.stretch();
                 Walked result =
                         stretch == null ? walkWhole(part, file, packs) : walkStretch(part, file, stretch, packs);
@@ -231,7 +231,7 @@ final class Scanner implements Closeable {
                 lines.add(take(walk, member, names, packs));
             }
             Transcript.Plain plain = walk instanceof SingleFile.Walk single
-                    ? new Transcript.Plain(KnownParts.stampOf(part.file()), single.content())
+                    ? new Transcript.Plain(part.file().hashedStamp(), single.content())
                     : null;
             return walk.closingNotes().isEmpty()
                     ? new Walked(start.copy(), plain, start.reach(), Optional.empty(), lines)

@@ -105,7 +105,9 @@ public final class Scans {
 
     static Optional<ScanOrder.File> fileOf(Part part) {
         try {
-            return part.file().handle().map(handle -> new ScanOrder.File(part.key(), part.name(), handle));
+            return part.file()
+                    .handle()
+                    .map(handle -> new ScanOrder.File(part.key(), part.name(), part.nth(), part.folder(), handle));
         } catch (SourceFailure leftToTheReader) {
             return Optional.empty();
         }

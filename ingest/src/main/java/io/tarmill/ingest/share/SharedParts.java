@@ -9,10 +9,9 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Has the new parts of a source scanned whole, some at a time, ahead of the reader. */
@@ -20,12 +19,12 @@ public final class SharedParts implements Closeable {
     private static final int MOST_IN_AN_ORDER = 2000;
 
     private final Scans scans;
-    private final Predicate<Part> isNew;
-    private final Iterator<Part> parts;
+    private final IntPredicate isNew;
+    private final List<Part> parts;
     private final long count;
     private final Deque<Group> ordered = new ArrayDeque<>();
 
-    /** The index of the part that {@link #parts} gives next. */
+    /** The index of the next part that may be ordered. */
     private long cursor;
 
     private long scannedParts;
@@ -40,16 +39,16 @@ public final class SharedParts implements Closeable {
     public record Scanned(Members members, Transcript.@Nullable Plain plain, long size) {}
 
     /** {@code parts} have their keys in the workspace. */
-    public SharedParts(Scans scans, Iterator<Part> parts, Predicate<Part> isNew) {
+    public SharedParts(Scans scans, List<Part> parts, IntPredicate isNew) {
         this.scans = scans;
         this.parts = parts;
         this.isNew = isNew;
-        count = scans.reading.source().count();
+        count = parts.size();
     }
 
     /** Whether {@link #take} may have to wait for this part. The reader asks for each in turn that needs reading. */
     public boolean isOrdered(long index, Part part) {
-        if (!scans.hasPool() || !isNew.test(part)) {
+        if (!scans.hasPool() || !isNew.test((int) index) || part.special()) {
             return false;
         }
         Scans.fileOf(part).ifPresent(file -> orderMore(index, file.handle()));
@@ -87,17 +86,18 @@ public final class SharedParts implements Closeable {
     }
 
     private void orderMore(long reader, SourceFile.Handle kind) {
-        while (cursor < count && reader + 1 < count && ordered.size() < scans.window(kind) && parts.hasNext()) {
+        while (cursor < count && reader + 1 < count && ordered.size() < scans.window(kind)) {
             long usualSize = scannedParts == 0 ? scans.leastBytes() : scannedBytes / scannedParts + 1;
             long left = count - Math.max(cursor, reader);
             long wanted = scans.bytes(left * usualSize, Double.MAX_VALUE);
             long most = Math.min(Math.max(count / (4L * Math.max(scans.slots(), 1)), 1), MOST_IN_AN_ORDER);
             List<Long> indexes = new ArrayList<>();
             List<ScanOrder.File> files = new ArrayList<>();
-            for (long bytes = 0; bytes < wanted && files.size() < most && parts.hasNext(); cursor++) {
-                Part part = parts.next();
-                ScanOrder.File file =
-                        cursor > reader && isNew.test(part) ? Scans.fileOf(part).orElse(null) : null;
+            for (long bytes = 0; bytes < wanted && files.size() < most && cursor < count; cursor++) {
+                Part part = parts.get((int) cursor);
+                ScanOrder.File file = cursor > reader && isNew.test((int) cursor) && !part.special()
+                        ? Scans.fileOf(part).orElse(null)
+                        : null;
                 if (file != null) {
                     indexes.add(cursor);
                     files.add(file);

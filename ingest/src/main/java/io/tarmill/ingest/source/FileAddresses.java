@@ -63,13 +63,7 @@ public final class FileAddresses implements Closeable {
 
     Located locate(WebAddress address, WebAddress named) {
         String path = address.asPath();
-        return new Located(
-                path,
-                path,
-                address.digestOfQuery(),
-                address.formerDigestOfQuery(),
-                address.fingerprint() | 1,
-                web().file(address, named));
+        return new Located(path, path, address.digestOfQuery(), address.fingerprint() | 1, web().file(address, named));
     }
 
     /** The file that another machine means. Throws {@link SourceFailure} if this one does not have it. */
@@ -88,12 +82,17 @@ public final class FileAddresses implements Closeable {
                 address, () -> folder(folder, address, stored.place().conf()));
         if (!storage.describe(name).equals(address)) {
             throw SourceFailure.missing(address);
-        } else if (stored.size() < 0) {
+        }
+        Storage.Item seen = stored.seen();
+        if (seen == null) {
             return StoredFile.named(() -> storage, name, folder);
         }
         SourceFile file = StoredFile.listed(
-                storage, new Storage.Item(name, Storage.Kind.FILE, stored.size(), stored.modifiedMillis()), folder);
-        file.confirm(stored.size());
+                storage,
+                new Storage.Item(
+                        name, seen.kind(), seen.size(), seen.modifiedMillis(), seen.changedNanos(), seen.identity()),
+                folder);
+        file.confirm(seen.size());
         return file;
     }
 

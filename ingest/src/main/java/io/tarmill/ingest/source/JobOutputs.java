@@ -4,12 +4,16 @@ import io.tarmill.ingest.file.SourceFailure;
 import io.tarmill.ingest.file.SourceFile;
 import io.tarmill.ingest.naming.MemberName;
 import io.tarmill.store.TarmillException;
+import io.tarmill.store.catalog.IngestState;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.job.FileCounts;
 import io.tarmill.store.job.JobSpec;
-import io.tarmill.store.job.State;
+import io.tarmill.store.job.ResultRef;
+import io.tarmill.store.pack.Decoder;
+import io.tarmill.store.pack.Encoder;
 import io.tarmill.store.pack.Extent;
 import io.tarmill.store.pack.PackReader;
+import io.tarmill.store.result.Result;
 import io.tarmill.store.result.ResultReader;
 import io.tarmill.store.workspace.Job;
 import io.tarmill.store.workspace.JobFolder;
@@ -17,11 +21,11 @@ import io.tarmill.store.workspace.Workspace;
 import io.tarmill.text.Words;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import org.apache.commons.io.IOUtils;
-import org.apache.commons.io.function.Uncheck;
 import org.apache.commons.io.input.BoundedInputStream;
 
 /** The outputs of a job's done files as a source. They are read from its packs. */
@@ -54,10 +58,11 @@ final class JobOutputs {
                     + ". Choose among " + String.join(", ", possible) + ".");
         }
         JobOutputs outputs = new JobOutputs(given, folder.read(), output);
-        long count = (long) outputs.job.counts().done()
-                * (output.isEmpty() ? Math.max(1, spec.recipe().outputNames().size()) : 1);
+
         String address = MemberName.shown(storage.describe("")) + "#" + from.replace("#", "%23");
-        return new Source(Source.Kind.JOB, given, address, outputs::parts, count, -1, outputs.caveat(spec));
+        IngestState.Upstream standing = outputs.standing(spec);
+        String caveat = standing == IngestState.Upstream.DONE ? "" : outputs.caveat(spec);
+        return new Source(Source.Kind.JOB, given, address, outputs.parts(), -1, caveat, standing);
     }
 
     static void refuseWorkspace(String given, Storage folder) throws IOException {
@@ -73,29 +78,50 @@ final class JobOutputs {
         return jobs.isEmpty() ? "It has no job yet." : "Its jobs: " + String.join(", ", jobs) + ".";
     }
 
-    private String caveat(JobSpec spec) {
-        int stale = job.staleCount(spec.shipping().version());
+    /** A job stands no better than the one that gives it its inputs. */
+    private IngestState.Upstream standing(JobSpec spec) {
+        IngestState source = job.catalog().state();
         FileCounts counts = job.counts();
-        boolean read = job.catalog().state().complete();
-        if (read && counts.pending() + counts.failed() + stale == 0) {
-            return "";
+        if (!source.complete()
+                || counts.pending() > 0
+                || job.isOutOfDate(spec)
+                || source.upstream() == IngestState.Upstream.UNFINISHED) {
+            return IngestState.Upstream.UNFINISHED;
         }
+        return counts.failed() > 0 ? IngestState.Upstream.FAILED : source.upstream();
+    }
+
+    private String caveat(JobSpec spec) {
+        int stale = job.stale(spec.shipping().version()).cardinality();
+        FileCounts counts = job.counts();
+        IngestState source = job.catalog().state();
         return "job " + job.folder().name() + " in " + work + " is incomplete: " + Words.number(counts.pending())
                 + " pending, " + Words.number(counts.failed()) + " failed"
                 + (stale == 0 ? "" : ", " + Words.number(stale) + " stale")
-                + (read ? "" : ", and its source is not read to its end");
+                + (source.complete() ? "" : ", and its source is not read to its end")
+                + (source.upstream() == IngestState.Upstream.DONE ? "" : ", and so was the job before it");
     }
 
-    private Iterator<Part> parts() {
+    /** They are kept encoded, since there may be millions. */
+    private List<Part> parts() throws IOException {
         ResultReader results = new ResultReader(job.folder().storage());
-        return job.numbers(State.DONE)
-                .mapToObj(job::outputs)
-                .flatMap(Optional::stream)
-                .map(ref -> Uncheck.apply(results::read, ref))
-                .flatMap(result -> result.outputs().stream()
-                        .filter(each -> output.isEmpty() || each.name().equals(output))
-                        .map(each -> part(result.name() + "/" + each.name(), each.extent())))
-                .iterator();
+        List<byte[]> encoded = new ArrayList<>();
+        List<String> packOf = new ArrayList<>();
+        for (Iterator<ResultRef> refs = job.results().iterator(); refs.hasNext(); ) {
+            ResultRef ref = refs.next();
+            for (Result.Part each : results.read(ref).outputs()) {
+                if (output.isEmpty() || each.name().equals(output)) {
+                    Encoder out = new Encoder().text(ref.name() + "/" + each.name());
+                    each.extent().writeTo(out);
+                    encoded.add(out.toBytes());
+                    packOf.add(ref.pack());
+                }
+            }
+        }
+        return PartNames.view(encoded.size(), index -> {
+            Decoder in = new Decoder(encoded.get(index));
+            return part(in.text(), Extent.read(packOf.get(index), in));
+        });
     }
 
     private Part part(String name, Extent extent) {

@@ -8,15 +8,15 @@ import io.tarmill.ingest.file.SourceFile;
  * @param path its absolute address as a path: no scheme, no query, no {@code ..}
  * @param line the same, but still relative if a list gave it so
  * @param query stands for what its query asks for, or is empty
- * @param formerQuery the same, as older workspaces have it
+ *
  * @param fingerprint equal only where the very same address is given twice; never 0
  */
-record Located(String path, String line, String query, String formerQuery, long fingerprint, SourceFile file) {
+record Located(String path, String line, String query, long fingerprint, SourceFile file) {
     Located(String path, long fingerprint, SourceFile file) {
-        this(path, path, "", "", fingerprint, file);
+        this(path, path, "", fingerprint, file);
     }
 
     Located relative(String written) {
-        return new Located(path, written, query, formerQuery, fingerprint, file);
+        return new Located(path, written, query, fingerprint, file);
     }
 }

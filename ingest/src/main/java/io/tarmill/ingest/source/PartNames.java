@@ -24,7 +24,7 @@ final class PartNames {
         return inside ? parts(files, fixed, file -> file.path().substring(fixed.length())) : ofList(files);
     }
 
-    /** Keys do not depend on the other lines. Names do, but an input keeps the one that it got first. */
+    /** Keys do not depend on the other lines, but names do. */
     static List<Part> ofList(List<Supplier<Located>> files) {
         String shared = files.stream()
                 .map(file -> file.get().path())
@@ -70,7 +70,6 @@ final class PartNames {
             String stem = RawNames.escape(key.apply(file));
             return new Part(
                     stem + file.query(),
-                    stem + file.formerQuery(),
                     pathIsTaken.get(index) ? marked(name, file.query()) : name,
                     file.file(),
                     false);

@@ -1,7 +1,10 @@
 package io.tarmill.ingest.source;
 
 import io.tarmill.ingest.file.PipedFile;
+import io.tarmill.store.catalog.IngestState;
 import io.tarmill.store.fs.SlashPaths;
+import io.tarmill.store.pack.FormatVersions;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -9,12 +12,19 @@ import java.util.List;
  *
  * @param given as the user spelt it, less its secrets
  * @param address its absolute form
- * @param count how many parts there are, or about how many
+ *
  * @param bytes their length together, or -1
  * @param caveat why it may lack parts, or empty
+ * @param upstream how the job stands whose outputs they are; done if they are none
  */
 public record Source(
-        Kind kind, String given, String address, Iterable<Part> parts, long count, long bytes, String caveat) {
+        Kind kind,
+        String given,
+        String address,
+        List<Part> parts,
+        long bytes,
+        String caveat,
+        IngestState.Upstream upstream) {
     public enum Kind {
         ARCHIVE("an archive"),
         FOLDER("a folder"),
@@ -30,6 +40,13 @@ public record Source(
 
         Kind(String words) {
             this.words = words;
+        }
+
+        public static Kind called(String words) {
+            return Arrays.stream(values())
+                    .filter(kind -> kind.words.equals(words))
+                    .findFirst()
+                    .orElseThrow(() -> FormatVersions.tooNew("the catalog"));
         }
 
         /** Whether parts come, change and go between runs. */
@@ -57,7 +74,7 @@ public record Source(
 
     /** The one part of an archive or a table. */
     public Part onlyPart() {
-        return parts.iterator().next();
+        return parts.get(0);
     }
 
     /** Whether it is an archive that can be read only once. */
@@ -65,7 +82,7 @@ public record Source(
         return !kind.grows() && onlyPart().file().isPipe();
     }
 
-    static Source of(Kind kind, String given, String address, List<Part> parts, long bytes) {
-        return new Source(kind, given, address, parts, parts.size(), bytes, "");
+    public static Source of(Kind kind, String given, String address, List<Part> parts, long bytes) {
+        return new Source(kind, given, address, parts, bytes, "", IngestState.Upstream.DONE);
     }
 }

@@ -11,6 +11,7 @@ import io.tarmill.ingest.member.IngestOptions;
 import io.tarmill.ingest.naming.MemberName;
 import io.tarmill.ingest.web.WebAddress;
 import io.tarmill.store.TarmillException;
+import io.tarmill.store.catalog.IngestState;
 import io.tarmill.store.fs.RawNames;
 import io.tarmill.store.fs.SlashPaths;
 import io.tarmill.store.fs.Storage;
@@ -125,7 +126,7 @@ public final class SourceFinder implements Closeable {
         }
         JobOutputs.refuseWorkspace(given, storage);
         String folder = given.endsWith("/") ? given : given + "/";
-        List<Storage.Item> items = storage.list("");
+        List<Storage.Item> items = Workspaces.leaveOut(storage, storage.list(""));
         List<Part> parts = PartNames.view(items.size(), index -> {
             Storage.Item item = items.get(index);
             return new Part(
@@ -170,7 +171,8 @@ public final class SourceFinder implements Closeable {
                         + (unmatched.size() == 1
                                 ? ""
                                 : " or " + Words.count(unmatched.size() - 1, "other choice") + " in the braces");
-        return new Source(Source.Kind.PATTERN, shown, MemberName.shown(address), parts, parts.size(), bytes, caveat);
+        return new Source(
+                Source.Kind.PATTERN, shown, MemberName.shown(address), parts, bytes, caveat, IngestState.Upstream.DONE);
     }
 
     private static TarmillException notOneFile(String shown) {

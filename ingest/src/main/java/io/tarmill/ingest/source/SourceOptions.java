@@ -9,6 +9,7 @@ import java.util.Set;
  * What the words of a source mean, and how its files are reached.
  *
  * @param from {@code JOB} or {@code JOB:OUTPUT} if the source is a workspace, and else empty
+ * @param name what the source is called in the workspace, or empty if its address is to tell
  * @param conf Hadoop keys
  * @param headers for web servers, each as {@code NAME: VALUE}
  * @param connections how many files are fetched at once; 0 for what suits the kind of source
@@ -17,6 +18,7 @@ import java.util.Set;
 public record SourceOptions(
         Set<Switch> switches,
         String from,
+        String name,
         Map<String, String> conf,
         List<String> headers,
         int connections,
@@ -30,11 +32,12 @@ public record SourceOptions(
         AS_FILES,
         NESTED,
         ADD,
-        PRUNE
+        PRUNE,
+        KEEP_GONE
     }
 
     public static SourceOptions of(Switch... switches) {
-        return new SourceOptions(Set.of(switches), "", Map.of(), List.of(), 0, Map.of(), RetryTimes.USUAL);
+        return new SourceOptions(Set.of(switches), "", "", Map.of(), List.of(), 0, Map.of(), RetryTimes.USUAL);
     }
 
     public boolean has(Switch option) {

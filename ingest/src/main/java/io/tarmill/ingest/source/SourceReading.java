@@ -20,7 +20,6 @@ import io.tarmill.ingest.member.ReadPosition;
 import io.tarmill.ingest.naming.MemberFilter;
 import io.tarmill.ingest.naming.MemberName;
 import io.tarmill.store.TarmillException;
-import io.tarmill.store.fs.RawNames;
 import io.tarmill.store.fs.SlashPaths;
 import java.io.IOException;
 import java.io.InputStream;
@@ -44,9 +43,9 @@ public record SourceReading(
         return sourceOptions.has(option);
     }
 
-    /** Whether what has gone from the source is withdrawn. */
-    public boolean prunes() {
-        return has(SourceOptions.Switch.PRUNE) || source.kind() == Source.Kind.JOB;
+    /** Whether a part of this name gives inputs, if it is no archive. */
+    public boolean wants(Part part, MemberName name) {
+        return !part.special() && filter.takes(name) && !name.isMacCompanion();
     }
 
     public void throwIfStopped() {
@@ -77,21 +76,22 @@ public record SourceReading(
     /** Names the members of an archive. {@code part} has its key in the workspace. */
     public Function<String, MemberName> names(Part part, Archive archive, String scope) {
         if (archive instanceof SingleFile) {
-            return path -> filter.name(scope, SlashPaths.base(scope), path);
+            return path ->
+                    path.equals(part.name()) ? name(part, scope) : filter.name(scope, SlashPaths.base(scope), path);
         }
         return memberNames(part, scope);
     }
 
     /** The same for a tar or a zip. */
     public Function<String, MemberName> memberNames(Part part, String scope) {
-        String name = SlashPaths.base(source.kind().grows() ? RawNames.escape(part.name()) : scope);
+        String name = source.kind().grows() ? part.folder() : SlashPaths.base(scope);
         return path -> filter.name(part.key(), name, path);
     }
 
     /** Names a part that is no archive. */
     public MemberName name(Part part, String scope) {
         MemberName name = filter.name(scope, SlashPaths.base(scope), part.name());
-        return name.as(part.key(), name.name());
+        return name.as(part.key(), name.variant(part.nth()));
     }
 
     /**

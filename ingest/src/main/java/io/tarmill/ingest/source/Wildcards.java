@@ -47,7 +47,7 @@ final class Wildcards {
 
     private void search(String folder, int part) throws IOException {
         if (parts.get(part).equals(ANY_FOLDERS)) {
-            for (Storage.Item item : storage.list(folder)) {
+            for (Storage.Item item : Workspaces.leaveOut(storage, storage.list(folder))) {
                 if (matches(
                         item.path()
                                 .substring(folder.isEmpty() ? 0 : folder.length() + 1)
@@ -59,7 +59,7 @@ final class Wildcards {
             }
             return;
         }
-        for (Storage.Item child : storage.children(folder)) {
+        for (Storage.Item child : Workspaces.leaveOut(storage, storage.children(folder))) {
             if (!matches(SlashPaths.base(child.path()), part)) {
                 continue;
             }

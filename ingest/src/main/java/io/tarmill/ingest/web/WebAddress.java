@@ -10,7 +10,6 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -33,10 +32,6 @@ public final class WebAddress implements Serializable {
 
     /** Azure's, which are ordinary names unless there is a {@code sig} beside them. */
     private static final Pattern AZURE_SIGNING = Pattern.compile("(?is)s(e|t|p|v|r|pr|k\\w+)(=.*)?");
-
-    private static final Predicate<String> FORMERLY_SIGNING = AZURE_SIGNING
-            .asMatchPredicate()
-            .or(Pattern.compile("(?is)[^=]*auth.*").asMatchPredicate());
 
     private final HttpHost origin;
     private final String login;
@@ -85,18 +80,10 @@ public final class WebAddress implements Serializable {
         int mark = address.indexOf('?');
         String query = address.substring(mark < 0 ? address.length() : mark + 1);
         boolean azure = query.matches("(?is)(.*&)?sig=.*");
-        return digest(
-                query, parameter -> azure && AZURE_SIGNING.matcher(parameter).matches());
-    }
 
-    /** The digest by which older workspaces know this query. It leaves out more, such as skip and author. */
-    public String formerDigestOfQuery() {
-        return digest(query, FORMERLY_SIGNING);
-    }
-
-    private static String digest(String query, Predicate<String> alsoLeftOut) {
         String asked = Arrays.stream(query.split("&", -1))
-                .filter(SIGNING.asMatchPredicate().or(alsoLeftOut).negate())
+                .filter(SIGNING.asMatchPredicate().negate())
+                .filter(parameter -> !(azure && AZURE_SIGNING.matcher(parameter).matches()))
                 .collect(Collectors.joining("&"));
         return asked.isEmpty() ? "" : "?" + HexFormat.of().toHexDigits(Hashes.of(asked));
     }

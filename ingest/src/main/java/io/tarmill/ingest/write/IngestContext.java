@@ -1,16 +1,18 @@
 package io.tarmill.ingest.write;
 
 import io.tarmill.ingest.decode.CodecPool;
-import io.tarmill.ingest.history.KnownParts;
 import io.tarmill.ingest.history.SourceHistory;
 import io.tarmill.ingest.history.StoredSource;
 import io.tarmill.ingest.member.IngestOptions;
 import io.tarmill.ingest.source.SourceReading;
 import io.tarmill.store.catalog.Catalog;
+import io.tarmill.store.catalog.IngestState;
 import io.tarmill.store.journal.Lease;
 import io.tarmill.store.pack.PackNames;
 import io.tarmill.store.workspace.Workspace;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /**
@@ -40,8 +42,12 @@ public record IngestContext(
         return new MemberLoader(options(), codecs(), workspace.storage(), packNames::next);
     }
 
-    public KnownParts knownParts() {
-        return new KnownParts(catalog, history, stored.scope(), reading.source().kind());
+    /** The {@link IngestState#upstreams}, with this source's as it stands now. */
+    public Map<String, IngestState.Upstream> upstreams() {
+        Map<String, IngestState.Upstream> all = new TreeMap<>(catalog.state().upstreams());
+        all.put(stored.scope(), reading.source().upstream());
+        all.values().removeIf(IngestState.Upstream.DONE::equals);
+        return all;
     }
 
     /** The scopes of the workspace's other sources that are not read to their end. */

@@ -11,6 +11,7 @@ import io.tarmill.ingest.member.IngestItem;
 import io.tarmill.ingest.member.IngestOptions;
 import io.tarmill.ingest.member.Member;
 import io.tarmill.ingest.zip.ZipMembers;
+import io.tarmill.store.catalog.Input;
 import io.tarmill.store.fs.Spool;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.pack.Extent;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * thread needs its own.
  */
 public final class MemberLoader {
+    private static final String TOO_LARGE = "it is larger than the limit of ";
     private static final int SMALL = 4 << 20;
     private static final int SPOOLED_IN_MEMORY = 8 << 20;
 
@@ -82,9 +84,18 @@ public final class MemberLoader {
     }
 
     static IngestItem.Failed tooLarge(DraftInput draft, IngestOptions options) {
-        return new IngestItem.Failed(
-                draft,
-                "it is larger than the limit of " + Words.number(options.maxFileSize()) + " bytes (--max-file-size)");
+        return new IngestItem.Failed(draft, tooLarge(options));
+    }
+
+    /** Whether an input is on the same side of {@code --max-file-size} as when it was stored. */
+    public static boolean fits(Input input, IngestOptions options) {
+        return input.problem().contains(TOO_LARGE)
+                ? input.problem().endsWith(tooLarge(options))
+                : input.size() <= options.maxFileSize();
+    }
+
+    private static String tooLarge(IngestOptions options) {
+        return TOO_LARGE + Words.number(options.maxFileSize()) + " bytes (--max-file-size)";
     }
 
     /** The bzip2 decoder names bad data as such; anything else from it is no fault of the member, and is thrown. */

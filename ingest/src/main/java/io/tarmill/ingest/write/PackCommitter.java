@@ -19,6 +19,7 @@ import io.tarmill.store.pack.PackWriter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -48,7 +49,9 @@ public final class PackCommitter implements Closeable {
     private final Map<Integer, Input> inputs = new LinkedHashMap<>();
     private final Map<String, ReadPosition> marks = new LinkedHashMap<>();
     private final List<IngestItem.FileSeen> files = new ArrayList<>();
+    private final List<IngestItem.FileNamed> names = new ArrayList<>();
     private final List<String> packs = new ArrayList<>();
+    private final List<IngestItem.Moved> moves = new ArrayList<>();
     private @Nullable PackWriter pack;
     private @Nullable Future<?> committing;
     private int highest;
@@ -101,6 +104,14 @@ public final class PackCommitter implements Closeable {
         awaitCommit();
     }
 
+    /** Returns when the catalog has every input that has been written. */
+    public void commitInputs() throws IOException {
+        if (!inputs.isEmpty() || !moves.isEmpty()) {
+            beginCommit(false, "");
+        }
+        awaitCommit();
+    }
+
     /** Discards what has not been committed. */
     @Override
     public void close() throws IOException {
@@ -139,6 +150,10 @@ public final class PackCommitter implements Closeable {
             withdraw(input(withdrawn.number()));
         } else if (item instanceof IngestItem.FileSeen file) {
             files.add(file);
+        } else if (item instanceof IngestItem.FileNamed file) {
+            names.add(file);
+        } else if (item instanceof IngestItem.Moved move) {
+            moves.add(move);
         } else {
             take((IngestItem.Note) item);
         }
@@ -211,12 +226,19 @@ public final class PackCommitter implements Closeable {
                 List.copyOf(marks.values()),
                 source.scope(),
                 Checkpoint.encode(files),
-                unfinished));
+                unfinished,
+                Checkpoint.encodeNames(names),
+                source.whenGone()));
         Catalog.Batch batch = new Catalog.Batch(
                 List.copyOf(packs),
                 List.copyOf(inputs.values()),
-                new IngestState(unfinished.isEmpty(), error, memberNotes.snapshot()),
+                new IngestState(unfinished.isEmpty(), error, memberNotes.snapshot(), context.upstreams()),
                 checkpoint);
+        int[] toEnd = moves.stream()
+                .flatMapToInt(move -> Arrays.stream(move.numbers()))
+                .toArray();
+        moves.clear();
+        names.clear();
         PackWriter finished = pack;
         pack = null;
         packs.clear();
@@ -230,7 +252,7 @@ public final class PackCommitter implements Closeable {
                     finished.commit(checkpoint.getBytes(UTF_8));
                 }
             }
-            context.catalog().append(batch, context.lease());
+            context.catalog().append(batch, toEnd, context.lease());
             return null;
         });
     }

@@ -22,6 +22,7 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.commons.io.function.IOConsumer;
 
 /**
@@ -57,7 +58,9 @@ final class PieceIntake {
     /** Sends each piece as it comes, since a member can have any length, and returns what is left to send. */
     List<IngestItem> cut(MemberName name, Member member, IOConsumer<List<IngestItem>> sender) throws IOException {
         BitSet current = new BitSet();
+        IntStream.Builder inOrder = IntStream.builder();
         int[] replaced = {0};
+        boolean[] anyKept = {false};
         boolean trailer;
         try {
             trailer = reading.cut(name, member, piece -> {
@@ -66,8 +69,11 @@ final class PieceIntake {
                 List<IngestItem> items = new ArrayList<>();
                 if (isStored(piece, draft.supersedes())) {
                     current.set(draft.supersedes());
+                    inOrder.add(draft.supersedes());
+                    anyKept[0] = true;
                 } else {
                     current.set(draft.number());
+                    inOrder.add(draft.number());
                     replaced[0] |= draft.supersedes();
                     items.add(loader.load(draft, piece.asMember(), null));
                     items.addAll(piece.notes());
@@ -86,6 +92,9 @@ final class PieceIntake {
         List<IngestItem> items = withdraw(name.member(), current);
         if ((replaced[0] != 0 || !items.isEmpty()) && reading.source().kind() != Source.Kind.TABLE) {
             items.add(new IngestItem.Note(MemberNotes.Kind.DUPLICATE, MemberName.display(name.member())));
+        }
+        if (anyKept[0]) {
+            items.add(new IngestItem.Moved(inOrder.build().toArray()));
         }
         if (trailer) {
             items.add(new IngestItem.Note(MemberNotes.Kind.MEMBER_TRAILER, MemberName.display(name.member())));

@@ -13,6 +13,7 @@ import io.tarmill.ingest.member.ReadPosition;
 import io.tarmill.ingest.member.SourceDamage;
 import io.tarmill.ingest.naming.MemberName;
 import io.tarmill.ingest.naming.NameIndex;
+import io.tarmill.store.catalog.Input;
 import io.tarmill.store.fs.BulkInputStream;
 import io.tarmill.store.fs.Spool;
 import io.tarmill.text.Words;
@@ -92,6 +93,10 @@ public final class ZipMembers extends Members {
     }
 
     /** Whether a member's bytes threw this. Its message is then the input's problem. */
+    public static boolean isDamaged(Input input) {
+        return input.problem().startsWith(DAMAGED);
+    }
+
     public static boolean isDamage(IOException e) {
         return e instanceof ZipException && ExceptionText.of(e).startsWith(DAMAGED);
     }

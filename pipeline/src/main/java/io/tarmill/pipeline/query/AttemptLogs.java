@@ -9,7 +9,6 @@ import io.tarmill.store.job.Cause;
 import io.tarmill.store.job.Ledger;
 import io.tarmill.store.job.Origin;
 import io.tarmill.store.job.Outcome;
-import io.tarmill.store.job.ResultRef;
 import io.tarmill.store.job.SavedCheckpoint;
 import io.tarmill.store.job.Sequel;
 import io.tarmill.store.job.State;
@@ -58,12 +57,7 @@ public final class AttemptLogs {
             return "";
         }
         try {
-            for (Result.Part log : reader.read(new ResultRef(
-                            unit.number(),
-                            unit.name(),
-                            entry.origin().pack(),
-                            entry.origin().packSize()))
-                    .logs()) {
+            for (Result.Part log : reader.read(entry.ref(unit.name())).logs()) {
                 if (log.name().equals("stderr")) {
                     return new String(reader.members().bytes(log.extent()), UTF_8);
                 }
@@ -121,7 +115,7 @@ public final class AttemptLogs {
             return Optional.empty();
         }
         try {
-            Result result = reader.read(new ResultRef(unit.number(), unit.name(), origin.pack(), origin.packSize()));
+            Result result = reader.read(entry.ref(unit.name()));
             line("  command  " + result.command());
             for (Result.Part output : result.outputs()) {
                 line("  output   " + Words.printable(output.name()) + " ("

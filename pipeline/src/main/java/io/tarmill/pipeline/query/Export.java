@@ -183,8 +183,7 @@ public final class Export {
                         && !origin.equals(current)
                         && packs.contains(origin.pack())
                         && !job.ledger().wasFreed(attempt)) {
-                    String name = job.units().name(number);
-                    files.addAll(outputs(new ResultRef(number, name, origin.pack(), origin.packSize()), reader));
+                    files.addAll(outputs(attempt.ref(job.units().name(number)), reader));
                 }
             } catch (IOException e) {
                 // Damage to a result that counts no more must not stop an export. Its files stay, and are reported.

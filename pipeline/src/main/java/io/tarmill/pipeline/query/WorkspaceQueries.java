@@ -8,6 +8,7 @@ import io.tarmill.pipeline.request.Flag;
 import io.tarmill.pipeline.request.Observer;
 import io.tarmill.pipeline.request.Request;
 import io.tarmill.store.TarmillException;
+import io.tarmill.store.catalog.IngestState;
 import io.tarmill.store.catalog.Input;
 import io.tarmill.store.catalog.Unit;
 import io.tarmill.store.fs.Globs;
@@ -21,6 +22,7 @@ import io.tarmill.store.result.Result;
 import io.tarmill.store.result.ResultReader;
 import io.tarmill.store.workspace.Job;
 import io.tarmill.store.workspace.JobFolder;
+import io.tarmill.store.workspace.StoredShipments;
 import io.tarmill.store.workspace.Workspace;
 import io.tarmill.text.JobAddress;
 import io.tarmill.text.Words;
@@ -145,12 +147,14 @@ public final class WorkspaceQueries {
     /** Why the results, as they were read, are not those of today's code on the whole source. */
     public Optional<String> gaps() throws IOException {
         FileCounts counts = job().counts();
-        int stale = job().staleCount(spec().shipping().version());
+        int stale = job().stale(spec().shipping().version()).cardinality();
         boolean read = job().catalog().state().complete();
+        boolean upstreamDone = job().catalog().state().upstream() == IngestState.Upstream.DONE;
         return Optional.of("job " + address.job() + " has " + Words.number(counts.failed()) + " failed, "
                         + Words.number(counts.pending()) + " pending and " + Words.number(stale) + " stale"
-                        + (read ? "" : ", and its source is not read to its end"))
-                .filter(gaps -> !read || counts.failed() + counts.pending() + stale > 0);
+                        + (read ? "" : ", and its source is not read to its end")
+                        + (upstreamDone ? "" : ", and the job that gives its inputs was not done"))
+                .filter(gaps -> !read || !upstreamDone || counts.failed() + counts.pending() + stale > 0);
     }
 
     public Workspace workspace() {
@@ -252,8 +256,8 @@ public final class WorkspaceQueries {
                 || !request.storage(folder).children("").isEmpty()) {
             throw TarmillException.usage("--shipped needs --inputs, and an empty or new folder on this machine.");
         }
-        try (InputStream in =
-                workspace.storage().read(job().folder().shipment(spec.shipping().version()), 0, Storage.TO_END)) {
+        try (InputStream in = StoredShipments.open(
+                workspace.storage(), job().folder().shipment(spec.shipping().version()))) {
             return UnpackedShipment.unpack(in, Path.of(folder)).directory().toString();
         }
     }

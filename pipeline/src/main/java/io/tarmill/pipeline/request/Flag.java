@@ -29,7 +29,9 @@ public enum Flag {
     NESTED("", "Open the members that are archives too, up to 8 deep."),
     AS_FILES("", "Open no archive: each file is one input."),
     ADD("", "Put this source beside those that the workspace has, under its own name."),
-    PRUNE("", "Withdraw the inputs whose files have gone from the source."),
+    NAME("NAME", "What this source is called in the workspace. Default: the last part of its address."),
+    PRUNE("", "Take the files that have gone from the source out of the results. It is remembered."),
+    KEEP_GONE("", "Go on counting the files that have gone from the source. It is remembered."),
     HEADER("'NAME: VALUE'...", "A header for the source's web server. It is not stored."),
     CONNECTIONS("N", "Parts of a list or of braces that are fetched at once. Default: 4."),
     NO_SIGN_REQUEST("", "Read the source from a public bucket, without credentials."),
@@ -53,6 +55,7 @@ public enum Flag {
     FILES("PATH,......", "More files and folders to send to every machine."),
     ARCHIVES("FILE#NAME,......", "An archive to unpack once on each machine, with its bin first on PATH."),
     ENV("NAME=VALUE...", "A variable for the program."),
+    DEPENDS("PATH...", "A file or folder that the program reads where it lies. If it changes, the results are stale."),
     GROUP_BY(
             "stem|folder|REGEX",
             "Make one unit of the inputs that share a key. {} is the key, {*} the paths, {1} the first."),
@@ -100,7 +103,8 @@ public enum Flag {
     MAX_EXECUTORS("N", "The most executors on a cluster."),
 
     REDO("", "Run done files again too. This also lets the program change."),
-    REDO_STALE("", "Run those done files again that other code made. This also lets the program change."),
+    REDO_STALE("", "Run the stale files again, however long that takes. This also lets the program change."),
+    KEEP_STALE("", "Keep the stale results of done files, until the program's next change."),
     ONLY("GLOB...", "Only the files whose names match."),
     CAUSE("CAUSE...", "Only the files that failed with this cause."),
     GROUP("ID...", "Only the files in this group of failures, as `status` prints it."),

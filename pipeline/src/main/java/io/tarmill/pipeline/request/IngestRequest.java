@@ -8,6 +8,7 @@ import io.tarmill.ingest.member.IngestOptions;
 import io.tarmill.ingest.source.SourceOptions;
 import io.tarmill.ingest.web.RetryTimes;
 import io.tarmill.store.TarmillException;
+import io.tarmill.store.fs.SlashPaths;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -62,6 +63,11 @@ public record IngestRequest(String source, SourceOptions sourceOptions, IngestOp
     private static SourceOptions sourceOptions(Request request) {
         request.atMostOne(Flag.LIST, Flag.FROM);
         request.atMostOne(Flag.NESTED, Flag.AS_FILES);
+        request.atMostOne(Flag.PRUNE, Flag.KEEP_GONE);
+        String name = request.text(Flag.NAME).orElse("");
+        if (request.has(Flag.NAME) && (name.contains("/") || !SlashPaths.staysInside(name))) {
+            throw Request.refusal(Flag.NAME, name, "a name that a folder could have");
+        }
         int connections = request.count(Flag.CONNECTIONS, 1).orElse(0);
         if (connections > SourceOptions.MOST_CONNECTIONS) {
             throw Request.refusal(Flag.CONNECTIONS, "" + connections, "at most " + SourceOptions.MOST_CONNECTIONS);
@@ -78,6 +84,6 @@ public record IngestRequest(String source, SourceOptions sourceOptions, IngestOp
                 .filter(option -> request.has(Flag.valueOf(option.name())))
                 .collect(Collectors.toSet());
         return new SourceOptions(
-                switches, from, conf, request.all(Flag.HEADER), connections, System.getenv(), RetryTimes.USUAL);
+                switches, from, name, conf, request.all(Flag.HEADER), connections, System.getenv(), RetryTimes.USUAL);
     }
 }

@@ -4,8 +4,13 @@ import io.tarmill.exec.program.Program;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.catalog.Grouping;
 import io.tarmill.store.fs.Json;
+import io.tarmill.store.fs.RawNames;
+import io.tarmill.store.fs.SlashPaths;
+import io.tarmill.store.job.Dependencies;
 import io.tarmill.store.job.JobSpec;
 import io.tarmill.store.job.Recipe;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -45,10 +50,13 @@ public record ProcessRequest(
                 named ? Request.here() : old.directory(),
                 files,
                 archives,
+                request.has(Flag.DEPENDS) ? depends(request) : old.depends(),
                 python.orElse(recipe.kind() == Recipe.Kind.PYTHON ? old.pythonExe() : ""),
                 old.version(),
-                null,
-                python.isPresent() ? "" : old.foundPython());
+                python.isPresent() ? "" : old.foundPython(),
+                false,
+                Dependencies.NONE,
+                null);
         return new ProcessRequest(
                 recipe,
                 shipping,
@@ -56,6 +64,18 @@ public record ProcessRequest(
                 grouping(request, base.grouping()),
                 named,
                 reopening);
+    }
+
+    private static List<String> depends(Request request) {
+        List<String> paths = new ArrayList<>();
+        for (String given : request.all(Flag.DEPENDS)) {
+            Path path = RawNames.resolve(Path.of(Request.here()), given);
+            if (given.isEmpty() || !(Files.isRegularFile(path) || Files.isDirectory(path))) {
+                throw Request.refusal(Flag.DEPENDS, given, "a file or folder that is on this machine");
+            }
+            paths.add(SlashPaths.tidy(RawNames.text(path)));
+        }
+        return paths;
     }
 
     private static JobSpec defaults() {

@@ -15,7 +15,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A job's recipe as it is stored, compared and launched. */
@@ -42,7 +41,7 @@ public final class Recipes {
                 .toList();
     }
 
-    /** In a few words, how a storable recipe differs from the stored job's; nothing if it does not. */
+    /** In a few words, how a recipe is another program than the stored job's. Other values make it none. */
     public static Optional<String> difference(JobSpec stored, Recipe given, int batch) {
         int before = stored.limits().batch();
         // A command that takes appended paths and writes declared outputs does the same for a file, in a batch or not.
@@ -71,17 +70,8 @@ public final class Recipes {
             return Optional.of(stored.stdin() ? "--stdin" : "no --stdin");
         } else if (stored.pipefail() != given.pipefail()) {
             return Optional.of(stored.pipefail() ? "--pipefail" : "no --pipefail");
-        } else if (!stored.args().equals(given.args())) {
-            return Optional.of(
-                    stored.args().isEmpty()
-                            ? "no --arg"
-                            : stored.args().entrySet().stream()
-                                    .map(arg -> "--arg " + ShellWords.quote(arg.getKey() + "=" + arg.getValue()))
-                                    .collect(Collectors.joining(" ")));
         }
-        String names = String.join(", ", stored.env().keySet());
-        String env = names.isEmpty() ? "none" : "job.json has the values of " + names;
-        return stored.env().equals(given.env()) ? Optional.empty() : Optional.of("another --env (" + env + ")");
+        return Optional.empty();
     }
 
     public static Program program(Recipe recipe, JobSpec.Limits limits, @Nullable Grouping grouping, String pythonExe) {

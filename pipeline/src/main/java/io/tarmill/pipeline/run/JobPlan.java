@@ -1,6 +1,6 @@
 package io.tarmill.pipeline.run;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.tarmill.exec.os.Gpus;
 import io.tarmill.exec.program.Program;
@@ -13,8 +13,8 @@ import io.tarmill.pipeline.request.Recipes;
 import io.tarmill.pipeline.request.Reopening;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.catalog.Grouping;
-import io.tarmill.store.fs.Json;
 import io.tarmill.store.fs.Threads;
+import io.tarmill.store.job.Dependencies;
 import io.tarmill.store.job.JobSpec;
 import io.tarmill.store.job.Recipe;
 import io.tarmill.store.workspace.JobFolder;
@@ -29,7 +29,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,23 +54,32 @@ public record JobPlan(
             Shipment shipment = asked.namesProgram() || Files.isDirectory(directory)
                     ? Shipment.of(program, from.files(), from.archives(), directory)
                     : null;
-            JobSpec.UnshippedScript script =
-                    stored == null ? null : stored.shipping().script();
-            if (!asked.namesProgram()
-                    && shipment != null
-                    && shipment.items().isEmpty()
-                    && !reopening.retry()
-                    && !version(storable, shipment, script).equals(from.version())) {
-                // There were files, and now none is left: this is not the folder that the job came from.
+            JobSpec.Shipping before = stored == null ? from : stored.shipping();
+            ProgramVersion version = shipment == null
+                    ? null
+                    : ProgramVersion.of(program.with(recipe -> storable), shipment, asked, stored);
+            if (shipment == null
+                    || version == null
+                    || (!asked.namesProgram()
+                            && !reopening.retry()
+                            && hasLostAll(shipment, version, requireNonNull(stored), storable))) {
+                requireStoredProgram(requireNonNull(stored), storable, asked);
                 shipment = null;
+                version = new ProgramVersion(before.version(), before.dependencies());
             }
-            String digest = shipment == null ? "" : shipment.unshippedScript();
-            if (!digest.isEmpty()) {
-                script = new JobSpec.UnshippedScript(script == null ? digest : script.first(), digest);
-            }
-            String version = shipment == null ? from.version() : version(storable, shipment, script);
+            boolean keepsStale = reopening.kind() == Reopening.Kind.KEEP_STALE
+                    || (before.keepsStale() && before.version().equals(version.id()) && !reopening.redoesAll());
             JobSpec.Shipping shipping = new JobSpec.Shipping(
-                    from.directory(), from.files(), from.archives(), from.pythonExe(), version, script, python.found());
+                    from.directory(),
+                    from.files(),
+                    from.archives(),
+                    from.depends(),
+                    from.pythonExe(),
+                    version.id(),
+                    python.found(),
+                    keepsStale,
+                    version.dependencies(),
+                    before.script());
             JobSpec spec = new JobSpec(storable, shipping, asked.limits(), Map.of()).withGrouping(asked.grouping());
             return new JobPlan(aggregation.applyTo(spec, stored), program, shipment, reopening, python);
         } catch (IllegalArgumentException e) {
@@ -144,17 +152,34 @@ public record JobPlan(
                     + "  --job NAME    starts another job over the same inputs\n"
                     + "  --redo [--only GLOB]    runs done files again too");
         }
-        boolean allAgain = reopening.redo() && reopening.only().isEmpty();
-        if (!allAgain && !Set.copyOf(stored.outputNames()).equals(Set.copyOf(given.outputNames()))) {
+        if (!reopening.redoesAll() && !Set.copyOf(stored.outputNames()).equals(Set.copyOf(given.outputNames()))) {
             throw TarmillException.usage("the done files of job " + address.job() + " have the outputs "
                     + stored.outputNames() + ", so the others need the same. To have " + given.outputNames()
                     + ", run all files again with --redo, or start another --job.");
         }
     }
 
-    private static String version(Recipe recipe, Shipment shipment, JobSpec.@Nullable UnshippedScript script) {
-        String edited = script == null || script.latest().equals(script.first()) ? "" : script.latest();
-        byte[] identity = (Json.line(recipe) + shipment.version() + edited).getBytes(UTF_8);
-        return UUID.nameUUIDFromBytes(identity).toString().replace("-", "").substring(0, 12);
+    /** If there were files, and now none is left, this is not the folder that the job came from. */
+    private static boolean hasLostAll(Shipment shipment, ProgramVersion version, JobSpec stored, Recipe given) {
+        JobSpec.Shipping before = stored.shipping();
+        // Before format 3 they were not recorded, and only the version tells that there were some.
+        boolean hadFiles = !before.dependencies().shipped().isEmpty()
+                || (before.dependencies().equals(Dependencies.NONE)
+                        && before.script() == null
+                        && stored.recipe().equals(given)
+                        && version.dependencies().declared().isEmpty()
+                        && !version.id().equals(before.version()));
+        return hadFiles && shipment.items().isEmpty();
+    }
+
+    /** Without its files, no version can be made for a program that differs from the stored one. */
+    private static void requireStoredProgram(JobSpec stored, Recipe given, ProcessRequest asked) {
+        boolean same = stored.recipe().equals(given)
+                && stored.shipping().depends().equals(asked.shipping().depends());
+        if (!same && !asked.reopening().retry() && asked.reopening().kind() != Reopening.Kind.REDO) {
+            throw TarmillException.usage(
+                    "the program's files are not in " + stored.shipping().directory()
+                            + " on this machine, so it cannot be changed here. Name the program again, in a folder that has them.");
+        }
     }
 }

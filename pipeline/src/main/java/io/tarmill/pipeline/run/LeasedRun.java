@@ -30,14 +30,27 @@ import io.tarmill.text.JobAddress;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** The part of a run that holds the job's lease. */
-record LeasedRun(RunContext context, JobFolder folder, Lease lease, JobSpec spec, SparkEngine engine) {
+/**
+ * The part of a run that holds the job's lease.
+ *
+ * @param before the job as the last run left it; {@code spec} if there was none
+ * @param leaving the inputs that the ingest is going to withdraw
+ */
+record LeasedRun(
+        RunContext context,
+        JobFolder folder,
+        Lease lease,
+        JobSpec before,
+        JobSpec spec,
+        BitSet leaving,
+        SparkEngine engine) {
     private static final long ROWS_POLL_MILLIS = 20;
 
     /** The {@code plan} is run on the pending units among the {@code chosen}. */
@@ -72,12 +85,14 @@ record LeasedRun(RunContext context, JobFolder folder, Lease lease, JobSpec spec
                 }
                 context.control().throwIfInterrupted();
                 // Before the new program is stored: a crash in between must not leave old results under it.
-                if (plan.isPresent()) {
-                    plan.get().reopening().apply(job, lease, spec.shipping().version(), observer);
+                Optional<StaleResults> stale = plan.map(planned ->
+                        new StaleResults(job, before, planned, job.units().containing(leaving)));
+                if (stale.isPresent()) {
+                    stale.get().apply(lease, observer);
                 }
                 folder.save(spec);
                 ProgressReader progress = new ProgressReader(job, inputs, engine.poolAddress(), scans);
-                RunResult result = work(job, inputs, progress, plan, aggregator, chosen);
+                RunResult result = work(job, inputs, progress, stale, aggregator, chosen);
                 if (aggregator == null) {
                     reports.restore();
                 }
@@ -107,7 +122,7 @@ record LeasedRun(RunContext context, JobFolder folder, Lease lease, JobSpec spec
             Job job,
             GrowingCatalog inputs,
             ProgressReader progress,
-            Optional<JobPlan> plan,
+            Optional<StaleResults> stale,
             @Nullable Aggregator aggregator,
             IntPredicate chosen)
             throws IOException {
@@ -123,11 +138,16 @@ record LeasedRun(RunContext context, JobFolder folder, Lease lease, JobSpec spec
             if (fleet != null) {
                 fleet.follow(() -> progress.demand(engine, context), context::giveUpLaunching);
             }
-            if (plan.isPresent()) {
+            List<String> changed = List.of();
+            if (stale.isPresent()) {
                 Optional.ofNullable(aggregator).ifPresent(live -> live.follow(progress::activity));
-                process(job, inputs, plan.get(), progress, chosen);
+                changed = process(job, inputs, stale.get(), progress, chosen);
             }
             TarmillException failure = inputs.await().orElse(null);
+            if (failure == null && !inputs.isGrowing()) {
+                // Another process may have changed the inputs since ours were read.
+                job.catalog().refresh();
+            }
             progress.aggregating();
             if (fleet != null) {
                 fleet.store();
@@ -135,8 +155,14 @@ record LeasedRun(RunContext context, JobFolder folder, Lease lease, JobSpec spec
             List<String> warnings = new ArrayList<>();
             if (aggregator == null
                     || !control.unlessInterrupted(() -> warnings.addAll(aggregator.finish()), aggregator::close)) {
-                return context.ending(
-                        job, fleet == null ? failure : fleet.failure().orElse(failure), List.of(), List.of(), "");
+                return unlessChanged(
+                        context.ending(
+                                job,
+                                fleet == null ? failure : fleet.failure().orElse(failure),
+                                List.of(),
+                                List.of(),
+                                ""),
+                        changed);
             }
             Damage left = folder.damage();
             if (left.aggregates()) {
@@ -145,12 +171,24 @@ record LeasedRun(RunContext context, JobFolder folder, Lease lease, JobSpec spec
             List<String> aggregates = Reducers.byFile(spec.reducers()).keySet().stream()
                     .map(output -> shown("aggregate/" + output))
                     .toList();
-            return context.ending(job, failure, aggregates, warnings, shown(""));
+            return unlessChanged(context.ending(job, failure, aggregates, warnings, shown("")), changed);
         }
     }
 
-    private void process(Job job, GrowingCatalog inputs, JobPlan planned, ProgressReader progress, IntPredicate chosen)
+    private static RunResult unlessChanged(RunResult result, List<String> changed) {
+        return changed.isEmpty()
+                ? result
+                : result.overtaken(
+                        changed.get(0) + " changed while the program was running, so the results are stale",
+                        result.status(),
+                        changed);
+    }
+
+    /** Returns the files that the program depends on and that changed meanwhile. */
+    private List<String> process(
+            Job job, GrowingCatalog inputs, StaleResults stale, ProgressReader progress, IntPredicate chosen)
             throws IOException {
+        JobPlan planned = stale.plan();
         Observer observer = context.observer();
         if (planned.shipment() == null) {
             observer.note("the program's files are not in " + spec.shipping().directory()
@@ -176,8 +214,14 @@ record LeasedRun(RunContext context, JobFolder folder, Lease lease, JobSpec spec
                 request.pool().isPresent() ? null : request.gpus().orElse(null),
                 Recipes.credentials(planned.program()));
         String hint = engine.noExecutorHint(context.address());
-        ProcessStage.Setting setting =
-                new ProcessStage.Setting(engine, request.isAlone(), chosen, hint, observer::note, observer::detail);
+        ProcessStage.Setting setting = new ProcessStage.Setting(
+                engine,
+                request.isAlone(),
+                chosen.and(unit -> !stale.leaving().get(unit)),
+                stale.reuse(),
+                hint,
+                observer::note,
+                observer::detail);
         context.tellOfPool(engine);
         ProcessStage stage = new ProcessStage(job, spec.limits(), assignment, lease, setting);
         progress.processing(stage);
@@ -188,7 +232,10 @@ record LeasedRun(RunContext context, JobFolder folder, Lease lease, JobSpec spec
         while (inputs.isGrowing() && !folder.workspace().damage().packs().isEmpty()) {
             Threads.sleep(RunContext.TICK_MILLIS);
         }
-        stage.run(inputs::isGrowing).ifPresent(context.control()::stop);
+        int slices = job.ledger().origins().size();
+        DependencyWatch watch = new DependencyWatch(folder, planned, observer);
+        stage.run(inputs::isGrowing, watch::look).ifPresent(context.control()::stop);
+        return job.ledger().origins().size() > slices ? watch.finish() : List.of();
     }
 
     private void warnOfCheckpoints(Job job) {

@@ -1,7 +1,10 @@
 package io.tarmill.pipeline.run;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import io.tarmill.aggregate.report.JobStatus;
+import io.tarmill.aggregate.report.Reports;
 import io.tarmill.ingest.Ingest;
 import io.tarmill.pipeline.query.WorkspaceQueries;
 import io.tarmill.pipeline.request.AggregateRequest;
@@ -15,15 +18,22 @@ import io.tarmill.pipeline.request.SparkRequest;
 import io.tarmill.pipeline.request.Stage;
 import io.tarmill.pipeline.spark.SparkEngine;
 import io.tarmill.store.TarmillException;
+import io.tarmill.store.catalog.Catalog;
+import io.tarmill.store.catalog.Units;
 import io.tarmill.store.fs.Storage;
+import io.tarmill.store.fs.Threads;
 import io.tarmill.store.job.JobSpec;
+import io.tarmill.store.job.Ledger;
 import io.tarmill.store.journal.Lease;
+import io.tarmill.store.workspace.Job;
 import io.tarmill.store.workspace.JobFolder;
 import io.tarmill.store.workspace.Workspace;
 import io.tarmill.text.JobAddress;
 import java.io.IOException;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Future;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +67,32 @@ public final class Run {
 
     /** Leaves all units but the {@code chosen} pending. */
     public RunResult execute(IntPredicate chosen) throws IOException {
+        RunResult result = execute(context, request, chosen);
+        if (result.changedInUse().isEmpty()
+                || context.has(Stage.RETRY)
+                || result.sourceFailure() != null
+                || !context.control().reason().isEmpty()
+                || !SparkRequest.of(request).isAlone()) {
+            return result;
+        }
+        // The usual rule for stale results decides, and a second change shows that the program itself writes the file.
+        List<Stage> stages =
+                context.stages().stream().filter(stage -> stage != Stage.INGEST).toList();
+        try {
+            return execute(
+                    new RunContext(stages, context.address(), context.observer(), context.control()),
+                    request.without(Flag.REDO).without(Flag.REDO_STALE).without(Flag.ONLY),
+                    chosen);
+        } catch (TarmillException e) {
+            if (!e.isUsage()) {
+                throw e;
+            }
+            context.observer().note(String.valueOf(e.getMessage()));
+            return result;
+        }
+    }
+
+    private RunResult execute(RunContext context, Request request, IntPredicate chosen) throws IOException {
         JobAddress address = context.address();
         Storage storage = request.storage(address.work());
         boolean ingests = context.has(Stage.INGEST);
@@ -75,6 +111,12 @@ public final class Run {
                 ? Optional.of(JobPlan.of(ProcessRequest.of(request, stored, retries), folding, stored, address))
                 : Optional.empty();
         JobSpec spec = plan.map(JobPlan::spec).orElseGet(() -> folding.applyTo(requireNonNull(stored), stored));
+        // Beside the listing of the source.
+        Future<Optional<Ledger>> ledger = Threads.start(
+                "ledger",
+                () -> plan.isEmpty() || stored == null
+                        ? Optional.empty()
+                        : readable(requireNonNull(existing).job(address.job())));
         try (Ingest ingest = ingests ? IngestRequest.of(source, request).open() : null;
                 SparkEngine engine = new SparkEngine(
                         SparkRequest.of(request),
@@ -93,28 +135,72 @@ public final class Run {
             if (plan.isPresent() && engine.runsHere()) {
                 plan.get().check(engine.request().scratch().orElse(null), engine.gpus());
             }
-            JobFolder folder = checkedFolder(storage, existing, Optional.ofNullable(ingest));
+            Optional<Ingest.Outlook> outlook = compare(existing, Optional.ofNullable(ingest));
+            BitSet leaving = outlook.map(Ingest.Outlook::leaving).orElseGet(BitSet::new);
+            JobFolder folder = open(storage, existing);
+            if (plan.isPresent() && stored != null) {
+                plan.get().refuseOtherGrouping(stored, folder);
+                Optional<Ledger> read = Threads.result(ledger);
+                if (read.isPresent()) {
+                    Catalog catalog = outlook.isPresent()
+                            ? outlook.get().catalog()
+                            : folder.workspace().catalog();
+                    Job job = new Job(folder, catalog, Units.of(catalog, spec.grouping()), read.get());
+                    BitSet renamed = outlook.map(Ingest.Outlook::renamed).orElseGet(BitSet::new);
+                    new StaleResults(job, stored, plan.get(), job.units().containing(leaving))
+                            .requireAnswer(job.units().containing(renamed), engine.slotsExpected());
+                }
+            }
+            RunResult result;
             try (Lease lease = folder.lease(context.observer()::note)) {
                 if (!folder.spec().equals(Optional.ofNullable(stored))) {
                     throw TarmillException.storage("another run has just changed the job. Run the same command again.");
                 }
-                if (plan.isPresent() && stored != null) {
-                    plan.get().refuseOtherGrouping(stored, folder);
-                }
-                return new LeasedRun(context, folder, lease, spec, engine)
+                withdrawReports(folder, outlook);
+                result = new LeasedRun(context, folder, lease, requireNonNullElse(stored, spec), spec, leaving, engine)
                         .run(Optional.ofNullable(ingest), plan, folding, chosen);
             }
+            return unlessOvertaken(result, folder);
         }
     }
 
-    /** The last refusals, and then the first change: the workspace is made if there is none. */
-    private JobFolder checkedFolder(Storage storage, @Nullable Workspace existing, Optional<Ingest> ingest)
-            throws IOException {
-        ingest.ifPresent(reader -> context.control().onStop(why -> reader.stop()));
-        if (ingest.isPresent() && existing != null) {
-            context.observer().detail("checking that " + Ingest.shown(source) + " is the workspace's own source");
-            ingest.get().check(existing);
+    /** An ingest passes over the jobs that are running, so each has to look once it has let go of its lease. */
+    private RunResult unlessOvertaken(RunResult result, JobFolder folder) throws IOException {
+        if (context.control().isInterrupted()
+                || !Reports.predate(folder.workspace().catalog(), folder)) {
+            return result;
         }
+        OutdatedReports.correct(folder, context.address(), context.observer());
+        return result.overtaken(
+                "another run has changed the inputs",
+                JobStatus.of(folder.read(), context.address(), null),
+                result.changedInUse());
+    }
+
+    private void withdrawReports(JobFolder folder, Optional<Ingest.Outlook> outlook) throws IOException {
+        if (outlook.filter(Ingest.Outlook::anyChange).isPresent()) {
+            OutdatedReports.withdraw(folder.workspace(), context.observer());
+        }
+    }
+
+    /** Nothing if damage has to be mended first. */
+    private static Optional<Ledger> readable(JobFolder folder) throws IOException {
+        return folder.damage().journal() || folder.workspace().damage().journal()
+                ? Optional.empty()
+                : Optional.of(folder.ledger());
+    }
+
+    private Optional<Ingest.Outlook> compare(@Nullable Workspace existing, Optional<Ingest> ingest) {
+        ingest.ifPresent(reader -> context.control().onStop(why -> reader.stop()));
+        if (ingest.isEmpty() || existing == null) {
+            return Optional.empty();
+        }
+        context.observer().detail("comparing " + Ingest.shown(source) + " with what the workspace holds");
+        return ingest.get().check(existing);
+    }
+
+    /** The workspace is made if there is none. */
+    private JobFolder open(Storage storage, @Nullable Workspace existing) throws IOException {
         context.control().throwIfInterrupted();
         Workspace workspace = existing != null ? existing : Workspace.openOrCreate(storage, Ingest.shown(source));
         return workspace.job(context.address().job());
@@ -130,8 +216,10 @@ public final class Run {
             if (engine != null && Installation.isInsideCluster()) {
                 engine.get();
             }
-            IngestOnlyRun run =
-                    new IngestOnlyRun(context, checkedFolder(storage, existing, Optional.of(ingest)), ingest);
+            Optional<Ingest.Outlook> outlook = compare(existing, Optional.of(ingest));
+            JobFolder folder = open(storage, existing);
+            withdrawReports(folder, outlook);
+            IngestOnlyRun run = new IngestOnlyRun(context, folder, ingest);
             return engine == null ? run.alone() : run.shared(engine);
         }
     }

@@ -55,7 +55,7 @@ record RunContext(List<Stage> stages, JobAddress address, Observer observer, Sto
         }
         boolean left = !status.ingestComplete() || (!stages.equals(List.of(Stage.INGEST)) && status.pending() > 0);
         String halted = left || control.isInterrupted() ? control.reason() : "";
-        return new RunResult(stages, status, halted, failure, aggregates, warnings, reports);
+        return new RunResult(stages, status, halted, failure, aggregates, warnings, reports, List.of());
     }
 
     private static String whyNoInputs(Catalog catalog) {

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param aggregates the addresses of the aggregates that are up to date
  * @param warnings the guesses in those aggregates that the data did not confirm
  * @param reports the address of the folder with the reports; empty if they were not made
+ * @param changedInUse the files that the program depends on and that changed while it ran
  */
 public record RunResult(
         List<Stage> stages,
@@ -22,7 +23,8 @@ public record RunResult(
         @Nullable TarmillException sourceFailure,
         List<String> aggregates,
         List<String> warnings,
-        String reports) {
+        String reports,
+        List<String> changedInUse) {
 
     /** What the exit code says. */
     public enum Completion {
@@ -39,17 +41,22 @@ public record RunResult(
     public Completion completion() {
         if (sourceFailure != null) {
             return Completion.SOURCE_FAILED;
-        } else if (!halted.isEmpty()) {
+        } else if (!halted.isEmpty() || status.upstream().equals("unfinished")) {
             return Completion.HALTED;
         } else if (onlyIngested()) {
             boolean badInputs =
                     status.failures().stream().anyMatch(group -> group.retry().isEmpty());
-            return badInputs ? Completion.SOME_FAILED : Completion.DONE;
+            return badInputs || !status.upstream().isEmpty() ? Completion.SOME_FAILED : Completion.DONE;
         } else if (!status.ingestComplete()) {
             return status.ingestError().isEmpty() ? Completion.HALTED : Completion.SOURCE_FAILED;
         }
-        return status.pending() > 0
-                ? Completion.HALTED
-                : status.failed() > 0 ? Completion.SOME_FAILED : Completion.DONE;
+        boolean someFailed = status.failed() > 0 || !status.upstream().isEmpty();
+        return status.pending() > 0 ? Completion.HALTED : someFailed ? Completion.SOME_FAILED : Completion.DONE;
+    }
+
+    /** The same, for a run whose results turn out not to be the last word. */
+    RunResult overtaken(String why, JobStatus now, List<String> changed) {
+        return new RunResult(
+                stages, now, halted.isEmpty() ? why : halted, sourceFailure, aggregates, warnings, reports, changed);
     }
 }

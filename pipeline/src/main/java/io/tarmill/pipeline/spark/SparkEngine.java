@@ -121,6 +121,14 @@ public final class SparkEngine implements Supplier<JavaSparkContext>, AutoClosea
         return slotsHere;
     }
 
+    /** How many slots the run is known to get: this machine's, and one for each worker or executor that it may start. */
+    public int slotsExpected() {
+        int started = request.launches().commands().isEmpty()
+                ? request.maxExecutors().or(request::minExecutors).orElse(0)
+                : request.launches().mostWorkers();
+        return Math.max(slotsHere + started, 1);
+    }
+
     public @Nullable String poolAddress() {
         return pool == null ? null : pool.toString();
     }

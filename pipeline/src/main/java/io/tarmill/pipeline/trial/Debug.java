@@ -26,6 +26,7 @@ import io.tarmill.store.job.SavedCheckpoint;
 import io.tarmill.store.pack.PackReader;
 import io.tarmill.store.result.CheckpointPack;
 import io.tarmill.store.workspace.Job;
+import io.tarmill.store.workspace.StoredShipments;
 import io.tarmill.text.Words;
 import java.io.IOException;
 import java.io.InputStream;
@@ -64,7 +65,8 @@ public record Debug(String work, Request request, Observer observer) {
             }
             try (InputStream shipment = plan.shipment() != null
                     ? shipped.open()
-                    : storage.read(job.folder().shipment(stored.shipping().version()), 0, Storage.TO_END)) {
+                    : StoredShipments.open(
+                            storage, job.folder().shipment(stored.shipping().version()))) {
                 DebugAttempt.Materials materials = new DebugAttempt.Materials(
                         plan.program(),
                         shipment,

@@ -52,7 +52,7 @@ final class TrialReport {
 
     String text() throws IOException {
         List<Result> results = new ArrayList<>();
-        for (ResultRef ref : job.results(1, Integer.MAX_VALUE)) {
+        for (ResultRef ref : job.results().toList()) {
             results.add(reader.read(ref));
         }
         List<Job.Failure> failures =

@@ -27,6 +27,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -105,10 +106,11 @@ class StorageFaultsTest {
 
     private static void resume(String where) throws Exception {
         releaseLeases();
-        List<ResultRef> recorded = Workspace.find(real).isEmpty() ? List.of() : stored().results(1, 9);
+        List<ResultRef> recorded =
+                Workspace.find(real).isEmpty() ? List.of() : stored().results().toList();
         assertThat(run(context(), real).status().state()).as(where).isEqualTo("done");
         assertExact(where);
-        assertThat(stored().results(1, 9)).as(where).containsAll(recorded);
+        assertThat(stored().results().toList()).as(where).containsAll(recorded);
         assertThat(Verify.of(Workspace.open(real)).damaged()).as(where).isEmpty();
     }
 
@@ -133,7 +135,7 @@ class StorageFaultsTest {
             ingest.check(workspace);
             JobFolder job = workspace.job(address.job());
             try (Lease lease = job.lease(note -> {})) {
-                return new LeasedRun(context, job, lease, plan.spec(), engine)
+                return new LeasedRun(context, job, lease, plan.spec(), plan.spec(), new BitSet(), engine)
                         .run(Optional.of(ingest), Optional.of(plan), AggregateRequest.of(REQUEST), number -> true);
             }
         }

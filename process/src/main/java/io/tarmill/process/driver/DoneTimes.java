@@ -19,7 +19,7 @@ final class DoneTimes {
 
     DoneTimes(Job job) {
         ledger = job.ledger();
-        int[] done = job.numbers(State.DONE).toArray();
+        int[] done = job.inState(State.DONE).stream().toArray();
         int step = done.length / SAMPLE + 1;
         for (int i = 0; i < done.length; i += step) {
             ledger.deciding(done[i]).ifPresent(entry -> add(millisOf(entry.outcome()), step));

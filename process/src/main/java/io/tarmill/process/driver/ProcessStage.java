@@ -26,6 +26,8 @@ import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import org.apache.commons.io.function.IORunnable;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +48,7 @@ public final class ProcessStage {
      *
      * @param alone whether this JVM is the only executor that there will ever be
      * @param chosen the inputs that may run at all
+     * @param reuse is given the units that have become ready, and settles those that need no call
      * @param noExecutorHint what to check if no executor comes
      * @param notes for what the user should hear unasked
      * @param details for what {@code --verbose} adds
@@ -54,6 +57,7 @@ public final class ProcessStage {
             Supplier<JavaSparkContext> spark,
             boolean alone,
             IntPredicate chosen,
+            Consumer<int[]> reuse,
             String noExecutorHint,
             Consumer<String> notes,
             Consumer<String> details) {}
@@ -92,9 +96,10 @@ public final class ProcessStage {
      * Blocks until no file is pending, or the run is halted.
      *
      * @param moreInputs whether the catalog may still grow
+     * @param meanwhile is called often while files are running
      * @return why it was halted, if it was
      */
-    public Optional<String> run(BooleanSupplier moreInputs) throws IOException {
+    public Optional<String> run(BooleanSupplier moreInputs, IORunnable meanwhile) throws IOException {
         SparkTasks tasks = new SparkTasks(setting.spark());
         try {
             long nextRound = 0;
@@ -107,6 +112,9 @@ public final class ProcessStage {
                 }
                 tasks.topUp(planner.tasksWanted(), planner.anyAtWork(), now());
                 if (now() >= nextRound) {
+                    if (planner.anyAtWork()) {
+                        meanwhile.run();
+                    }
                     round(more);
                     nextRound = now() + (planner.anySuccess() ? 1000 : 100);
                 }
@@ -185,9 +193,15 @@ public final class ProcessStage {
     }
 
     private void queueNewInputs() {
-        for (int ready = job.units().ready(); queued < ready; queued++) {
-            int unit = job.units().readyAfter(queued);
-            if (setting.chosen().test(unit)) {
+        int ready = job.units().ready();
+        if (queued < ready) {
+            int[] units = IntStream.range(queued, ready)
+                    .map(job.units()::readyAfter)
+                    .filter(setting.chosen())
+                    .toArray();
+            queued = ready;
+            setting.reuse().accept(units);
+            for (int unit : units) {
                 limit.saw(unit);
                 planner.add(unit);
             }

@@ -66,7 +66,7 @@ final class RunRequests {
     private void cancelUnlessInHand(List<Integer> units) throws IOException {
         Set<Integer> inHand =
                 planner.inHand().stream().flatMap(call -> call.files().stream()).collect(Collectors.toSet());
-        job.folder().workspace().raiseFormat(Cause.CANCELLED.format());
+
         for (int unit : units) {
             if (!inHand.contains(unit) && job.state(unit) == State.PENDING) {
                 Outcome outcome = Outcome.unmeasured(unit, Cause.CANCELLED, StopReason.CANCELLED.words, Sequel.PLAIN);

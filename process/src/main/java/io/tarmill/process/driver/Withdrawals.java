@@ -28,7 +28,7 @@ public final class Withdrawals {
      *
      * @param only the patterns of a redo; none means all
      * @param from for a cut of the catalog, the first number that was lost; 0 for a redo
-     * @param staleFor if given, only the done files that another version of the program made
+     * @param staleFor set where format 2 recorded a {@code --redo-stale}, which the versions of the results now replace
      */
     record Withdrawal(
             long epoch,
@@ -41,8 +41,8 @@ public final class Withdrawals {
     private Withdrawals() {}
 
     /** Makes the matching files pending, and returns how many had been run. */
-    public static int redo(Job job, long epoch, List<String> only, @Nullable String staleFor) throws IOException {
-        return add(job, new Withdrawal(epoch, only, 0, staleFor));
+    public static int redo(Job job, long epoch, List<String> only) throws IOException {
+        return add(job, new Withdrawal(epoch, only, 0, null));
     }
 
     /** Applies the cuts that this job has not heard of, and all earlier withdrawals if the ledger may lack some. */
@@ -50,7 +50,7 @@ public final class Withdrawals {
         List<Withdrawal> stored = stored(job);
         long generation = job.ledger().generation();
         for (Withdrawal withdrawal : stored) {
-            if (ledgerWasMended || withdrawal.epoch() > generation) {
+            if (withdrawal.staleFor() == null && (ledgerWasMended || withdrawal.epoch() > generation)) {
                 apply(job, withdrawal);
             }
         }
@@ -69,7 +69,7 @@ public final class Withdrawals {
 
     private static int apply(Job job, Withdrawal withdrawal) throws IOException {
         Predicate<String> only = Globs.orAll(withdrawal.only());
-        String staleFor = withdrawal.staleFor();
+
         // Any group may have had a member among the inputs that a cut lost.
         int[] chosen = IntStream.rangeClosed(
                         job.units().areGroups() ? 1 : Math.max(withdrawal.from(), 1),
@@ -79,25 +79,20 @@ public final class Withdrawals {
                         .filter(entry ->
                                 PackNames.epochOf(entry.origin().pack()).orElse(0) < withdrawal.epoch())
                         .isPresent())
-                .filter(file -> file > job.units().size()
-                        || (job.units().counts(file) && only.test(job.units().name(file)))
-                        || withdrawal.from() > 0)
+                .filter(file ->
+                        file > job.units().size() || only.test(job.units().name(file)) || withdrawal.from() > 0)
                 .toArray();
         Map<Integer, ResumePoint> points = job.ledger().resumePoints();
-        List<Integer> begun = Arrays.stream(chosen)
-                .filter(points::containsKey)
-                .filter(file -> !job.ledger().resumePoint(file).version().equals(staleFor))
-                .boxed()
-                .toList();
+        List<Integer> begun =
+                Arrays.stream(chosen).filter(points::containsKey).boxed().toList();
+
         if (!begun.isEmpty()) {
             job.ledger().startOver(begun);
         }
-        int[] files = Arrays.stream(chosen)
-                .filter(file -> staleFor == null || job.isStale(file, staleFor))
-                .toArray();
-        job.ledger().reopen(Arrays.stream(files));
+        // Those that count no more go too, or their results would count again when their files come back.
+        job.ledger().reopen(Arrays.stream(chosen));
         job.ledger().flush();
-        return files.length;
+        return (int) Arrays.stream(chosen).filter(job.units()::counts).count();
     }
 
     private static List<Withdrawal> stored(Job job) throws IOException {

@@ -14,6 +14,7 @@ import io.tarmill.process.protocol.WorkerFiles;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.fs.Threads;
 import io.tarmill.store.journal.LeaseHolder;
+import io.tarmill.store.workspace.StoredShipments;
 import io.tarmill.text.Words;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -296,7 +297,7 @@ public final class ExecutorAgent implements SliceRun.Reporter {
     private synchronized Launcher launcher(Assignment job, Storage storage) throws IOException {
         if (launcher == null) {
             String scratch = System.getenv().getOrDefault(Assignment.SCRATCH_VARIABLE, job.scratch());
-            try (InputStream shipment = new BufferedInputStream(storage.read(job.shipment(), 0, Storage.TO_END))) {
+            try (InputStream shipment = new BufferedInputStream(StoredShipments.open(storage, job.shipment()))) {
                 launcher = new Launcher(
                         job.program(),
                         shipment,

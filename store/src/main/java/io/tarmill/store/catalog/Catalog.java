@@ -2,6 +2,7 @@ package io.tarmill.store.catalog;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tarmill.store.fs.Hashes;
 import io.tarmill.store.fs.Json;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.journal.Journal;
@@ -14,6 +15,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +23,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
 
@@ -31,6 +32,7 @@ import org.apache.commons.io.function.Uncheck;
  */
 public final class Catalog {
     private static final int BATCH = 1;
+    private static final int MOVE = 2;
 
     // The flags of an input.
     private static final int SUFFIXED = 1;
@@ -43,10 +45,12 @@ public final class Catalog {
     private final BitSet superseded = new BitSet();
     private final BitSet bad = new BitSet();
     private final BitSet rows = new BitSet();
+    private final InputOrder order = new InputOrder();
     /** For each input, its record in the upper half and its position there in the lower. */
     private long[] places = new long[1024];
 
     private int size;
+    private long largest;
     private String state = "";
 
     /**
@@ -71,9 +75,19 @@ public final class Catalog {
 
     /** Stores a batch for good, and only then shows it. */
     public void append(Batch batch, Lease lease) throws IOException {
+        append(batch, new int[0], lease);
+    }
+
+    /** In the same step, the {@code moved} inputs go to the end of the order, one after the other. */
+    public void append(Batch batch, int[] moved, Lease lease) throws IOException {
         synchronized (journal) {
-            byte[] record = encode(batch);
-            journal.append(List.of(record), lease, () -> apply(record));
+            List<byte[]> both = new ArrayList<>(List.of(encode(batch)));
+            if (moved.length > 0) {
+                Encoder move = new Encoder().number(MOVE);
+                InputOrder.write(moved, move);
+                both.add(move.toBytes());
+            }
+            journal.append(both, lease, () -> both.forEach(this::apply));
         }
     }
 
@@ -99,7 +113,27 @@ public final class Catalog {
 
     /** The inputs that count, in order. */
     public Stream<Input> inputs() {
-        return IntStream.rangeClosed(1, size()).filter(this::counts).mapToObj(this::get);
+        return Arrays.stream(order()).mapToObj(this::get);
+    }
+
+    /** Their numbers. */
+    public synchronized int[] order() {
+        return order.sorted(counting());
+    }
+
+    /** Stands for the inputs that count, their order, and whether they are all that there should be. */
+    public synchronized String fingerprint() {
+        IngestState now = state();
+        long hash = Hashes.of(now.complete() + " " + now.upstream());
+        for (int number : order()) {
+            hash = Hashes.then(hash, number);
+        }
+        return HexFormat.of().toHexDigits(hash);
+    }
+
+    /** No input has more bytes. */
+    public synchronized long largest() {
+        return largest;
     }
 
     public synchronized IngestState state() {
@@ -204,12 +238,12 @@ public final class Catalog {
      * Passes over what {@link #decode} reads after the problem, and returns the flags. Opening a catalog need not make
      * the strings.
      */
-    private static int skipNameAndExtent(Decoder in) {
+    private int skipNameAndExtent(Decoder in) {
         in.skipBytes();
         int flags = in.integer();
         in.skipBytes();
         if (in.optional() >= 0) {
-            Extent.read("", in);
+            largest = Math.max(largest, Extent.read("", in).size());
         }
         return flags;
     }
@@ -224,9 +258,14 @@ public final class Catalog {
 
     private synchronized void apply(byte[] record) {
         Decoder in = new Decoder(record);
-        if (in.number() != BATCH) {
+        int type = in.integer();
+        if (type == MOVE) {
+            order.read(in);
+            return;
+        } else if (type != BATCH) {
             throw FormatVersions.tooNew("the catalog");
         }
+        int before = size;
         state = in.text();
         checkpoints.add(in.text());
         List<String> packs = readPacks(in);
@@ -242,6 +281,7 @@ public final class Catalog {
             places[number - 1] = place;
             size = Math.max(size, number);
         }
+        order.toEnd(before + 1, size - before);
         records.add(record);
         packsOfRecord.add(packs);
     }

@@ -1,5 +1,8 @@
 package io.tarmill.store.catalog;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 
@@ -8,10 +11,32 @@ import java.util.Map;
  *
  * @param error why the last ingest ended early, or empty
  * @param noted all so far that is no plain input, by a plural phrase such as "symbolic links skipped"
+ * @param upstreams for each source that is a job and was not done when it was read, how it stood
  */
-public record IngestState(boolean complete, String error, Map<String, Noted> noted) {
+public record IngestState(boolean complete, String error, Map<String, Noted> noted, Map<String, Upstream> upstreams) {
     public static final IngestState NOT_STARTED = new IngestState(false, "", Map.of());
 
     /** How many there were, and the first few. */
     public record Noted(long count, List<String> examples) {}
+
+    /** How a job stands whose outputs are inputs, from the best to the worst. */
+    public enum Upstream {
+        DONE,
+        FAILED,
+        /** It has pending or stale files, or has not read all of its source. */
+        UNFINISHED
+    }
+
+    public IngestState {
+        upstreams = requireNonNullElse(upstreams, Map.of());
+    }
+
+    public IngestState(boolean complete, String error, Map<String, Noted> noted) {
+        this(complete, error, noted, Map.of());
+    }
+
+    /** The worst of all sources. */
+    public Upstream upstream() {
+        return upstreams.values().stream().max(Comparator.naturalOrder()).orElse(Upstream.DONE);
+    }
 }

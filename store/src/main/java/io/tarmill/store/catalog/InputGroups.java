@@ -98,6 +98,37 @@ final class InputGroups implements Units {
     }
 
     @Override
+    public synchronized int[] order() {
+        int[] inOrder;
+        synchronized (catalog) {
+            catchUp();
+            inOrder = catalog.order();
+        }
+        int[] groupOf = new int[inputs + 1];
+        counting.stream().forEach(group -> members(group).forEach(input -> groupOf[input] = group));
+        BitSet left = (BitSet) counting.clone();
+        IntStream.Builder order = IntStream.builder();
+        for (int input : inOrder) {
+            if (left.get(groupOf[input])) {
+                left.clear(groupOf[input]);
+                order.add(groupOf[input]);
+            }
+        }
+        return order.build().toArray();
+    }
+
+    @Override
+    public synchronized BitSet containing(BitSet wanted) {
+        BitSet found = new BitSet();
+        if (!wanted.isEmpty()) {
+            counting().stream()
+                    .filter(group -> members(group).anyMatch(wanted::get))
+                    .forEach(found::set);
+        }
+        return found;
+    }
+
+    @Override
     public synchronized int ready() {
         catchUp();
         return ready;

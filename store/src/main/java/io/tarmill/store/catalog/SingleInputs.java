@@ -42,6 +42,18 @@ record SingleInputs(Catalog catalog) implements Units {
     }
 
     @Override
+    public int[] order() {
+        return catalog.order();
+    }
+
+    @Override
+    public BitSet containing(BitSet inputs) {
+        BitSet found = catalog.counting();
+        found.and(inputs);
+        return found;
+    }
+
+    @Override
     public int ready() {
         return catalog.size();
     }

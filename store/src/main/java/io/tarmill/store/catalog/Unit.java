@@ -1,5 +1,7 @@
 package io.tarmill.store.catalog;
 
+import io.tarmill.store.fs.Hashes;
+import io.tarmill.store.pack.Extent;
 import java.util.List;
 
 /**
@@ -12,5 +14,22 @@ import java.util.List;
 public record Unit(int number, String name, List<Input> members, String problem) {
     public long size() {
         return members.stream().mapToLong(Input::size).sum();
+    }
+
+    /** Stands for its members' bytes, whatever they are called. */
+    public long content() {
+        return members.stream().mapToLong(Unit::contentOf).sorted().reduce(0, Hashes::then);
+    }
+
+    /** Stands for all that a program sees of it: its name, and its members' names and bytes. */
+    public long identity() {
+        return members.stream()
+                .mapToLong(input -> Hashes.then(Hashes.of(input.name()), contentOf(input)))
+                .reduce(Hashes.of(name), Hashes::then);
+    }
+
+    private static long contentOf(Input input) {
+        Extent bytes = input.extent();
+        return bytes == null ? 0 : Hashes.then(Hashes.then(input.row() ? 1 : 2, bytes.size()), bytes.crc());
     }
 }

@@ -28,6 +28,12 @@ public interface Units {
 
     BitSet bad();
 
+    /** The units that count, in the source's order. A group stands where its first member does. */
+    int[] order();
+
+    /** The units that count and have one of these inputs. */
+    BitSet containing(BitSet inputs);
+
     /** How many units have become ready to run, whether or not they still count. */
     int ready();
 

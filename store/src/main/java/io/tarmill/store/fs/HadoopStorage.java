@@ -32,6 +32,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.hadoop.fs.StreamCapabilities;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
+import org.apache.hadoop.hdfs.protocol.HdfsFileStatus;
 import org.apache.hadoop.util.functional.FutureIO;
 
 /** HDFS or S3; or, to read from and export to, any other file system that Hadoop has a client for. */
@@ -239,7 +240,11 @@ final class HadoopStorage implements Storage {
         String full = status.getPath().toUri().getPath();
         Kind kind = status.isDirectory() ? Kind.FOLDER : status.isFile() ? Kind.FILE : Kind.OTHER;
         String path = full.substring(Math.min(prefix().length(), full.length()));
-        return new Item(path, kind, status.getLen(), status.getModificationTime());
+        String etag = status instanceof EtagSource tagged ? tagged.getEtag() : null;
+        long identity = status instanceof HdfsFileStatus onHdfs
+                ? onHdfs.getFileId()
+                : etag == null ? 0 : Hashes.of(etag.replace("\"", ""));
+        return new Item(path, kind, status.getLen(), status.getModificationTime(), 0, identity);
     }
 
     private <T> T call(String verb, String path, IOSupplier<T> call) throws IOException {

@@ -9,4 +9,10 @@ public final class Hashes {
     public static long of(String text) {
         return MurmurHash3.hash128x64(RawNames.encode(text))[0];
     }
+
+    /** The hash of a sequence, from that of its start and its next number. */
+    public static long then(long start, long next) {
+        long mixed = (Long.rotateLeft(start, 29) ^ next) * 0x9E3779B97F4A7C15L + 1;
+        return mixed ^ (mixed >>> 32);
+    }
 }

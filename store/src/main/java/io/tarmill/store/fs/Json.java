@@ -2,12 +2,16 @@ package io.tarmill.store.fs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -46,6 +50,21 @@ public final class Json {
         } catch (JsonProcessingException e) {
             return false;
         }
+    }
+
+    /** The strings in a JSON value, at any depth. */
+    public static List<String> textsIn(String value) {
+        List<String> texts = new ArrayList<>();
+        try (JsonParser parser = MAPPER.createParser(value)) {
+            for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
+                if (token == JsonToken.VALUE_STRING) {
+                    texts.add(parser.getText());
+                }
+            }
+        } catch (IOException e) {
+            throw new IllegalArgumentException(e);
+        }
+        return texts;
     }
 
     /** An object whose values are strings, in its order. */

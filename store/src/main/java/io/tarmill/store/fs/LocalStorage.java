@@ -19,7 +19,7 @@ import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,6 +28,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 
 /**
  * A local disk or NFS. Hadoop's own local file system is no use here: it cannot force data to disk, has no atomic
@@ -36,6 +37,13 @@ import java.util.Optional;
 final class LocalStorage implements Storage {
     /** The JDK copies through a native buffer as large as the call, and keeps it for the thread. */
     private static final int LARGEST_WRITE = 1 << 20;
+
+    private static final String ATTRIBUTES = "unix:mode,size,lastModifiedTime,ctime,ino";
+
+    // The bits of a mode that tell the kind of file.
+    private static final int KIND_BITS = 0170000;
+    private static final int FILE_BITS = 0100000;
+    private static final int FOLDER_BITS = 0040000;
 
     private final Place place;
 
@@ -89,7 +97,7 @@ final class LocalStorage implements Storage {
     @Override
     public Optional<Item> stat(String path) throws IOException {
         try {
-            return Optional.of(item(path, Files.readAttributes(file(path), BasicFileAttributes.class)));
+            return Optional.of(item(path, Files.readAttributes(file(path), ATTRIBUTES)));
         } catch (IOException e) {
             if (e instanceof NoSuchFileException
                     || Files.isRegularFile(requireNonNull(file(path).getParent()))) {
@@ -106,8 +114,7 @@ final class LocalStorage implements Storage {
             for (Path entry : entries) {
                 String path = SlashPaths.join(folder, SlashPaths.base(RawNames.of(entry)));
                 try {
-                    items.add(item(
-                            path, Files.readAttributes(entry, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS)));
+                    items.add(item(path, Files.readAttributes(entry, ATTRIBUTES, LinkOption.NOFOLLOW_LINKS)));
                 } catch (NoSuchFileException deletedMeanwhile) {
                     // It is not in the folder any more.
                 }
@@ -151,10 +158,15 @@ final class LocalStorage implements Storage {
         return RawNames.resolve(Path.of("/"), describe(path));
     }
 
-    private static Item item(String path, BasicFileAttributes attributes) {
-        Kind kind = attributes.isRegularFile() ? Kind.FILE : attributes.isDirectory() ? Kind.FOLDER : Kind.OTHER;
+    private static Item item(String path, Map<String, Object> attributes) {
+        int bits = (int) requireNonNull(attributes.get("mode")) & KIND_BITS;
         return new Item(
-                path, kind, attributes.size(), attributes.lastModifiedTime().toMillis());
+                path,
+                bits == FILE_BITS ? Kind.FILE : bits == FOLDER_BITS ? Kind.FOLDER : Kind.OTHER,
+                (long) requireNonNull(attributes.get("size")),
+                ((FileTime) requireNonNull(attributes.get("lastModifiedTime"))).toMillis(),
+                ((FileTime) requireNonNull(attributes.get("ctime"))).to(TimeUnit.NANOSECONDS),
+                (long) requireNonNull(attributes.get("ino")));
     }
 
     private IOException explain(String verb, String path, IOException e) {

@@ -2,12 +2,15 @@ package io.tarmill.store.fs;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
 import java.io.OutputStream;
+import java.io.Serializable;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 
@@ -30,8 +33,34 @@ public interface Storage {
         OTHER
     }
 
-    /** One entry. Bytes of a local name that are not UTF-8 appear as {@link RawNames} describes. */
-    record Item(String path, Kind kind, long size, long modifiedMillis) {}
+    /**
+     * One entry. Bytes of a local name that are not UTF-8 appear as {@link RawNames} describes.
+     *
+     * @param changedNanos the time of its last change, which no user can set back; 0 if the storage keeps none
+     * @param identity the inode on a disk, the file's id on HDFS, a hash of the ETag on S3; or 0
+     */
+    record Item(String path, Kind kind, long size, long modifiedMillis, long changedNanos, long identity)
+            implements Serializable {
+        private static final long TICK_MILLIS = 20;
+        private static final long COARSE_TICK_MILLIS = 2000;
+
+        /** With the size, it is the same only while the file is untouched. */
+        public String tag() {
+            return modifiedMillis + " " + changedNanos + " " + identity;
+        }
+
+        /**
+         * Comes before reading the file. A write in the same tick of the storage's clock as the last one would leave
+         * the {@link #tag} as it is, so that tick has to pass first.
+         */
+        public void awaitNextTick() throws InterruptedIOException {
+            long tick = changedNanos % TimeUnit.SECONDS.toNanos(1) == 0 ? COARSE_TICK_MILLIS : TICK_MILLIS;
+            long age = System.currentTimeMillis() - TimeUnit.NANOSECONDS.toMillis(changedNanos);
+            if (age >= 0 && age < tick) {
+                Threads.sleep(tick - age);
+            }
+        }
+    }
 
     /** Opens a path, or a URI such as {@code hdfs://…}, {@code s3a://…} or {@code s3://…}. Nothing is created. */
     static Storage at(String location, Map<String, String> conf) throws IOException {

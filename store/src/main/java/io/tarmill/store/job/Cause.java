@@ -22,9 +22,9 @@ public enum Cause {
     /** {@code tarmill cancel} has ended it. */
     CANCELLED;
 
-    /** The first format of the workspace that can hold it. */
-    public int format() {
-        return compareTo(DISK) >= 0 ? 2 : 1;
+    /** Whether it follows from the file and the program alone, and not from limits, machines or the user. */
+    boolean isProgramsOwn() {
+        return this == EXIT || this == SIGNAL || this == MISSING_OUTPUT;
     }
 
     /** Whether one such attempt fails the file, because another would end the same way. */

@@ -26,6 +26,15 @@ final class FileStates {
     private final BitSet givenUp = new BitSet();
     private final BitSet cancelled = new BitSet();
 
+    /** The units whose result was made under another name. */
+    private final BitSet renamed = new BitSet();
+
+    /** By attempt: those that decided their unit, as they would any other with the same inputs and version. */
+    private final BitSet reusable = new BitSet();
+
+    /** By unit, the first attempt that it may reuse: the user has withdrawn those before. */
+    private int[] reusableFrom = new int[0];
+
     /** For the results that rest on the checkpoint of another version of the program. */
     private final Map<Integer, String> mixedVersions = new HashMap<>();
 
@@ -57,30 +66,68 @@ final class FileStates {
             resumePoints.put(input, resumePoint(input).after(outcome, version));
         }
         if (counted[input] == 0 && outcome.succeeded()) {
-            counted[input] = index + 1;
-            succeeded.set(input);
-            // Most jobs have none at all.
-            if (!outcome.detail().isEmpty() || !remarked.isEmpty()) {
-                for (Remark remark : Remark.values()) {
-                    remarked.computeIfAbsent(remark, none -> new BitSet())
-                            .set(input, !remark.in(outcome).isEmpty());
-                }
-            }
-            givenUp.clear(input);
+            succeed(input, index, outcome);
+            reusable.set(index, !mixedVersions.containsKey(input));
         } else if (counted[input] == 0 && sequel.isCounted()) {
             failures[input]++;
             if (failures[input] >= maxAttempts
                     || sequel.effect() == Sequel.Effect.FINAL
                     || requireNonNull(outcome.cause()).isFinal()) {
                 givenUp.set(input);
+                reusable.set(index, requireNonNull(outcome.cause()).isProgramsOwn());
             }
         }
         return before;
     }
 
+    /** Lets the copy of an earlier attempt decide a pending unit, and returns the unit's attempt before it. */
+    int reuse(int input, int index, Outcome outcome, boolean underOtherName) {
+        setAside(input);
+        startOver(input);
+        int before = latest[input] - 1;
+        latest[input] = index + 1;
+        attempts[input] = Math.max(attempts[input], 1);
+        renamed.set(input, underOtherName);
+        if (outcome.succeeded()) {
+            succeed(input, index, outcome);
+        } else {
+            givenUp.set(input);
+        }
+        return before;
+    }
+
+    /** Whether an attempt at the unit {@code madeFor} may decide the unit {@code input}. */
+    boolean isReusable(int index, int madeFor, int input) {
+        return reusable.get(index) && index >= Math.max(at(reusableFrom, madeFor), at(reusableFrom, input));
+    }
+
+    boolean isRenamed(int input) {
+        return renamed.get(input);
+    }
+
+    private void succeed(int input, int index, Outcome outcome) {
+        counted[input] = index + 1;
+        succeeded.set(input);
+        // Most jobs have none at all.
+        if (!outcome.detail().isEmpty() || !remarked.isEmpty()) {
+            for (Remark remark : Remark.values()) {
+                remarked.computeIfAbsent(remark, none -> new BitSet())
+                        .set(input, !remark.in(outcome).isEmpty());
+            }
+        }
+        givenUp.clear(input);
+    }
+
+    /** As {@link #setAside}, and no attempt before the one with this index counts for it again. */
+    void reopen(int input, int nextAttempt) {
+        setAside(input);
+        reusableFrom[input] = nextAttempt;
+    }
+
     /** Makes a file pending, with all its attempts before it. */
-    void reopen(int input) {
+    void setAside(int input) {
         room(input);
+        renamed.clear(input);
         counted[input] = 0;
         succeeded.clear(input);
         failures[input] = 0;
@@ -113,6 +160,9 @@ final class FileStates {
         failures[input] = Math.max(failures[input] - 1, 0);
         resumePoints.computeIfPresent(input, (same, point) -> point.withFailures(point.failures() - 1));
         givenUp.set(input, cancelled.get(input));
+        if (latest[input] != counted[input]) {
+            reusable.clear(latest[input] - 1);
+        }
     }
 
     void reject(int input, String why) {
@@ -198,6 +248,7 @@ final class FileStates {
             latest = Arrays.copyOf(latest, length);
             failures = Arrays.copyOf(failures, length);
             attempts = Arrays.copyOf(attempts, length);
+            reusableFrom = Arrays.copyOf(reusableFrom, length);
         }
     }
 }

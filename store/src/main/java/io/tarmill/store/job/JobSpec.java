@@ -33,33 +33,43 @@ public record JobSpec(
      * Where the program's files come from.
      *
      * @param directory the folder that relative paths start from
-     * @param version identifies the recipe and the shipped files together, as they were last read
-     * @param script absent unless an absolute path names the program's script
+     * @param depends the values of {@code --depends}
+     * @param version identifies the recipe and all that it depends on, as that was last read
      * @param foundPython the interpreter that was found on {@code PATH}; empty if none was looked for
+     * @param keepsStale whether the user has said that this version may keep the results of others
      */
     public record Shipping(
             String directory,
             List<String> files,
             List<String> archives,
+            List<String> depends,
             String pythonExe,
             String version,
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) String foundPython,
+            boolean keepsStale,
+            Dependencies dependencies,
 
             @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
-            UnshippedScript script,
-
-            @JsonInclude(JsonInclude.Include.NON_EMPTY) String foundPython) {
+            UnshippedScript script) {
         public Shipping {
+            depends = requireNonNullElse(depends, List.of());
             foundPython = requireNonNullElse(foundPython, "");
+            dependencies = requireNonNullElse(dependencies, Dependencies.NONE);
         }
 
         public Shipping(String directory, List<String> files, List<String> archives, String pythonExe, String version) {
-            this(directory, files, archives, pythonExe, version, null, "");
+            this(directory, files, archives, List.of(), pythonExe, version, "", false, Dependencies.NONE, null);
+        }
+
+        public Shipping with(Dependencies others) {
+            return new Shipping(
+                    directory, files, archives, depends, pythonExe, version, foundPython, keepsStale, others, script);
         }
     }
 
     /**
-     * The digests of a script that is not shipped. The first that was seen adds nothing to the program's version, since
-     * a job may be older than this record.
+     * What format 2 recorded of a script that an absolute path names: the first digest that was seen, and the latest.
+     * It stays as it is, since the versions of the job's old results rest on it.
      */
     public record UnshippedScript(String first, String latest) {}
 
@@ -89,20 +99,10 @@ public record JobSpec(
             stopping = requireNonNullElse(stopping, Stopping.DEFAULT);
             checkpointing = requireNonNullElse(checkpointing, Checkpointing.NONE);
         }
-
-        private boolean fitFirstFormat() {
-            return batch == 0
-                    && gpusPerFile == 0
-                    && adapting.equals(Adapting.NONE)
-                    && stopping.equals(Stopping.DEFAULT)
-                    && !checkpointing.wanted();
-        }
     }
 
-    /** The first format of the workspace that can hold it. */
-    public int format() {
-        boolean parquet = reducers.values().stream().anyMatch(how -> how.startsWith("parquet"));
-        return recipe.fitsFirstFormat() && grouping == null && limits.fitFirstFormat() && !parquet ? 1 : 2;
+    public JobSpec withShipping(Shipping other) {
+        return new JobSpec(recipe, other, limits, reducers, reducersDirectory, reduceTimeoutMillis, grouping);
     }
 
     public JobSpec withReducers(Map<String, String> others, String directory, long timeoutMillis) {

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntConsumer;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -38,8 +39,18 @@ public final class Ledger {
     private static final int START_OVER = 6;
     private static final int REPACK = 7;
 
-    /** An attempt as the ledger knows it. */
-    public record Entry(Origin origin, Outcome outcome) {}
+    private static final int SET_ASIDE = 8;
+    private static final int REUSE = 9;
+
+    /** An attempt at a unit, as the ledger knows it. If it is reused, the outcome has the number that it was made for. */
+    public record Entry(int unit, Origin origin, Outcome outcome) {
+        public ResultRef ref(String name) {
+            return new ResultRef(unit, name, origin.pack(), origin.packSize(), outcome.input());
+        }
+    }
+
+    /** An earlier attempt that is to decide a pending unit. */
+    public record Reuse(Entry attempt, boolean renamed) {}
 
     private final Journal journal;
     private final FileStates states = new FileStates();
@@ -52,6 +63,9 @@ public final class Ledger {
     private final List<byte[]> unflushed = new ArrayList<>();
     /** Three numbers for each attempt: its slice, its position in that record, and the same file's attempt before. */
     private int[] attempts = new int[3 * 1024];
+
+    /** The attempts that are only copies of earlier ones. */
+    private final BitSet copies = new BitSet();
 
     private int attemptCount;
     private long generation;
@@ -92,6 +106,42 @@ public final class Ledger {
         Encoder out = new Encoder().number(REOPEN).number(requireNonNull(lease).epoch());
         inputs.forEach(out::number);
         add(out);
+    }
+
+    /** Makes units pending. Unlike after {@link #reopen}, their results can be {@link #reuse reused}. */
+    public void setAside(BitSet units) {
+        if (!units.isEmpty()) {
+            Encoder out = new Encoder().number(SET_ASIDE);
+            units.stream().forEach(out::number);
+            add(out);
+        }
+    }
+
+    /** Lets attempts that {@link #reusable} has given decide their units. */
+    public void reuse(List<Reuse> found) {
+        if (!found.isEmpty()) {
+            Encoder out = new Encoder().number(REUSE);
+            String pack = "";
+            for (Reuse each : found) {
+                Entry attempt = each.attempt();
+                out.number(attempt.unit()).number(attempt.outcome().input()).number(each.renamed() ? 1 : 0);
+                out.text(
+                        attempt.origin().pack().equals(pack)
+                                ? ""
+                                : attempt.origin().pack());
+                pack = attempt.origin().pack();
+            }
+            add(out);
+        }
+    }
+
+    /** The attempts that have decided the unit {@code madeFor} and could decide {@code unit}, the latest first. */
+    public synchronized List<Entry> reusable(int madeFor, int unit) {
+        return indexes(madeFor)
+                .filter(index -> states.isReusable(index, madeFor, unit))
+                .mapToObj(index -> entry(unit, index))
+                .filter(entry -> !wasFreed(entry))
+                .toList();
     }
 
     /** Takes from files their checkpoints and raised limits. */
@@ -195,6 +245,23 @@ public final class Ledger {
         return index == FileStates.NONE ? null : origins.get(attempts[3 * index]);
     }
 
+    /** The same, with all that is needed to read them. */
+    public synchronized Optional<ResultRef> outputs(int input, IntFunction<String> names) {
+        int index = states.counted(input);
+        if (index == FileStates.NONE) {
+            return Optional.empty();
+        }
+        Origin origin = origins.get(attempts[3 * index]);
+        int storedAs = copies.get(index) ? outcome(index).input() : input;
+        return Optional.of(new ResultRef(input, names.apply(input), origin.pack(), origin.packSize(), storedAs));
+    }
+
+    /** Whether a done or failed file is so by another version of the program than this, or under another name. */
+    public synchronized boolean isStale(int input, String version) {
+        return states.state(input) != State.PENDING
+                && (states.isRenamed(input) || !version(input).equals(version));
+    }
+
     /** The version of the program that made a file's outputs, or else its latest attempt. It must have had one. */
     public synchronized String version(int input) {
         int index = states.counted(input) == FileStates.NONE ? states.latest(input) : states.counted(input);
@@ -204,7 +271,7 @@ public final class Ledger {
     /** The attempt that gave a file its outputs; or else its latest, if it has had one. */
     public synchronized Optional<Entry> deciding(int input) {
         int index = states.counted(input) == FileStates.NONE ? states.latest(input) : states.counted(input);
-        return index == FileStates.NONE ? Optional.empty() : Optional.of(entry(index));
+        return index == FileStates.NONE ? Optional.empty() : Optional.of(entry(input, index));
     }
 
     /** Why a reducer rejected a file's outputs. */
@@ -214,17 +281,16 @@ public final class Ledger {
 
     /** Every attempt at a file, oldest first. */
     public synchronized List<Entry> history(int input) {
-        List<Entry> history = new ArrayList<>();
-        for (int index = states.latest(input); index != FileStates.NONE; index = attempts[3 * index + 2]) {
-            history.add(entry(index));
-        }
+        // One that was reused stands where it last counted.
+        List<Entry> history = new ArrayList<>(
+                indexes(input).mapToObj(index -> entry(input, index)).distinct().toList());
         Collections.reverse(history);
         return history;
     }
 
     /** Every attempt at any file, in the order of recording. */
     public synchronized Stream<Entry> entries() {
-        return IntStream.range(0, attemptCount).mapToObj(this::entry);
+        return IntStream.range(0, attemptCount).mapToObj(this::original).flatMap(Optional::stream);
     }
 
     public synchronized BitSet inState(State state, BitSet inputs, BitSet bad) {
@@ -247,9 +313,26 @@ public final class Ledger {
         return versions;
     }
 
-    private synchronized Entry entry(int index) {
-        int slice = attempts[3 * index];
-        return new Entry(origins.get(slice), Outcome.read(new Decoder(slices.get(slice), attempts[3 * index + 1])));
+    /** Those of a unit's attempts, the latest first. */
+    private IntStream indexes(int unit) {
+        return IntStream.iterate(
+                states.latest(unit), index -> index != FileStates.NONE, index -> attempts[3 * index + 2]);
+    }
+
+    private synchronized Optional<Entry> original(int index) {
+        if (copies.get(index)) {
+            return Optional.empty();
+        }
+        Outcome outcome = outcome(index);
+        return Optional.of(new Entry(outcome.input(), origins.get(attempts[3 * index]), outcome));
+    }
+
+    private Entry entry(int unit, int index) {
+        return new Entry(unit, origins.get(attempts[3 * index]), outcome(index));
+    }
+
+    private Outcome outcome(int index) {
+        return Outcome.read(new Decoder(slices.get(attempts[3 * index]), attempts[3 * index + 1]));
     }
 
     private synchronized void add(Encoder out) {
@@ -268,8 +351,10 @@ public final class Ledger {
             case ATTEMPTS -> applyAttempts(record, in);
             case REOPEN -> {
                 generation = in.number();
-                forEachInput(in, states::reopen);
+                forEachInput(in, input -> states.reopen(input, attemptCount));
             }
+            case SET_ASIDE -> forEachInput(in, states::setAside);
+            case REUSE -> applyReuse(in);
             case START_OVER -> forEachInput(in, states::startOver);
             case REPACK -> applyRepack(in);
             case PARDON -> forEachInput(in, states::pardon);
@@ -306,18 +391,43 @@ public final class Ledger {
         slices.add(record);
         int maxAttempts = in.integer();
         while (in.hasMore()) {
-            int at = 3 * attemptCount;
-            if (at == attempts.length) {
-                attempts = Arrays.copyOf(attempts, 3 * (attemptCount + attemptCount / 2));
-            }
-            attempts[at] = slices.size() - 1;
-            attempts[at + 1] = in.position();
-            attempts[at + 2] = states.attempt(
+            int index = newAttempt(slices.size() - 1, in.position());
+            attempts[3 * index + 2] = states.attempt(
                     Outcome.read(in),
-                    attemptCount++,
+                    index,
                     maxAttempts,
                     origins.get(origins.size() - 1).version());
         }
+    }
+
+    /** An attempt that damage has cost the ledger is passed over, and its unit stays pending. */
+    private void applyReuse(Decoder in) {
+        String pack = "";
+        while (in.hasMore()) {
+            int unit = in.integer();
+            int madeFor = in.integer();
+            boolean renamed = in.integer() == 1;
+            String other = in.text();
+            pack = other.isEmpty() ? pack : other;
+            for (int found : indexes(madeFor).toArray()) {
+                if (!copies.get(found)
+                        && origins.get(attempts[3 * found]).pack().equals(pack)) {
+                    int index = newAttempt(attempts[3 * found], attempts[3 * found + 1]);
+                    copies.set(index);
+                    attempts[3 * index + 2] = states.reuse(unit, index, outcome(found), renamed);
+                    break;
+                }
+            }
+        }
+    }
+
+    private int newAttempt(int slice, int position) {
+        if (3 * attemptCount == attempts.length) {
+            attempts = Arrays.copyOf(attempts, 3 * (attemptCount + attemptCount / 2));
+        }
+        attempts[3 * attemptCount] = slice;
+        attempts[3 * attemptCount + 1] = position;
+        return attemptCount++;
     }
 
     private static void forEachInput(Decoder in, IntConsumer action) {

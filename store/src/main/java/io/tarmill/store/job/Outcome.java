@@ -52,11 +52,6 @@ public record Outcome(
         return cause != null && cause != Cause.CANCELLED && sequel.isCounted();
     }
 
-    /** The first format of the workspace that can hold it. */
-    public int format() {
-        return !sequel.isPlain() ? 2 : cause == null ? 1 : cause.format();
-    }
-
     public boolean succeeded() {
         return cause == null;
     }

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What decides a file's result, and so cannot change on resume. Its JSON is part of a program's version, so a field
+ * What is run on each file. Its JSON is part of a program's version, so a field
  * that is newer than the first release is left out while it has its default.
  *
  * @param words the argv; for {@code SHELL} the line (several words are joined by spaces); for {@code PYTHON} the one
@@ -79,10 +79,6 @@ public record Recipe(
 
     public Recipe withEnv(Map<String, String> variables) {
         return new Recipe(kind, words, outputs, stdout, stdin, pipefail, variables, args);
-    }
-
-    boolean fitsFirstFormat() {
-        return !pipefail && args.isEmpty() && !kind.isMFunction();
     }
 
     /** The names of the declared outputs. If there are none, whatever the program writes is kept. */

@@ -2,5 +2,9 @@ package io.tarmill.store.job;
 
 import java.io.Serializable;
 
-/** Says which result pack holds an attempt at an input: all that another machine needs to read it. */
-public record ResultRef(int input, String name, String pack, long packSize) implements Serializable {}
+/**
+ * Says which result pack holds an attempt at a unit: all that another machine needs to read it.
+ *
+ * @param storedAs the number that the pack has it under, which is another's if the result is reused
+ */
+public record ResultRef(int input, String name, String pack, long packSize, int storedAs) implements Serializable {}

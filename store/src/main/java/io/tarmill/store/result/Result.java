@@ -27,6 +27,10 @@ public record Result(
      */
     public record Part(String name, String writtenAs, Extent extent) {}
 
+    Result named(String other) {
+        return new Result(other, outcome, command, outputs, logs, row);
+    }
+
     public Optional<Part> output(String outputName) {
         return outputs.stream().filter(part -> part.name().equals(outputName)).findFirst();
     }

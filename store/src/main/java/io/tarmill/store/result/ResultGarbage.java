@@ -1,6 +1,7 @@
 package io.tarmill.store.result;
 
-import io.tarmill.store.fs.SlashPaths;
+import io.tarmill.store.fs.Hashes;
+import io.tarmill.store.fs.LongTable;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.job.Origin;
 import io.tarmill.store.job.Outcome;
@@ -11,12 +12,14 @@ import io.tarmill.store.pack.PackNames;
 import io.tarmill.store.pack.PackReader;
 import io.tarmill.store.workspace.Garbage;
 import io.tarmill.store.workspace.Job;
+import io.tarmill.store.workspace.StoredShipments;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -28,12 +31,22 @@ public final class ResultGarbage {
     private final Job job;
     private final Storage storage;
 
+    /** The attempts that decide other units than those that they were made for, each by its pack and number. */
+    private final LongTable reused = new LongTable();
+
     public ResultGarbage(Job job) {
         this.job = job;
         storage = job.folder().storage();
     }
 
     public List<Garbage> find() throws IOException {
+        job.numbers()
+                .mapToObj(job.ledger()::deciding)
+                .flatMap(Optional::stream)
+                .filter(entry -> entry.unit() != entry.outcome().input())
+                .filter(entry -> job.state(entry.unit()) != State.PENDING)
+                .forEach(entry ->
+                        reused.put(keyOf(entry.outcome(), entry.origin().pack()), 1));
         // For each pack, how many of its attempts are to go and how many to stay.
         Map<String, int[]> counts = new HashMap<>();
         Set<String> versions = new HashSet<>();
@@ -54,19 +67,24 @@ public final class ResultGarbage {
                 found.add(new Garbage(file.size() * count[0] / (count[0] + count[1]), () -> repack(file)));
             }
         }
-        for (Storage.Item file : storage.walk(job.folder().path("programs"))) {
-            String version = SlashPaths.base(file.path());
-            if (!version.startsWith("reducers-") && !versions.contains(version)) {
-                found.add(Garbage.whole(storage, file));
-            }
-        }
+        StoredShipments.unneeded(
+                        storage,
+                        job.folder().path("programs"),
+                        version -> version.startsWith("reducers-") || versions.contains(version))
+                .forEach(file -> found.add(Garbage.whole(storage, file)));
         return found;
+    }
+
+    private static long keyOf(Outcome outcome, String pack) {
+        return Hashes.then(Hashes.of(pack), outcome.input());
     }
 
     private boolean stays(Outcome outcome, String pack) {
         Origin counted = job.ledger().outputsOf(outcome.input());
-        return job.units().counts(outcome.input())
-                && (!outcome.succeeded() || (counted != null && counted.pack().equals(pack)));
+        return reused.get(keyOf(outcome, pack)) != 0
+                || (job.units().counts(outcome.input())
+                        && (!outcome.succeeded()
+                                || (counted != null && counted.pack().equals(pack))));
     }
 
     /** For a file that the ledger does not know. */
@@ -109,7 +127,7 @@ public final class ResultGarbage {
             }
             now = writer.commit();
         }
-        job.folder().workspace().raiseFormat(2);
+
         job.ledger().repack(file.path(), now, kept);
         job.ledger().flush();
         storage.delete(file.path());

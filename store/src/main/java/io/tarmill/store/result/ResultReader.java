@@ -33,7 +33,8 @@ public final class ResultReader {
             }
             kept.put(ref.pack(), pack);
         }
-        return pack.result(ref.input())
+        return pack.result(ref.storedAs())
+                .map(result -> ref.storedAs() == ref.input() ? result : result.named(ref.name()))
                 .filter(result -> result.name().equals(ref.name()))
                 .orElseThrow(() -> new IOException(indexes.storage().describe(ref.pack()) + " has no result for "
                         + ref.name() + ", so it belongs to other inputs. Run the job again with --redo"));

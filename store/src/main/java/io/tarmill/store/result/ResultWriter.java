@@ -6,7 +6,6 @@ import io.tarmill.store.job.Outcome;
 import io.tarmill.store.pack.Encoder;
 import io.tarmill.store.pack.PackReader;
 import io.tarmill.store.pack.PackWriter;
-import io.tarmill.store.workspace.Workspace;
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.IOException;
@@ -120,10 +119,7 @@ public final class ResultWriter implements Closeable {
     }
 
     public Origin commit() throws IOException {
-        int format = outcomes.stream().mapToInt(Outcome::format).max().orElse(1);
-        if (format > 1) {
-            Workspace.open(storage).raiseFormat(format);
-        }
+
         return new Origin(path, pack.commit(attempts.toBytes()), machine, version);
     }
 

@@ -7,14 +7,16 @@ import io.tarmill.store.catalog.Unit;
 import io.tarmill.store.catalog.Units;
 import io.tarmill.store.job.Cause;
 import io.tarmill.store.job.FileCounts;
+import io.tarmill.store.job.JobSpec;
 import io.tarmill.store.job.Ledger;
 import io.tarmill.store.job.Outcome;
 import io.tarmill.store.job.Remark;
 import io.tarmill.store.job.ResultRef;
 import io.tarmill.store.job.State;
 import java.io.IOException;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -27,12 +29,17 @@ public record Job(JobFolder folder, Catalog catalog, Units units, Ledger ledger)
 
     /** The numbers of the units that count, in order. */
     public IntStream numbers() {
-        return IntStream.rangeClosed(1, units.size()).filter(units::counts);
+        return Arrays.stream(units.order());
     }
 
     /** Those that are in this state now. */
     public IntStream numbers(State state) {
-        return ledger.inState(state, units.counting(), units.bad()).stream();
+        BitSet found = inState(state);
+        return found.isEmpty() ? IntStream.empty() : numbers().filter(found::get);
+    }
+
+    public BitSet inState(State state) {
+        return ledger.inState(state, units.counting(), units.bad());
     }
 
     /** How many done files each version of the program made, in the order of their first files. */
@@ -45,16 +52,25 @@ public record Job(JobFolder folder, Catalog catalog, Units units, Ledger ledger)
         return ledger.remarked(remark, units.counting(), units.bad()).stream();
     }
 
-    /** How many done files another version of the program made than this. */
-    public int staleCount(String version) {
-        Map<String, Integer> others = new HashMap<>(versions());
-        others.remove(version);
-        return others.values().stream().mapToInt(Integer::intValue).sum();
+    /** The units that count and are {@link #isStale stale}. */
+    public BitSet stale(String version) {
+        BitSet decided = units.counting();
+        decided.andNot(units.bad());
+        BitSet stale = new BitSet();
+        decided.stream().filter(number -> ledger.isStale(number, version)).forEach(stale::set);
+        return stale;
     }
 
-    /** Whether a file is done, by another version of the program than this. */
+    /** Whether a unit is done or failed by another version of the program than this, or under another name. */
     public boolean isStale(int number, String version) {
-        return state(number) == State.DONE && !ledger.version(number).equals(version);
+        return !units.isBad(number) && ledger.isStale(number, version);
+    }
+
+    /** Whether it has results that its program would not give now, and that the user has not chosen to keep. */
+    public boolean isOutOfDate(JobSpec spec) {
+        JobSpec.Shipping program = spec.shipping();
+        return !program.dependencies().changedInUse().isEmpty()
+                || (!program.keepsStale() && !stale(program.version()).isEmpty());
     }
 
     /** Whether it counts, and is still to be run. */
@@ -72,17 +88,12 @@ public record Job(JobFolder folder, Catalog catalog, Units units, Ledger ledger)
 
     /** The stored outputs of a file, if it has some: it is done, or a reducer rejected them. */
     public Optional<ResultRef> outputs(int number) {
-        return Optional.ofNullable(ledger.outputsOf(number))
-                .map(origin -> new ResultRef(number, units.name(number), origin.pack(), origin.packSize()));
+        return ledger.outputs(number, units::name);
     }
 
-    /** The results that count among the units numbered {@code from} up to but without {@code to}, in order. */
-    public List<ResultRef> results(int from, int to) {
-        return IntStream.range(Math.max(from, 1), Math.min(to, units.size() + 1))
-                .filter(number -> units.counts(number) && state(number) == State.DONE)
-                .mapToObj(this::outputs)
-                .flatMap(Optional::stream)
-                .toList();
+    /** The results that count, in order. */
+    public Stream<ResultRef> results() {
+        return numbers(State.DONE).mapToObj(this::outputs).flatMap(Optional::stream);
     }
 
     /** The failed files, in order. */

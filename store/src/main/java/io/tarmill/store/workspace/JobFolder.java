@@ -11,7 +11,6 @@ import io.tarmill.store.job.Ledger;
 import io.tarmill.store.journal.Journal;
 import io.tarmill.store.journal.Lease;
 import java.io.IOException;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
@@ -82,7 +81,7 @@ public final class JobFolder {
     }
 
     public void save(JobSpec spec) throws IOException {
-        workspace.raiseFormat(spec.format());
+
         storage.replace(path("job.json"), Json.pretty(spec));
     }
 
@@ -165,6 +164,7 @@ public final class JobFolder {
         boolean leftNothing =
                 lastRun().map(last -> last.holder().leftNothingRunning()).orElse(true);
         try (Lease lease = lease(notes)) {
+            workspace.upgrade();
             storage.replace(path(DROPPED), new byte[0]);
             deleteContents();
             // Otherwise a new job of this name must go on counting epochs, to tell its own packs and segments from
@@ -180,17 +180,10 @@ public final class JobFolder {
         return storage.stat(path(DROPPED)).isPresent();
     }
 
-    /**
-     * The first release knows no mark, so what it could take for results goes before the ledger that vouches for them.
-     */
     private void deleteContents() throws IOException {
-        storage.delete(path("job.json"));
-        storage.delete(path("summary.json"));
-        for (String folder : List.of(path("partials"), results(), JOBS + "/" + name)) {
-            for (Storage.Item item : storage.walk(folder)) {
-                if (!item.path().startsWith(path("lease/")) && !item.path().equals(path(DROPPED))) {
-                    storage.delete(item.path());
-                }
+        for (Storage.Item item : storage.walk(JOBS + "/" + name)) {
+            if (!item.path().startsWith(path("lease/")) && !item.path().equals(path(DROPPED))) {
+                storage.delete(item.path());
             }
         }
         storage.delete(path(DROPPED));
@@ -228,6 +221,7 @@ public final class JobFolder {
 
     /** Reads the ledger in order to append to it, leaving out what {@code verify} found damaged in it. */
     public Ledger ledgerForWriting(Lease lease) throws IOException {
+        workspace.upgrade();
         Ledger ledger = emptyLedger();
         ledger.claim(lease, damage().journal() ? Journal.Mend.SKIP : Journal.Mend.REFUSE);
         return ledger;

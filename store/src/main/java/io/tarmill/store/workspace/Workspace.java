@@ -1,5 +1,8 @@
 package io.tarmill.store.workspace;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.catalog.Catalog;
 import io.tarmill.store.fs.Json;
@@ -8,7 +11,9 @@ import io.tarmill.store.journal.Journal;
 import io.tarmill.store.journal.Lease;
 import io.tarmill.store.pack.FormatVersions;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,11 +25,12 @@ public final class Workspace {
     /** The folder of the input packs. */
     public static final String INPUTS = "inputs";
 
-    /** A workspace begins in the first format, so that every release can open it for as long as possible. */
-    private static final int FIRST_FORMAT = 1;
+    /** The file that makes a folder a workspace. */
+    public static final String MARKER = "tarmill.json";
 
-    private static final int LATEST_FORMAT = 2;
-    private static final String MARKER = "tarmill.json";
+    private static final int FORMAT = 3;
+
+    private static final int LONGEST_MARKER = 1 << 20;
     private static final String CATALOG = "catalog";
     private static final String LEASE = CATALOG + "/lease";
     private static final String CUTS = CATALOG + "/cuts.json";
@@ -51,7 +57,7 @@ public final class Workspace {
             return Optional.empty();
         }
         Optional<Marker> marker = Json.read(storage, MARKER, Marker.class);
-        if (marker.isPresent() && marker.get().format() > LATEST_FORMAT) {
+        if (marker.isPresent() && marker.get().format() > FORMAT) {
             throw FormatVersions.tooNew(storage.describe(""));
         }
         return marker.map(found -> new Workspace(storage, found));
@@ -78,18 +84,30 @@ public final class Workspace {
         }
         try {
             storage.create(
-                    MARKER,
-                    Json.pretty(new Marker(FIRST_FORMAT, source, Instant.now().toString())));
+                    MARKER, Json.pretty(new Marker(FORMAT, source, Instant.now().toString())));
         } catch (FileAlreadyExistsException madeMeanwhile) {
             // Another run was faster, and the leases decide who does what.
         }
         return open(storage);
     }
 
-    /** Comes before storing what an earlier format cannot hold, so that an earlier release refuses the workspace. */
-    public void raiseFormat(int format) throws IOException {
-        if (format > marker.format() && format > open(storage).marker.format()) {
-            storage.replace(MARKER, Json.pretty(new Marker(format, marker.source(), marker.created())));
+    /**
+     * Comes before a writer's first change, so that earlier releases refuse the workspace from then on. All that they
+     * have stored stays as it is.
+     */
+    void upgrade() throws IOException {
+        if (marker.format() < FORMAT && open(storage).marker.format() < FORMAT) {
+            storage.replace(MARKER, Json.pretty(new Marker(FORMAT, marker.source(), marker.created())));
+        }
+    }
+
+    /** Whether a file that is called {@link #MARKER} is one, of whichever release. */
+    public static boolean isMarker(Storage storage, String path) throws IOException {
+        try (InputStream in = storage.read(path, 0, LONGEST_MARKER)) {
+            Marker found = Json.parse(new String(in.readAllBytes(), UTF_8), Marker.class);
+            return found != null && found.format() > 0 && found.source() != null && found.created() != null;
+        } catch (JsonProcessingException | NoSuchFileException e) {
+            return false;
         }
     }
 
@@ -136,6 +154,7 @@ public final class Workspace {
 
     /** Reads the catalog in order to append to it. If {@code verify} found it damaged, it ends before the damage. */
     public Catalog catalogForWriting(Lease lease) throws IOException {
+        upgrade();
         Catalog catalog = new Catalog(storage, CATALOG);
         Damage damage = damage();
         catalog.journal().claim(lease, damage.journal() ? Journal.Mend.TRUNCATE : Journal.Mend.REFUSE);

@@ -68,7 +68,7 @@ class JobTest {
         attempt("first", 1, null, "");
         attempt("second", 1, null, "");
         attempt("third", 1, Cause.LOST, "");
-        assertThat(stored().results(1, 9)).extracting(ResultRef::pack).containsExactly("first");
+        assertThat(stored().results().toList()).extracting(ResultRef::pack).containsExactly("first");
         assertThat(stored().ledger().history(1)).hasSize(3);
     }
 
@@ -80,7 +80,7 @@ class JobTest {
         assertThat(stored().failures()).extracting(Job.Failure::cause).containsExactly(Cause.CANCELLED);
         ledger.reopen(IntStream.of(1));
         attempt("again", 1, null, "");
-        assertThat(stored().results(1, 9)).extracting(ResultRef::pack).containsExactly("again");
+        assertThat(stored().results().toList()).extracting(ResultRef::pack).containsExactly("again");
     }
 
     @Test
@@ -100,7 +100,7 @@ class JobTest {
         attempt("p", 2, null, "");
         add(new Input(3, "a", "a.bz2", BYTES, "", 1));
         ledger.reopen(IntStream.of(2));
-        assertThat(stored().results(1, 9)).isEmpty();
+        assertThat(stored().results().toList()).isEmpty();
         assertThat(stored().counts()).isEqualTo(new FileCounts(0, 0, 2));
     }
 
@@ -119,7 +119,7 @@ class JobTest {
 
     @Test
     void aLaterFormatIsRefusedAsSuch() throws IOException {
-        folder.storage().replace("tarmill.json", "{\"format\": 3}".getBytes(UTF_8));
+        folder.storage().replace("tarmill.json", "{\"format\": 4}".getBytes(UTF_8));
         assertThatThrownBy(() -> Workspace.open(folder.storage())).hasMessageContaining("later release");
     }
 

@@ -1,0 +1,198 @@
+package io.tarmill.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tarmill.exec.os.FileTrees;
+import io.tarmill.store.fs.Hashes;
+import io.tarmill.testkit.Programs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Plays random histories against the real command. After each round, a line must give the exit code and the bytes that it
+ * gives in an empty workspace. {@code -Dtarmill.seeds=FIRST..LAST} and {@code -Dtarmill.rounds=N} play more of them.
+ */
+class HistoriesIT extends ShellTestBase {
+    private static final List<String> KINDS = List.of("folder", "archives", "list", "rows", "groups", "chain");
+    private static final List<String> NAMES = List.of("a.x", "a.y", "b.x", "d/a.x", "d/c.x", "e/a.x");
+    private static final String JOB = " --max-attempts 1 --stdout n --reduce n=concat -- sh ";
+
+    private final List<String> story = new ArrayList<>();
+    private final Deque<String> scripts = new ArrayDeque<>();
+    private Random random = new Random(0);
+    private String kind = "";
+
+    static IntStream seeds() {
+        String[] range = System.getProperty("tarmill.seeds", "0..5").split("\\.\\.", -1);
+        return IntStream.rangeClosed(Integer.parseInt(range[0]), Integer.parseInt(range[1]));
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void aLineGivesWhatItWouldInAnEmptyWorkspace(int seed) throws Exception {
+        Programs.require("bzip2");
+        random = new Random(Hashes.then(0, seed));
+        kind = KINDS.get(seed % KINDS.size());
+        shell.sh("mkdir -p in/d in/e trash");
+        for (String name : List.of("d/first.x", "a.x", "b.x", "d/a.x")) {
+            write(name);
+        }
+        editScript();
+        saveList();
+        run("work", " --prune");
+        for (int round = 1; round <= Integer.getInteger("tarmill.rounds", 1); round++) {
+            for (int steps = 2 + random.nextInt(5); steps > 0; steps--) {
+                step();
+            }
+            saveList();
+            story.add("run");
+            assertThat(outcome("work")).as("%s, seed %d: %s", kind, seed, story).isEqualTo(outcome("fresh" + round));
+            shell.sh("rm -r fresh" + round + "*");
+        }
+    }
+
+    private void step() throws Exception {
+        String name = NAMES.get(random.nextInt(NAMES.size()));
+        String other = NAMES.get(random.nextInt(NAMES.size()));
+        String file = "in/" + name;
+        boolean exists = Files.exists(shell.folder.resolve(file));
+        switch (random.nextInt(exists ? 13 : 7)) {
+            case 0, 1 -> write(name);
+            case 2 -> change("restore", "set -- trash/*/*; [ ! -e $1 ] || cp -p $1 in/");
+            case 3 -> editScript();
+            case 4 -> undo();
+            case 5 -> kill();
+            case 6 -> change("gc", "\"$TARMILL\" gc work");
+            case 7 -> {
+                shell.sh("touch -r " + file + " time");
+                write(name, Files.size(shell.folder.resolve(file)));
+                change("put its time back", "touch -r time " + file);
+            }
+            case 8 -> change("touch " + name, "touch " + file);
+            case 9 ->
+                change("rename " + name + " to " + other, name.equals(other) ? ":" : "mv " + file + " in/" + other);
+            case 10 ->
+                change(
+                        "swap " + name + " and " + other,
+                        "mv " + file + " swapped; [ ! -e in/" + other + " ] || mv in/" + other + " " + file
+                                + "; mv swapped in/" + other);
+            case 11 -> change("delete " + name, "mv " + file + " $(mktemp -d trash/" + (999 - story.size()) + ".XXX)");
+            default -> change("compress " + name, "bzip2 -f " + file);
+        }
+    }
+
+    private void change(String words, String script) throws Exception {
+        story.add(words);
+        shell.sh(script);
+    }
+
+    private void write(String name) throws Exception {
+        write(name, 0);
+    }
+
+    /** Few values, so that files meet again; the program fails on a 7. A length of 0 is any. */
+    private void write(String name, long length) throws Exception {
+        int lines = length == 0 || kind.equals("archives") ? 1 + random.nextInt(3) : (int) length / 2 - 1;
+        String text =
+                random.ints(lines, 3, 8).mapToObj(value -> value + "\n").collect(Collectors.joining("", "v\n", ""));
+        story.add("write " + name + " " + text.replace("\n", ""));
+        if (kind.equals("archives")) {
+            shell.write("members/m", text);
+            shell.sh("echo 1 >members/same; tar --mtime=@0 -cf in/" + name + " -C members m same");
+        } else {
+            shell.write("in/" + name, text);
+        }
+    }
+
+    private void editScript() throws IOException {
+        scripts.push("sleep 0.02; echo " + random.nextInt(3) + " $* $(cat $*); ! grep -q 7 $*\n");
+        story.add("script " + scripts.getFirst().charAt("sleep 0.02; echo ".length()));
+        shell.write("p.sh", scripts.getFirst());
+    }
+
+    private void undo() throws IOException {
+        if (scripts.size() > 1) {
+            scripts.pop();
+        }
+        story.add("undo");
+        shell.write("p.sh", scripts.getFirst());
+    }
+
+    /** At some moment after it has taken the job's lease. */
+    private void kill() throws Exception {
+        saveList();
+        Path leases = shell.folder.resolve("work/jobs/main/lease");
+        List<Path> before = FileTrees.list(leases);
+        Shell.Started run = shell.start(line("work"));
+        await().atMost(Shell.PATIENCE)
+                .pollInterval(Duration.ofMillis(10))
+                .until(() -> !run.process.isAlive() || !FileTrees.list(leases).equals(before));
+        int millis = random.nextInt(random.nextBoolean() ? 500 : 4000);
+        story.add("kill after " + millis + " ms");
+        run.process.waitFor(millis, TimeUnit.MILLISECONDS);
+        run.process.destroyForcibly().waitFor();
+    }
+
+    private void saveList() throws Exception {
+        List<String> lines =
+                new ArrayList<>(shell.sh("find in -type f | sort").lines().toList());
+        lines.replaceAll(line -> random.nextInt(8) == 0 ? shell.folder + "/" + line : line);
+        Collections.rotate(lines, random.nextInt(3) == 0 ? 1 : 0);
+        shell.write("list", String.join("\n", lines));
+    }
+
+    private String line(String work) {
+        String source =
+                switch (kind) {
+                    case "archives" -> "'in/**'";
+                    case "list" -> "list --list";
+                    case "rows" -> "in --rows";
+                    case "groups" -> "in --group-by stem";
+                    default -> "in";
+                };
+        return "run " + source + " " + work + JOB + "p.sh";
+    }
+
+    private List<Integer> run(String work, String more) throws Exception {
+        List<String> lines = new ArrayList<>(List.of(line(work).replace(JOB, more + JOB)));
+        if (kind.equals("chain")) {
+            lines.add("run " + work + " " + work + ".next --from main:n" + JOB + "-c 'echo $0 $(cat $0)'");
+        }
+        List<Integer> codes = new ArrayList<>();
+        for (String line : lines) {
+            Shell.Ended ended = shell.tarmill(line);
+            assertThat(ended.code()).as("%s: %s%n%s", kind, story, ended.err()).isIn(0, 1);
+            codes.add(ended.code());
+        }
+        return codes;
+    }
+
+    private List<Object> outcome(String work) throws Exception {
+        List<Integer> codes = run(work, "");
+        String last = kind.equals("chain") ? work + ".next" : work;
+        JsonNode summary = Shell.json(shell.read(last + "/jobs/main/summary.json"));
+        return List.of(
+                codes,
+                shell.read(last + "/jobs/main/aggregate/n"),
+                Stream.of("state", "current", "done", "failed", "stale")
+                        .map(summary::get)
+                        .toList(),
+                shell.sh("cut -d, -f1 " + last + "/jobs/main/failed.csv; \"$TARMILL\" export " + last + " - | cksum"));
+    }
+}

@@ -1,0 +1,56 @@
+package io.tarmill.exec.ship;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tarmill.exec.program.MFunction;
+import io.tarmill.exec.program.Program;
+import io.tarmill.store.fs.Json;
+import io.tarmill.store.job.Recipe;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Finds the absolute paths in a program's words, whether or not anything lies there. */
+public final class NamedPaths {
+    /** In a longer word, such as {@code --model=/a}, {@code -f/a} or {@code open('/a')}; but none that is written to. */
+    private static final Pattern WITHIN =
+            Pattern.compile("(?:^-\\w|^|[\\s'\"=,:;(<@\\[])(?<!>\\s)(/[^\\s'\",:;()<>|&\\]]+)");
+
+    private static final Pattern HOME = Pattern.compile("(?<=^|=)(~|\\$HOME|\\$\\{HOME})(?=/)");
+
+    /** What the kernel makes up changes by itself. */
+    private static final Pattern NO_FILE = Pattern.compile("(?s)//.*|/(proc|sys|dev(?!/shm/))/.*|.*\\x00.*");
+
+    private NamedPaths() {}
+
+    /** Those of the command, of {@code --arg} and of {@code --env}. */
+    public static SortedSet<String> in(Program program) {
+        Recipe recipe = program.recipe();
+        List<String> words = new ArrayList<>(recipe.env().values());
+        recipe.args().values().forEach(value -> words.addAll(Json.textsIn(value)));
+        switch (recipe.kind()) {
+            case PYTHON -> words.add(recipe.words().get(0).split(":", 2)[0]);
+            case OCTAVE, MATLAB -> words.add(MFunction.of(recipe).file());
+            case SHELL -> {
+                String home = Matcher.quoteReplacement(requireNonNullElse(System.getenv("HOME"), "~"));
+                program.plainWords()
+                        .forEach(word -> words.add(HOME.matcher(word).replaceFirst(home)));
+            }
+            case COMMAND, RESIDENT, PROCESSOR -> words.addAll(program.plainWords());
+        }
+        SortedSet<String> paths = new TreeSet<>();
+        for (String word : words) {
+            // As a whole it may have blanks.
+            Stream.of(word, word.substring(word.indexOf('=') + 1))
+                    .filter(whole -> whole.startsWith("/"))
+                    .forEach(paths::add);
+            WITHIN.matcher(word).results().forEach(found -> paths.add(found.group(1)));
+        }
+        paths.removeIf(NO_FILE.asMatchPredicate());
+        return paths;
+    }
+}

@@ -1,0 +1,162 @@
+package io.tarmill.store.result;
+
+import io.tarmill.store.catalog.Unit;
+import io.tarmill.store.fs.Hashes;
+import io.tarmill.store.fs.LongTable;
+import io.tarmill.store.fs.SlashPaths;
+import io.tarmill.store.fs.Storage;
+import io.tarmill.store.job.Ledger;
+import io.tarmill.store.job.State;
+import io.tarmill.store.workspace.Job;
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Finds among all that a job has stored the result that a unit would get: one that this version of the program made of
+ * the same names and bytes. So a file or a version that comes back needs no call. For one thread.
+ */
+public final class ResultLookup {
+    /** Among files that all have the same bytes, no more than so many are looked at. */
+    private static final int MOST_ALIKE = 16;
+
+    private final Job job;
+    private final String version;
+    private final Set<String> packs;
+
+    /** The units that have had attempts and are not yet in the chains, because they still count. */
+    private final BitSet unchained = new BitSet();
+
+    private final Chains byIdentity;
+    private final Chains byContent;
+    private final Chains byContentAndBaseName;
+
+    /** The units that count no more, by a hash. */
+    private static final class Chains {
+        private final LongTable last = new LongTable();
+        private final int[] before;
+
+        Chains(int units) {
+            before = new int[units + 1];
+        }
+
+        void add(long hash, int unit) {
+            before[unit] = (int) last.put(hash, unit);
+        }
+
+        IntStream of(long hash) {
+            return IntStream.iterate((int) last.get(hash), unit -> unit != 0, unit -> before[unit]);
+        }
+    }
+
+    private boolean anyChained;
+
+    /** It knows the attempts that the ledger has now. */
+    public ResultLookup(Job job, String version) throws IOException {
+        this.job = job;
+        this.version = version;
+        int units = Math.min(job.units().size(), job.ledger().highestInput());
+        unchained.set(1, units + 1);
+        byIdentity = new Chains(units);
+        byContent = new Chains(units);
+        byContentAndBaseName = new Chains(units);
+        // gc deletes a pack of which nothing counts, and tells the ledger nothing.
+        packs = job.folder().storage().list(job.folder().results()).stream()
+                .map(Storage.Item::path)
+                .collect(Collectors.toSet());
+        catchUp();
+    }
+
+    /** Takes in the units that have ceased to count. Call it before asking about those that came in their place. */
+    public void catchUp() {
+        BitSet former = (BitSet) unchained.clone();
+        former.andNot(job.units().counting());
+        unchained.andNot(former);
+        former.stream()
+                .filter(number -> job.ledger().deciding(number).isPresent())
+                .forEach(number -> {
+                    Unit unit = job.units().get(number);
+                    byIdentity.add(unit.identity(), number);
+                    byContent.add(unit.content(), number);
+                    byContentAndBaseName.add(contentAndBaseName(unit), number);
+                    anyChained = true;
+                });
+    }
+
+    /** The latest result, done or failed, that is not stale for this unit. */
+    public Optional<Ledger.Reuse> current(int unit) {
+        return latest(alike(unit), unit, this::isOfThisVersion, false);
+    }
+
+    /** The latest success that another version made of this unit, or else any version of it under a former name. */
+    public Optional<Ledger.Reuse> stale(int unit) {
+        Predicate<Ledger.Entry> succeeded = entry -> entry.outcome().succeeded();
+        return latest(alike(unit), unit, succeeded, false)
+                .or(() -> underFormerName(unit)
+                        .flatMap(done -> latest(IntStream.of(done.outcome().input()), unit, succeeded, true)));
+    }
+
+    /**
+     * The attempt that decided a unit before it was renamed: that of the one with its bytes which was done, and has
+     * ceased to count since the job's last run. If there are several, the base name has to tell.
+     */
+    public Optional<Ledger.Entry> underFormerName(int number) {
+        if (!anyChained) {
+            return Optional.empty();
+        }
+        Unit unit = job.units().get(number);
+        return onlyDone(byContent.of(unit.content()))
+                .or(() -> onlyDone(byContentAndBaseName.of(contentAndBaseName(unit))));
+    }
+
+    /** Whether this version has made a result of a unit's bytes under a name that counts no more. */
+    public boolean hasRunUnderFormerName(int unit) {
+        return anyChained
+                && byContent
+                        .of(job.units().get(unit).content())
+                        .limit(MOST_ALIKE)
+                        .anyMatch(other -> stored(other, other).anyMatch(this::isOfThisVersion));
+    }
+
+    private Optional<Ledger.Entry> onlyDone(IntStream units) {
+        int[] done = units.limit(MOST_ALIKE)
+                .filter(other -> job.ledger().state(other) == State.DONE)
+                .toArray();
+        return done.length == 1 ? job.ledger().deciding(done[0]) : Optional.empty();
+    }
+
+    private static long contentAndBaseName(Unit unit) {
+        return Hashes.then(unit.content(), Hashes.of(SlashPaths.base(unit.name())));
+    }
+
+    private IntStream alike(int unit) {
+        IntStream own = IntStream.of(unit);
+        return anyChained
+                ? IntStream.concat(own, byIdentity.of(job.units().get(unit).identity()))
+                : own;
+    }
+
+    private Optional<Ledger.Reuse> latest(IntStream units, int unit, Predicate<Ledger.Entry> fits, boolean renamed) {
+        return units.boxed()
+                .sorted(Comparator.reverseOrder())
+                .flatMap(other -> stored(other, unit))
+                .filter(fits)
+                .findFirst()
+                .map(entry -> new Ledger.Reuse(entry, renamed));
+    }
+
+    private Stream<Ledger.Entry> stored(int madeFor, int unit) {
+        return job.ledger().reusable(madeFor, unit).stream()
+                .filter(entry -> packs.contains(entry.origin().pack()));
+    }
+
+    private boolean isOfThisVersion(Ledger.Entry entry) {
+        return entry.origin().version().equals(version);
+    }
+}
