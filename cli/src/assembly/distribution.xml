@@ -18,6 +18,7 @@
         <include>docs/**</include>
         <include>examples/**</include>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
         <include>LICENSE</include>
         <include>NOTICE</include>
       </includes>

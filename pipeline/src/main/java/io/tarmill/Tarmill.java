@@ -136,8 +136,8 @@ public final class Tarmill {
     }
 
     /**
-     * One output of every done file, by input name and in archive order, for Spark code of your own. The storage is
-     * reached with the {@code spark.hadoop.} keys of the context.
+     * One output of every done file, by input name and in the source's order, for Spark code of your own. The storage
+     * is reached with the {@code spark.hadoop.} keys of the context.
      */
     public static JavaPairRDD<String, byte[]> outputs(JavaSparkContext spark, String work, String job, String output) {
         Request request = Request.EMPTY.with(Flag.JOB, job);

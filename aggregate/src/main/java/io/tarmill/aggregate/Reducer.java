@@ -11,7 +11,7 @@ import java.io.OutputStream;
  * An ordered fold over one output of all done files, for {@code --reduce OUTPUT=class:NAME}. The class is public and
  * has a public constructor without arguments. An instance is used by one thread at a time.
  *
- * <p>Runs of consecutive files are folded on different machines, and their states are merged in archive order. So
+ * <p>Runs of consecutive files are folded on different machines, and their states are merged in the source's order. So
  * merging two states must give what adding the later files to the earlier state would give; it need not be commutative.
  * Any step may be repeated or its result dropped, so none may have an effect outside the state.
  *

@@ -99,7 +99,7 @@ enum Command {
             List.of(Flag.JSON)),
     LS(
             "WORK",
-            "List the inputs in archive order.",
+            "List the inputs in the source's order.",
             "A newline in a name is shown as \\n; -0 and --json give names exactly.",
             List.of("ls work --state failed", "ls work --json"),
             List.of(Flag.STATE, Flag.ONLY, Flag.JSON, Flag.STDERR, Flag.NULL)),

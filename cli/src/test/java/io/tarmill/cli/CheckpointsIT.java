@@ -90,8 +90,8 @@ class CheckpointsIT extends ShellTestBase {
         String run = "run in work --checkpoint state --grace 0.3s --max-attempts 1 --stdout n --reduce n=concat ";
         shell.tarmill(run + "-- sh job.sh 111").expect(1);
         assertThat(shell.tarmill("retry work -- sh job.sh 222").expect(0).err())
-                .contains("other code has saved", "1 done file is stale");
-        shell.tarmill(run + "--redo-stale -- sh job.sh 222").expect(0);
+                .contains("other code has saved", "1 file is stale");
+        shell.tarmill(run + "-- sh job.sh 222").expect(0);
         assertThat(shell.read("work/jobs/main/aggregate/n")).isEqualTo("222\n");
     }
 

@@ -126,7 +126,7 @@ class CommandsIT extends ShellTestBase {
         shell.numberedArchive(4);
         shell.tarmill("run in.tar work" + COPY).expect(0);
         String before = shell.sh("find work -type f | sort | xargs cksum");
-        for (String change : List.of("--stdout n -- tac", "--stdout m -- cat", "--stdout n --env A=1 -- cat")) {
+        for (String change : List.of("--stdout n -- tac", "--stdout m -- cat", "--stdout n --stdin -- cat")) {
             assertThat(shell.tarmill("run in.tar work " + change).expect(2).err())
                     .contains("tarmill retry work", "--job", "--redo");
         }
@@ -140,7 +140,7 @@ class CommandsIT extends ShellTestBase {
         shell.sh("set -- work/jobs/main/ledger/*;"
                 + " for f in \"${@:2}\"; do printf XY | dd of=$f bs=1 seek=30 conv=notrunc; done");
         shell.tarmill("verify work").expect(3);
-        shell.tarmill("run in.tar work").expect(0);
+        shell.tarmill("run in.tar work --keep-stale").expect(0);
         assertThat(shell.read(AGGREGATE)).isEqualTo("n 1\nN 2\nN 3\nn 4\n");
     }
 

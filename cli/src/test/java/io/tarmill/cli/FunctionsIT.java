@@ -30,7 +30,11 @@ class FunctionsIT extends ShellTestBase {
                         ". venv/bin/activate; \"$TARMILL\" run in.tar work --json --slots 1" + job)
                 .end();
         assertThat(Shell.json(first.expect(1).out()).get("failed").asInt()).isOne();
-        assertThat(shell.tarmill("process work --arg n=1").expect(2).err()).contains("--arg n=12345678901234567890");
+        assertThat(shell.tarmill("process work --arg n=1").expect(1).err()).contains("--arg n has changed: running 2");
+        assertThat(shell.tarmill("process work --arg n=12345678901234567890")
+                        .expect(1)
+                        .err())
+                .contains("taking up the stored results of 2 files");
         assertThat(shell.sh("""
 tarmill() { "$TARMILL" "$@"; }
 eval "$(tarmill logs work f0002 | tail -n 1)" 2>&1 || true

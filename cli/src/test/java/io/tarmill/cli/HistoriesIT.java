@@ -4,12 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tarmill.exec.os.FileTrees;
 import io.tarmill.store.fs.Hashes;
 import io.tarmill.testkit.Programs;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -18,6 +17,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -25,8 +25,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Plays random histories against the real command. After each round, a line must give the exit code and the bytes that it
- * gives in an empty workspace. {@code -Dtarmill.seeds=FIRST..LAST} and {@code -Dtarmill.rounds=N} play more of them.
+ * Plays random histories against the real command. After each round, a line must give the exit code and the bytes
+ * that it gives in an empty workspace. {@code -Dtarmill.seeds=FIRST..LAST} and {@code -Dtarmill.rounds=N} play more.
  */
 class HistoriesIT extends ShellTestBase {
     private static final List<String> KINDS = List.of("folder", "archives", "list", "rows", "groups", "chain");
@@ -137,12 +137,13 @@ class HistoriesIT extends ShellTestBase {
     /** At some moment after it has taken the job's lease. */
     private void kill() throws Exception {
         saveList();
-        Path leases = shell.folder.resolve("work/jobs/main/lease");
-        List<Path> before = FileTrees.list(leases);
+        File leases = shell.folder.resolve("work/jobs/main/lease").toFile();
+        IntSupplier taken = () -> leases.list((folder, name) -> name.endsWith(".json")).length;
+        int before = taken.getAsInt();
         Shell.Started run = shell.start(line("work"));
         await().atMost(Shell.PATIENCE)
                 .pollInterval(Duration.ofMillis(10))
-                .until(() -> !run.process.isAlive() || !FileTrees.list(leases).equals(before));
+                .until(() -> !run.process.isAlive() || taken.getAsInt() > before);
         int millis = random.nextInt(random.nextBoolean() ? 500 : 4000);
         story.add("kill after " + millis + " ms");
         run.process.waitFor(millis, TimeUnit.MILLISECONDS);

@@ -24,7 +24,7 @@ class RightNumbersIT extends ShellTestBase {
         assertThat(shell.tarmill(run + " --redo --only f0001" + program)
                         .expect(0)
                         .err())
-                .contains("3 done files are stale", "--redo-stale");
+                .contains("Versions are mixed: 3 files are stale");
         assertThat(Shell.json(shell.read("work/jobs/main/summary.json"))
                         .get("stale")
                         .asInt())
@@ -37,10 +37,9 @@ class RightNumbersIT extends ShellTestBase {
         assertThat(Shell.json(listed.get(0)).get("version"))
                 .isNotEqualTo(Shell.json(listed.get(1)).get("version"));
         shell.write("ran", "");
-        shell.tarmill(run + " --redo-stale" + program).expect(0);
+        shell.tarmill(run + program).expect(0);
         assertThat(shell.lines("ran")).containsExactlyInAnyOrder("f0002", "f0003", "f0004");
         assertThat(shell.read(AGGREGATE)).isEqualTo("n\t400\n");
-        assertThat(shell.read("work/tarmill.json")).contains("\"format\" : 1");
     }
 
     @Test
@@ -65,7 +64,6 @@ class RightNumbersIT extends ShellTestBase {
                 .contains("1 done, 1 failed")
                 .doesNotContain("error line");
         assertThat(shell.read(AGGREGATE)).isEqualTo("5\n");
-        assertThat(shell.read("work/tarmill.json")).contains("\"format\" : 2");
     }
 
     @Test
@@ -101,7 +99,6 @@ class RightNumbersIT extends ShellTestBase {
         assertThat(shell.sh("unshare -rm sh run.sh").lines()).containsExactly("1", "3");
         assertThat(shell.read("work.err")).contains("59 done, 1 failed", "(disk)", "logs work f0020", "mounted noexec");
         assertThat(shell.read(AGGREGATE)).isEqualTo("n\t118000000\n");
-        assertThat(shell.read("work/tarmill.json")).contains("\"format\" : 2");
         assertThat(shell.read("full.err")).contains("the scratch disk is full").doesNotContain("f00");
         assertThat(shell.status("full").get("failed").asInt()).isZero();
     }

@@ -30,8 +30,8 @@ class SourcesIT extends ShellTestBase {
         shell.tarmill("aggregate work --job other").expect(0);
         shell.sh("rm ran in/f0001; echo n 200 >in/f0002; touch -d 2001-01-01 in/f0003; echo n 0.5 >in/a");
 
-        assertThat(shell.tarmill("run in work" + job).expect(0).err())
-                .contains("gone (--prune withdraws them): 1 (such as f0001)", "aggregates of job other still hold");
+        assertThat(shell.tarmill("run in work --keep-gone" + job).expect(0).err())
+                .contains("gone (--prune withdraws them): 1 (such as f0001)", "job other are those of the inputs as");
         assertThat(shell.lines("ran")).containsExactlyInAnyOrder("a", "f0002");
         assertThat(shell.read("work/jobs/main/aggregate/n")).isEqualTo("n\t213.5\n");
         assertThat(isCurrent("other")).isFalse();
@@ -41,7 +41,7 @@ class SourcesIT extends ShellTestBase {
         shell.tarmill("aggregate work").expect(0);
         shell.tarmill("run in work --job other").expect(0);
         shell.tarmill("run in fresh" + job).expect(0);
-        shell.sh("for a in jobs/main/aggregate/{n,s,t}; do diff <(sort work/$a) <(sort fresh/$a); done");
+        shell.sh("for a in jobs/main/aggregate/{n,s,t}; do cmp work/$a fresh/$a; done");
         assertThat(shell.read("work/jobs/other/aggregate/n")).isEqualTo("n\t212.5\n");
         assertThat(List.of(isCurrent("main"), isCurrent("other"))).containsOnly(true);
     }
@@ -53,7 +53,7 @@ class SourcesIT extends ShellTestBase {
         String second = "run one two --from main:out --stdout n --reduce n=sum -- cat {}";
         shell.tarmill(first).expect(1);
         assertThat(shell.tarmill("run one two -- cat").expect(2).err()).contains("--from JOB");
-        assertThat(shell.tarmill(second).expect(0).err())
+        assertThat(shell.tarmill(second).expect(1).err())
                 .contains("job main in one is incomplete: 0 pending, 1 failed");
         assertThat(shell.tarmill("ls two").lines()).containsExactly("f0001/out", "f0002/out");
 
@@ -63,7 +63,7 @@ class SourcesIT extends ShellTestBase {
         assertThat(shell.read("two/jobs/main/aggregate/n")).isEqualTo("n\t420\n");
 
         shell.tarmill("retry one -- cat").expect(0);
-        assertThat(shell.tarmill("ingest one two --from main:out").expect(0).err())
+        assertThat(shell.tarmill("ingest one two --from main:out").expect(4).err())
                 .contains("0 failed, 2 stale");
         assertThat(shell.tarmill("export one loose").expect(0).err()).contains("0 pending and 2 stale");
     }

@@ -31,7 +31,6 @@ class UnitsIT extends ShellTestBase {
         shell.tarmill(line + " < n.bz2").expect(0);
         shell.sh("cmp n work/jobs/main/aggregate/all");
         assertThat(shell.tarmill("ls work").lines()).startsWith("stdin.000001", "stdin.000002");
-        assertThat(shell.read("work/tarmill.json")).contains("\"format\" : 2");
     }
 
     @Test

@@ -81,6 +81,25 @@ class GrowingTest extends WorkTest {
     }
 
     @Test
+    void aNewFileWithTheLengthAndChecksumOfOneThatHasGoneIsNoRename() throws IOException {
+        Path old = save("in/old", "139901716284\n");
+        int checksum = work.ingest(old.getParent()).catalog().get(1).extent().crc();
+        Files.delete(old);
+        save("in/new", "842152537809\n");
+        assertThatThrownBy(() -> work.ingest(old.getParent())).hasMessageContaining("has gone");
+        assertThat(work.ingest(old.getParent(), PRUNE).files()).containsExactly(entry("new", "842152537809\n"));
+        assertThat(work.catalog().get(2).extent().crc()).isEqualTo(checksum);
+    }
+
+    @Test
+    void addTakesNoFolderForItsNamesakeBecauseTheirBytesMeet() throws IOException {
+        work.ingest(save("2023/logs/jan", "1").getParent(), ADD);
+        Path next = save("2024/logs/feb", "1").getParent();
+        assertThatThrownBy(() -> work.ingest(next, ADD)).hasMessageContaining("--name");
+        assertThat(work.ingest(Work.open(next, named("2024"))).files()).containsOnlyKeys("logs/jan", "2024/feb");
+    }
+
+    @Test
     void aRenamedFileIsNotStoredAgainAndItsPackCanBeMended() throws IOException {
         Path file = save("in/a", "1");
         work.ingest(file.getParent());

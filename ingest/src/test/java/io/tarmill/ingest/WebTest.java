@@ -232,7 +232,10 @@ class WebTest extends WorkTest {
         assertThatThrownBy(() -> fetch(list, LIST)).matches(Work::isUsage).hasMessageContaining("has gone");
         assertThat(fetch(list, LIST, SourceOptions.Switch.KEEP_GONE).noted("has gone"))
                 .isEqualTo(1);
-        assertThat(fetch(list, LIST, PRUNE).files()).hasSize(4);
+        assertThatThrownBy(() -> fetch(list, LIST, PRUNE))
+                .as("as in an empty workspace")
+                .matches(Work::isStorage);
+        assertThat(work.files()).hasSize(4);
     }
 
     /** Older workspaces hold {@code ?id=1&skip=0} under the key that {@code ?id=1} has. */

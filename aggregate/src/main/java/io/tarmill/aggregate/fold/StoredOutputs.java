@@ -21,8 +21,8 @@ public final class StoredOutputs {
     private StoredOutputs() {}
 
     /**
-     * One output of each file that is done now, as the input's name and the bytes, in archive order. A file without
-     * that output is left out.
+     * One output of each file that is done now, as the input's name and the bytes, in the source's order. A file
+     * without that output is left out.
      */
     public static JavaPairRDD<String, byte[]> rdd(JavaSparkContext spark, Job job, String output) {
         int length = Math.max(1, Math.min(4 * ResultRun.LENGTH, job.units().size() / (2 * spark.defaultParallelism())));

@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Writes {@code failed.csv}: one row for each failed file, in archive order. */
+/** Writes {@code failed.csv}: one row for each failed file, in the source's order. */
 final class FailedCsv {
     private static final List<String> HEADER =
             List.of("file", "cause", "group", "problem", "detail", "status", "attempts", "machine", "retry");

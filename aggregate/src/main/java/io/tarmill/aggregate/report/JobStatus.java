@@ -97,7 +97,7 @@ public record JobStatus(
         } else if (counts.failed() > 0 || upstream == IngestState.Upstream.FAILED) {
             state = "failed";
         } else {
-            state = stale > 0 && !keepsStale ? "incomplete" : "done";
+            state = "done";
         }
         Activity activity = requireNonNullElse(run, Activity.QUIET);
         return new JobStatus(

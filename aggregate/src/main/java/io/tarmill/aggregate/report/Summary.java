@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The content of {@code summary.json}.
  *
+ * @param state that of {@code status}; but stale results that the user has not chosen to keep are not {@code done}
  * @param covered the number of files in the aggregates
  * @param outputsRead of how many files this run had to read the outputs
  * @param current whether the aggregates are those of a finished run in an empty workspace
@@ -110,7 +111,7 @@ public record Summary(
     static Summary of(JobStatus status, Published published, long outputsRead, String aggregateError, String catalog) {
         return new Summary(
                 status.job(),
-                status.state(),
+                status.state().equals("done") && !status.isFinal() ? "incomplete" : status.state(),
                 status.ingestComplete(),
                 status.inputs(),
                 status.done(),

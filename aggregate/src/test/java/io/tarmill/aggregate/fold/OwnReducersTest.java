@@ -75,10 +75,10 @@ class OwnReducersTest {
     @BeforeEach
     void open(@TempDir Path folder) throws IOException {
         work = new TestJob(folder.resolve("it's a folder"));
-        work.addInputs(3 * ResultRun.LENGTH);
+        work.addInputs(9 * ResultRun.LENGTH);
         work.succeed(
-                IntStream.of(1, 2, 3, 1500, 3000),
-                n -> n == 3000 ? Map.of() : Map.of("n.txt", n == 2 ? "two\n" : n + "\n"));
+                IntStream.of(1, 2, 3, 4500, 9000),
+                n -> n == 9000 ? Map.of() : Map.of("n.txt", n == 2 ? "two\n" : n + "\n"));
     }
 
     @AfterEach
@@ -100,7 +100,7 @@ class OwnReducersTest {
                 tarmill-parts/00000001.txt:tarmill-parts/00000001.txt:1
                 tarmill-parts/00000001.txt:tarmill-parts/00000002.txt:two
                 tarmill-parts/00000001.txt:tarmill-parts/00000003.txt:3
-                tarmill-parts/00000002.txt:tarmill-parts/00001500.txt:1500
+                tarmill-parts/00000002.txt:tarmill-parts/00004500.txt:4500
                 """);
     }
 
@@ -109,19 +109,19 @@ class OwnReducersTest {
         Map<String, String> reducers = Map.of("n.txt", "command:sh merge.sh");
         write("merge.sh", "cat \"$@\"; if grep -q two \"$@\"; then echo 'no words, please' >&2; exit 4; fi");
         work.aggregate(reducers);
-        assertThat(work.text("aggregate/n.txt")).isEqualTo("1\n3\n1500\n");
+        assertThat(work.text("aggregate/n.txt")).isEqualTo("1\n3\n4500\n");
         assertThat(work.job.failures())
                 .map(Job.Failure::detail)
                 .containsExactly("output n.txt: the reducer exited with 4: no words, please");
 
         write("merge.sh", "cat \"$@\"");
         work.aggregate(reducers);
-        assertThat(work.text("aggregate/n.txt")).isEqualTo("1\ntwo\n3\n1500\n");
+        assertThat(work.text("aggregate/n.txt")).isEqualTo("1\ntwo\n3\n4500\n");
 
         FileUtils.deleteDirectory(work.root.resolve("home").toFile());
         work.succeed(IntStream.of(4), n -> Map.of("n.txt", "4\n"));
         work.aggregate(reducers);
-        assertThat(work.text("aggregate/n.txt")).isEqualTo("1\ntwo\n3\n4\n1500\n");
+        assertThat(work.text("aggregate/n.txt")).isEqualTo("1\ntwo\n3\n4\n4500\n");
     }
 
     @Test
@@ -143,7 +143,7 @@ class OwnReducersTest {
                     .hasMessageContaining("no file is blamed. For f1, output n.txt: ");
             assertThat(work.summary().failed()).isZero();
             assertThat(work.summary().current()).isFalse();
-            assertThat(work.text("aggregate/n.txt")).isEqualTo("1\ntwo\n3\n1500\n");
+            assertThat(work.text("aggregate/n.txt")).isEqualTo("1\ntwo\n3\n4500\n");
         }
     }
 
@@ -160,7 +160,7 @@ class OwnReducersTest {
         work.succeed(IntStream.rangeClosed(2901, 2940), n -> Map.of("n.txt", "two\n"));
         write("merge.sh", "! grep -q two \"$@\" && cat \"$@\"");
         work.aggregate(Map.of("n.txt", "command:sh merge.sh"));
-        assertThat(work.text("aggregate/n.txt")).isEqualTo("1\n3\n1500\n");
+        assertThat(work.text("aggregate/n.txt")).isEqualTo("1\n3\n4500\n");
         assertThat(work.summary().failed()).isEqualTo(41);
     }
 
@@ -206,7 +206,7 @@ class OwnReducersTest {
     void aShippedClassFoldsInOrderAndItsHalfChangedStateIsDropped() throws IOException {
         write("demo/Joiner.java", JOINER);
         work.aggregate(Map.of("n.txt", "class:demo.Joiner"));
-        assertThat(work.text("aggregate/n.txt")).isEqualTo("f1=1;f3=3;f1500=1500;");
+        assertThat(work.text("aggregate/n.txt")).isEqualTo("f1=1;f3=3;f4500=4500;");
         assertThat(work.job.failure(2).orElseThrow().detail()).contains("NumberFormatException");
     }
 
@@ -230,7 +230,7 @@ class OwnReducersTest {
         Programs.run(build, "jar", "cf", "../home/own.jar", "demo");
         work.shippedFiles = List.of("own.jar");
         work.aggregate(Map.of("n.txt", "class:demo.Joiner"));
-        assertThat(work.text("aggregate/n.txt")).isEqualTo("f1=1;f3=3;f1500=1500;");
+        assertThat(work.text("aggregate/n.txt")).isEqualTo("f1=1;f3=3;f4500=4500;");
     }
 
     @Test

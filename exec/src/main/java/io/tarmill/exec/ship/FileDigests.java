@@ -61,12 +61,27 @@ public final class FileDigests {
                 before == null ? digest : known.first(), digest, size, stamp, known.use(), known.changesInUse());
     }
 
-    /** Whether it is a file that has come into being, or has only been added to, as a log is. */
-    public boolean hasGrownFrom(Dependencies.File before) throws IOException {
-        return files.size() == 1
-                && (before.digest().isEmpty()
-                        || (files.get(0).size() > before.size()
-                                && digest(before.size()).equals(before.digest())));
+    /** Whether it is a file that is empty or absent, or has all that it had and maybe more, as a log would. */
+    public boolean couldBeLogOf(Dependencies.File before) throws IOException {
+        return files.isEmpty()
+                || files.get(0).size() == 0
+                || before.size() == 0
+                || digest(before.size()).equals(before.digest());
+    }
+
+    /** How many lines a file has beyond a length. */
+    public long linesAfter(long size) throws IOException {
+        long lines = 0;
+        try (InputStream in = new BufferedInputStream(storage.read("", size, Storage.TO_END))) {
+            for (int next = in.read(); next >= 0; next = in.read()) {
+                lines += next == '\n' ? 1 : 0;
+            }
+        }
+        return lines;
+    }
+
+    private Path pathOf(Storage.Item file) {
+        return RawNames.resolve(Path.of("/"), storage.describe(file.path()));
     }
 
     private String digest(long length) throws IOException {
@@ -74,7 +89,9 @@ public final class FileDigests {
         for (Storage.Item file : files) {
             file.awaitNextTick();
             digest.update(RawNames.encode(file.path() + "\0"));
-            if (Files.isReadable(RawNames.resolve(Path.of("/"), storage.describe(file.path())))) {
+            Path path = pathOf(file);
+            digest.update((byte) (Files.isExecutable(path) ? 1 : 0));
+            if (Files.isReadable(path)) {
                 try (InputStream in = storage.read(file.path(), 0, length)) {
                     digest.update(DigestUtils.sha256(new BufferedInputStream(in, 1 << 16)));
                 }

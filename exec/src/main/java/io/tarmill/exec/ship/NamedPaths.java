@@ -1,14 +1,20 @@
 package io.tarmill.exec.ship;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tarmill.exec.program.MFunction;
 import io.tarmill.exec.program.Program;
 import io.tarmill.store.fs.Json;
+import io.tarmill.store.fs.RawNames;
+import io.tarmill.store.fs.SlashPaths;
 import io.tarmill.store.job.Recipe;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.SortedSet;
+import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -16,7 +22,7 @@ import java.util.stream.Stream;
 
 /** Finds the absolute paths in a program's words, whether or not anything lies there. */
 public final class NamedPaths {
-    /** In a longer word, such as {@code --model=/a}, {@code -f/a} or {@code open('/a')}; but none that is written to. */
+    /** In a longer word, such as {@code --model=/a}, {@code -f/a} or {@code open('/a')}; but not after a {@code >}. */
     private static final Pattern WITHIN =
             Pattern.compile("(?:^-\\w|^|[\\s'\"=,:;(<@\\[])(?<!>\\s)(/[^\\s'\",:;()<>|&\\]]+)");
 
@@ -27,8 +33,8 @@ public final class NamedPaths {
 
     private NamedPaths() {}
 
-    /** Those of the command, of {@code --arg} and of {@code --env}. */
-    public static SortedSet<String> in(Program program) {
+    /** Those of the command, of {@code --arg} and of {@code --env}, and the modules that scripts among them import. */
+    public static NavigableSet<String> in(Program program) throws IOException {
         Recipe recipe = program.recipe();
         List<String> words = new ArrayList<>(recipe.env().values());
         recipe.args().values().forEach(value -> words.addAll(Json.textsIn(value)));
@@ -42,7 +48,7 @@ public final class NamedPaths {
             }
             case COMMAND, RESIDENT, PROCESSOR -> words.addAll(program.plainWords());
         }
-        SortedSet<String> paths = new TreeSet<>();
+        NavigableSet<String> paths = new TreeSet<>();
         for (String word : words) {
             // As a whole it may have blanks.
             Stream.of(word, word.substring(word.indexOf('=') + 1))
@@ -51,6 +57,23 @@ public final class NamedPaths {
             WITHIN.matcher(word).results().forEach(found -> paths.add(found.group(1)));
         }
         paths.removeIf(NO_FILE.asMatchPredicate());
+        for (String path : List.copyOf(paths)) {
+            paths.addAll(importedBy(path));
+        }
         return paths;
+    }
+
+    /** The modules beside a Python script, as they would be shipped with it. */
+    private static List<String> importedBy(String script) throws IOException {
+        Path file = RawNames.resolve(Path.of("/"), script);
+        if (!script.endsWith(".py") || !Files.isRegularFile(file) || !Files.isReadable(file)) {
+            return List.of();
+        }
+        Program alone = Program.of(Recipe.Kind.COMMAND, "./" + SlashPaths.base(script));
+        return new PackingList(alone, List.of(), List.of(), requireNonNull(file.getParent()))
+                .files.keySet().stream()
+                        .filter(module -> module.endsWith(".py") || module.endsWith(".so"))
+                        .map(module -> SlashPaths.parent(script) + "/" + module)
+                        .toList();
     }
 }

@@ -85,11 +85,21 @@ public final class Comparison {
                 .filter(file -> present.name(file, archives) != 0)
                 .toArray();
         long[] contents = probe.contents(files, archives, wanted);
+        int[] were = new int[files.length];
         for (int at = 0; at < files.length; at++) {
-            int was = contents[at] == 0 ? -1 : (int) first.get(contents[at]) - 1;
-            if (was >= 0) {
-                first.put(contents[at], next[was]);
-                take(files[at], was, Probe.Answer.SAME_BYTES);
+            were[at] = contents[at] == 0 ? -1 : (int) first.get(contents[at]) - 1;
+            if (were[at] >= 0) {
+                first.put(contents[at], next[were[at]]);
+            }
+        }
+        int[] paired =
+                IntStream.range(0, files.length).filter(at -> were[at] >= 0).toArray();
+        boolean[] same = probe.confirm(
+                Arrays.stream(paired).map(at -> files[at]).toArray(),
+                Arrays.stream(paired).map(at -> were[at]).toArray());
+        for (int pair = 0; pair < paired.length; pair++) {
+            if (same[pair]) {
+                take(files[paired[pair]], were[paired[pair]], Probe.Answer.SAME_BYTES);
             }
         }
     }

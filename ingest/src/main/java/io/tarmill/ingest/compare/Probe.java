@@ -23,4 +23,10 @@ public interface Probe {
 
     /** The {@link StoredFiles#contents} of each; or 0, which will do where it cannot be that of any {@code sought}. */
     long[] contents(int[] present, boolean asArchives, int[] sought) throws IOException;
+
+    /**
+     * For pairs with equal contents, whether their bytes are really equal. Among all pairs of many files, some have one
+     * checksum by chance.
+     */
+    boolean[] confirm(int[] present, int[] stored) throws IOException;
 }

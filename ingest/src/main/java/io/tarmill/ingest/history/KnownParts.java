@@ -9,6 +9,8 @@ import io.tarmill.store.catalog.Input;
 import io.tarmill.store.fs.Hashes;
 import io.tarmill.store.fs.LongTable;
 import io.tarmill.store.fs.SlashPaths;
+import io.tarmill.store.fs.Storage;
+import io.tarmill.store.pack.PackReader;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -25,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * and by an index, so that millions fit in memory.
  */
 public final class KnownParts {
+    private final Storage storage;
     private final Catalog catalog;
     private final String scope;
     private final boolean grows;
@@ -49,7 +52,9 @@ public final class KnownParts {
     /**
      * @param fits whether an input is what today's options would make of its bytes
      */
-    public KnownParts(Catalog catalog, SourceHistory history, StoredSource source, Predicate<Input> fits) {
+    public KnownParts(
+            Storage storage, Catalog catalog, SourceHistory history, StoredSource source, Predicate<Input> fits) {
+        this.storage = storage;
         this.catalog = catalog;
         scope = source.scope();
         grows = source.kind().grows();
@@ -156,6 +161,11 @@ public final class KnownParts {
         }
     }
 
+    /** Reads the inputs' bytes, from one thread. */
+    public PackReader packs() {
+        return new PackReader(storage);
+    }
+
     public StoredFiles files() {
         return files;
     }
@@ -177,7 +187,7 @@ public final class KnownParts {
         return (int) indexes.get(key) - 1;
     }
 
-    /** The hash of the key of an input's part. It may have been stored since, if the archives are {@link #add added}. */
+    /** The hash of the key of an input's part. For one that was stored since, {@link #useArchives} comes first. */
     public long keyOf(Input input) {
         if (!grows) {
             return Hashes.of(scope);
@@ -193,7 +203,7 @@ public final class KnownParts {
     }
 
     /** Takes the keys of all parts that are archives now. */
-    public void add(Set<String> archives) {
+    public void useArchives(Set<String> archives) {
         archivesByPath.clear();
         archives.forEach(key -> archivesByPath.put(MemberName.unescaped(key), key));
     }

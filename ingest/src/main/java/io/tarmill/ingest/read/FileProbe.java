@@ -26,6 +26,7 @@ import io.tarmill.store.fs.LongTable;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.fs.Threads;
 import io.tarmill.store.pack.Extent;
+import io.tarmill.store.pack.PackReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -46,6 +47,7 @@ final class FileProbe implements Probe {
     private final SourceReading reading;
     private final NamedParts parts;
     private final KnownParts known;
+
     private final boolean thorough;
     private final LongTable stamps = new LongTable();
     private final LongTable contents = new LongTable();
@@ -57,6 +59,7 @@ final class FileProbe implements Probe {
 
     /** Unless it is {@code thorough}, it asks no server about a file that has nothing in common with a stored one. */
     FileProbe(SourceReading reading, NamedParts parts, KnownParts known, boolean thorough) {
+
         this.reading = reading;
         this.parts = parts;
         this.known = known;
@@ -84,6 +87,35 @@ final class FileProbe implements Probe {
         long[] found = new long[present.length];
         forEach(present, at -> found[at] = content(present[at], asArchives, size -> sizes.get(sizeOf(size)) != 0));
         return found;
+    }
+
+    /** What gives several inputs is read anew in any case, and none of its stored bytes is taken over. */
+    @Override
+    public boolean[] confirm(int[] present, int[] stored) throws IOException {
+        PackReader packs = known.packs();
+        boolean[] same = new boolean[present.length];
+        for (int at = 0; at < present.length; at++) {
+            reading.throwIfStopped();
+            Input input = known.inputs(stored[at]).findFirst().orElseThrow();
+            same[at] = known.mark(stored[at]) != null
+                    || reading.options().cutting() != null
+                    || input.extent() == null
+                    || gives(parts.get(present[at]), input, packs);
+        }
+        return same;
+    }
+
+    /** The file is decoded as the input's own was. */
+    private boolean gives(Part part, Input input, PackReader packs) throws IOException {
+        Compression compression = reading.filter().name("", "", input.member()).compression();
+        try (BufferedFile file = reading.buffered(part);
+                InputStream raw = file.read(0, Storage.TO_END);
+                InputStream now = compression == null ? raw : compression.open(raw, reading.codecs());
+                InputStream before = packs.open(requireNonNull(input.extent()))) {
+            return IOUtils.contentEquals(now, before);
+        } catch (IOException | SourceFailure unproven) {
+            return false;
+        }
     }
 
     /** For a file that is no archive and has a stored one's bytes: how it was seen. */

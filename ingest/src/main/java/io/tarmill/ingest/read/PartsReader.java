@@ -104,7 +104,7 @@ public final class PartsReader {
             window.forEach(PartsReader::abandon);
             threads.shutdownNow();
         }
-        changes.known.add(archives.keys());
+        changes.known.useArchives(archives.keys());
         return outcome;
     }
 

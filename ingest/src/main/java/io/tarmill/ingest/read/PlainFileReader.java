@@ -51,7 +51,7 @@ record PlainFileReader(IngestContext context, SourceChanges changes, MemberIntak
         send(index, part, scanned.step(visitor(part), false), plain.stamp(), plain.content());
     }
 
-    /** Gives a file the bytes that it has left under its former name or key, if those will do. Says whether they did. */
+    /** Gives a file the bytes that it left under its former name or key, and says whether those would do. */
     boolean carryOver(int index, Part part) throws IOException {
         int stored = changes.changes.storedAs(index);
         Input before = changes.known.inputs(stored).findFirst().orElse(null);

@@ -139,7 +139,7 @@ public final class SourceChanges {
         return switch (changes.kind(file)) {
             case NEW, CHANGED, MOVED, RENAMED -> true;
             case UNREADABLE -> false;
-            case MISSING -> !changes.isGone(stored);
+            case MISSING -> !keepsGone || !changes.isGone(stored);
             case SAME, TOUCHED -> {
                 ReadPosition mark = known.mark(stored);
                 // Format 2 did not keep the pieces of a file in its order.

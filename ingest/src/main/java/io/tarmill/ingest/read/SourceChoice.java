@@ -44,6 +44,7 @@ public record SourceChoice(
         SourceReading reading, @Nullable Archive archive, Storage work, Catalog catalog, SourceHistory history) {
     /** How much of a stored source was found in this one. */
     private enum Likeness {
+        /** Every file, under its name. */
         ALL,
         MOST,
         LITTLE
@@ -92,7 +93,7 @@ public record SourceChoice(
     }
 
     public KnownParts known(StoredSource source) {
-        return new KnownParts(catalog, history, source, input -> MemberLoader.fits(input, reading.options()));
+        return new KnownParts(work, catalog, history, source, input -> MemberLoader.fits(input, reading.options()));
     }
 
     /** Those that it may be, the likeliest first. A pipe can be compared with one alone. */
@@ -160,7 +161,7 @@ public record SourceChoice(
             IngestPlan plan = new IngestPlan(source, null, changes);
             int found = changes.count(Changes.Kind::hasStoredBytes);
             int stored = changes.known.files().valued().cardinality();
-            if (found == stored) {
+            if (found == stored && changes.count(Changes.Kind.RENAMED::equals) == 0) {
                 return new Match(plan, Likeness.ALL, "");
             } else if (source().kind() == Source.Kind.TABLE) {
                 Likeness likeness = isHere(known) || sharesRow(changes.known) ? Likeness.MOST : Likeness.LITTLE;
@@ -169,7 +170,7 @@ public record SourceChoice(
             int changed = changes.count(Changes.Kind.CHANGED::equals);
             return new Match(
                     plan,
-                    found > changed ? Likeness.MOST : Likeness.LITTLE,
+                    found > changed || found == stored ? Likeness.MOST : Likeness.LITTLE,
                     changed > 0 ? "its content differs" : "it has none of the files that are stored there");
         }
         ReadPosition mark = history.marks(known.scope()).get(known.scope());
@@ -204,7 +205,7 @@ public record SourceChoice(
         if (!outdated.isEmpty() && source().isPipe() && !step.archive().hasDirectory()) {
             throw TarmillException.usage(
                     outdated.get(0).name() + " was stored under another --max-file-size, and a pipe"
-                            + " cannot be read twice. Give the same limit again, or save the archive to a file and name that.");
+                            + " cannot be read twice. Give the same limit again, or name a file.");
         }
         return !outdated.isEmpty();
     }

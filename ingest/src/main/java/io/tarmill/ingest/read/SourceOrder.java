@@ -55,7 +55,7 @@ public final class SourceOrder {
         long[] keys = new long[order.length];
         for (int at = 0; at < order.length; at++) {
             int source = scopes.size() == 1 ? 0 : sourceOf(catalog.get(order[at]), scopes);
-            long place = source + (source > own && parts != null ? parts.places : 0);
+            long place = (long) source + (source > own && parts != null ? parts.places : 0);
             keys[at] = (source == own && parts != null ? place + parts.placeOf(order[at]) : place) << 32 | at;
         }
         Arrays.sort(keys);

@@ -206,6 +206,13 @@ class ComparisonTest {
         }
 
         @Override
+        public boolean[] confirm(int[] files, int[] were) {
+            boolean[] same = new boolean[files.length];
+            Arrays.fill(same, true);
+            return same;
+        }
+
+        @Override
         public long[] contents(int[] files, boolean asArchives, int[] sought) {
             Arrays.stream(files).forEach(read::add);
             return Arrays.stream(files)

@@ -35,9 +35,15 @@ import org.jspecify.annotations.Nullable;
  * The job that a request comes to, given the stored one. Making it changes nothing.
  *
  * @param shipment the files to ship; absent where they are not on this machine and the stored ones have to do
+ * @param named the absolute paths that the version covers, as far as they were looked at
  */
 public record JobPlan(
-        JobSpec spec, Program program, @Nullable Shipment shipment, Reopening reopening, PythonInterpreter python) {
+        JobSpec spec,
+        Program program,
+        @Nullable Shipment shipment,
+        Set<String> named,
+        Reopening reopening,
+        PythonInterpreter python) {
     public static JobPlan of(
             ProcessRequest asked, AggregateRequest aggregation, @Nullable JobSpec stored, JobAddress address)
             throws IOException {
@@ -65,7 +71,7 @@ public record JobPlan(
                             && hasLostAll(shipment, version, requireNonNull(stored), storable))) {
                 requireStoredProgram(requireNonNull(stored), storable, asked);
                 shipment = null;
-                version = new ProgramVersion(before.version(), before.dependencies());
+                version = new ProgramVersion(before.version(), before.dependencies(), Set.of());
             }
             boolean keepsStale = reopening.kind() == Reopening.Kind.KEEP_STALE
                     || (before.keepsStale() && before.version().equals(version.id()) && !reopening.redoesAll());
@@ -81,7 +87,8 @@ public record JobPlan(
                     version.dependencies(),
                     before.script());
             JobSpec spec = new JobSpec(storable, shipping, asked.limits(), Map.of()).withGrouping(asked.grouping());
-            return new JobPlan(aggregation.applyTo(spec, stored), program, shipment, reopening, python);
+            return new JobPlan(
+                    aggregation.applyTo(spec, stored), program, shipment, version.named(), reopening, python);
         } catch (IllegalArgumentException e) {
             throw TarmillException.usage(String.valueOf(e.getMessage()));
         }
@@ -179,7 +186,8 @@ public record JobPlan(
         if (!same && !asked.reopening().retry() && asked.reopening().kind() != Reopening.Kind.REDO) {
             throw TarmillException.usage(
                     "the program's files are not in " + stored.shipping().directory()
-                            + " on this machine, so it cannot be changed here. Name the program again, in a folder that has them.");
+                            + " on this machine, so it cannot be changed here. Name the program again,"
+                            + " in a folder that has them.");
         }
     }
 }

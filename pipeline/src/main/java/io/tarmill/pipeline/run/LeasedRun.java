@@ -232,10 +232,11 @@ record LeasedRun(
         while (inputs.isGrowing() && !folder.workspace().damage().packs().isEmpty()) {
             Threads.sleep(RunContext.TICK_MILLIS);
         }
-        int slices = job.ledger().origins().size();
+        int attemptsBefore = job.ledger().attemptsMade();
         DependencyWatch watch = new DependencyWatch(folder, planned, observer);
         stage.run(inputs::isGrowing, watch::look).ifPresent(context.control()::stop);
-        return job.ledger().origins().size() > slices ? watch.finish() : List.of();
+        int attempts = job.ledger().attemptsMade() - attemptsBefore;
+        return attempts > 0 && planned.shipment() != null ? watch.finish(attempts) : List.of();
     }
 
     private void warnOfCheckpoints(Job job) {

@@ -17,8 +17,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.SortedSet;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Function;
@@ -26,13 +27,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a result depends on besides its unit's inputs: the recipe, the shipped files, the files that the recipe names
- * by absolute paths, and those of {@code --depends}. Versions are compared within one job only.
+ * All that a result depends on besides its unit's inputs: the recipe, the shipped files, the files that the recipe
+ * names by absolute paths, and those of {@code --depends}. Versions are compared within one job only.
  *
  * <p>A named file adds nothing while it is as the job first saw it. So the results of a job that is older than this
  * record keep their version.
+ *
+ * @param named the absolute paths that the program names now
  */
-record ProgramVersion(String id, Dependencies dependencies) {
+record ProgramVersion(String id, Dependencies dependencies, Set<String> named) {
     /** Set by the Python package, to a file that holds a JSON array. It is no part of the interface. */
     private static final String PICKLED_PATHS = "TARMILL_INTERNAL_PICKLED_PATHS";
 
@@ -53,11 +56,17 @@ record ProgramVersion(String id, Dependencies dependencies) {
         Map<String, Dependencies.File> named = new TreeMap<>(before.named());
         named.replaceAll(
                 (path, file) -> file.use() == Dependencies.Use.CHANGED ? file.with(Dependencies.Use.SUSPECT) : file);
-        for (String path : paths(program, pickled)) {
+        if (stored != null
+                && !stored.recipe().words().equals(program.recipe().words())
+                && asked.reopening().redoesAll()) {
+            // Another program may read what the last one wrote.
+            named.replaceAll((path, file) -> file.with(Dependencies.Use.READ));
+        }
+        NavigableSet<String> paths = NamedPaths.in(program);
+        paths.addAll(pickled);
+        for (String path : paths) {
             Dependencies.File known = named.get(path);
-            Dependencies.File file = known != null && known.use() == Dependencies.Use.WRITTEN
-                    ? known
-                    : new FileDigests(path, false).after(known);
+            Dependencies.File file = now(path, known);
             if (known == null && script != null && path.equals(shipment.unshippedScript()) && isEdited(path, script)) {
                 file = file.firstSeenAs(script.latest());
             }
@@ -83,14 +92,18 @@ record ProgramVersion(String id, Dependencies dependencies) {
                 .forEach(file -> shipped.put(file.getKey(), file.getValue()));
         String id = UUID.nameUUIDFromBytes(identity.toString().getBytes(UTF_8)).toString();
         return new ProgramVersion(
-                id.replace("-", "").substring(0, 12), new Dependencies(shipped, named, declared, pickled));
+                id.replace("-", "").substring(0, 12), new Dependencies(shipped, named, declared, pickled), paths);
     }
 
-    /** The absolute paths that a program names. */
-    static SortedSet<String> paths(Program program, List<String> pickled) {
-        SortedSet<String> paths = NamedPaths.in(program);
-        paths.addAll(pickled);
-        return paths;
+    private static Dependencies.File now(String path, Dependencies.@Nullable File known) throws IOException {
+        FileDigests file = new FileDigests(path, false);
+        if (known == null || (known.use() != Dependencies.Use.WRITTEN && known.use() != Dependencies.Use.CREATED)) {
+            return file.after(known);
+        }
+        boolean replaced = known.use() == Dependencies.Use.CREATED
+                && !file.stamp().equals(known.stamp())
+                && !file.couldBeLogOf(known);
+        return replaced ? file.after(known).with(Dependencies.Use.SUSPECT) : known;
     }
 
     /** Such as "analyse.py and --arg k have changed". */

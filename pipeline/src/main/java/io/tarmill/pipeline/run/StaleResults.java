@@ -184,16 +184,18 @@ record StaleResults(Job job, JobSpec before, JobPlan plan, BitSet leaving) {
         if (cause == Cause.TIMEOUT) {
             return most(now.timeoutMillis(), now.adapting().mostTimeoutMillis())
                             > most(old.timeoutMillis(), old.adapting().mostTimeoutMillis())
-                    || most(now.adapting().timeoutFactor(), 0)
-                            > most(old.adapting().timeoutFactor(), 0);
+                    || (old.adapting().timeoutFactor() > 0
+                            && (now.adapting().timeoutFactor() == 0
+                                    || now.adapting().timeoutFactor()
+                                            > old.adapting().timeoutFactor()));
         }
         return cause == Cause.MEMORY
                 && most(now.memoryPerFile(), now.adapting().mostMemory())
                         > most(old.memoryPerFile(), old.adapting().mostMemory());
     }
 
-    private static double most(double limit, double whenDoubled) {
-        return limit == 0 ? Double.POSITIVE_INFINITY : Math.max(limit, whenDoubled);
+    private static long most(long limit, long whenDoubled) {
+        return limit == 0 ? Long.MAX_VALUE : Math.max(limit, whenDoubled);
     }
 
     /** How long a unit's latest version has worked on it since the success before. */

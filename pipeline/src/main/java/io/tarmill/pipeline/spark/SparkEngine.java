@@ -121,7 +121,7 @@ public final class SparkEngine implements Supplier<JavaSparkContext>, AutoClosea
         return slotsHere;
     }
 
-    /** How many slots the run is known to get: this machine's, and one for each worker or executor that it may start. */
+    /** The slots that the run can count on: this machine's, and one for each worker or executor that it may start. */
     public int slotsExpected() {
         int started = request.launches().commands().isEmpty()
                 ? request.maxExecutors().or(request::minExecutors).orElse(0)

@@ -203,9 +203,34 @@ class SameLineTest {
         script("date +%N " + redirect + "$LOG; cat $1");
         String line = "--env=LOG=" + folder + "/log";
         assertThat(run("in", line)).isEqualTo("1, 10");
-        sh("echo rotated >log");
+        sh(": >log");
         run("in", line);
         assertThat(calls()).isEqualTo(calls);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"echo x >ref, x y", "true, y"})
+    void aReferenceThatSomebodyAddsToDuringTheRunStaysPartOfTheProgram(String before, String whole) throws Exception {
+        sh(before + "; touch once");
+        script("rm " + folder + "/once 2>/dev/null && echo y >>$REF; echo $(cat $1 $REF)");
+        String line = "--slots=1 --env=REF=" + folder + "/ref";
+        assertThat(run("in", line)).isEqualTo("1 " + whole + ", 10 " + whole);
+        sh("echo z >ref");
+        assertThat(run("in", line)).isEqualTo("1 z, 10 z");
+    }
+
+    @Test
+    void aScriptAtAnAbsolutePathBringsItsModulesAndItsRunBit() throws Exception {
+        Programs.require("python3");
+        sh("mkdir lib; cd lib; printf '#!/usr/bin/env python3\\nimport helper\\n' >main.py");
+        sh("echo 'print(1)' >lib/helper.py");
+        script("$MAIN");
+        String line = "--max-attempts=1 --env=MAIN=" + folder + "/lib/main.py";
+        run("in", line, Completion.SOME_FAILED);
+        sh("chmod +x lib/main.py");
+        assertThat(run("in", line)).isEqualTo("1, 1");
+        sh("echo 'print(22)' >lib/helper.py");
+        assertThat(run("in", line)).isEqualTo("22, 22");
     }
 
     @Test
@@ -241,7 +266,10 @@ class SameLineTest {
         assertRefused("in", "", "--redo-stale", "--keep-stale");
         assertThat(run("in", "--keep-stale")).isEqualTo("b.txt 10, a.txt 1");
         assertThat(summary().stale()).isEqualTo(1);
-        assertThat(run("in", "--redo-stale")).isEqualTo("b.txt 10, z.txt 1");
+        gc();
+        sh("mv in/z.txt in/y.txt");
+        assertThat(run("in", "--keep-stale")).isEqualTo("b.txt 10, a.txt 1");
+        assertThat(run("in", "--redo-stale")).isEqualTo("b.txt 10, y.txt 1");
         assertThat(calls()).isEqualTo(3);
     }
 

@@ -21,6 +21,14 @@ public record Unit(int number, String name, List<Input> members, String problem)
         return members.stream().mapToLong(Unit::contentOf).sorted().reduce(0, Hashes::then);
     }
 
+    /** Stands for where its members' bytes are stored, which a renamed file shares with its former self. */
+    public long storage() {
+        return members.stream()
+                .mapToLong(input -> Hashes.of(String.valueOf(input.extent())))
+                .sorted()
+                .reduce(0, Hashes::then);
+    }
+
     /** Stands for all that a program sees of it: its name, and its members' names and bytes. */
     public long identity() {
         return members.stream()

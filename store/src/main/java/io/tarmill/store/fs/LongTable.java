@@ -3,7 +3,7 @@ package io.tarmill.store.fs;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** A map from hashes to numbers that holds no objects. An absent key has the value 0. */
+/** A map from numbers, mostly hashes, to numbers that holds no objects. An absent key has the value 0. */
 public final class LongTable {
     /** Each key, and then its value. */
     private long[] slots = new long[128];
@@ -41,7 +41,8 @@ public final class LongTable {
     }
 
     private int placeOf(long key) {
-        int place = (int) stored(key) & (slots.length - 2);
+        // Keys that are no hashes, such as consecutive numbers, must not crowd together.
+        int place = (int) ((stored(key) * 0x9E3779B97F4A7C15L) >>> 32) & (slots.length - 2);
         while (slots[place] != 0 && slots[place] != stored(key)) {
             place = (place + 2) & (slots.length - 2);
         }

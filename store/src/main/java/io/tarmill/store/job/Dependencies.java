@@ -26,6 +26,9 @@ public record Dependencies(
         /** It did so during the run before. If it does again, that is the program's doing. */
         SUSPECT,
 
+        /** It came into being during a run, as a log does. It is no dependency, unless somebody replaces it. */
+        CREATED,
+
         /** They write to it, so it is no dependency, and its digest stays as it was. */
         WRITTEN
     }

@@ -42,7 +42,7 @@ public final class Ledger {
     private static final int SET_ASIDE = 8;
     private static final int REUSE = 9;
 
-    /** An attempt at a unit, as the ledger knows it. If it is reused, the outcome has the number that it was made for. */
+    /** An attempt at a unit. If it is reused, the outcome has the number that it was made for. */
     public record Entry(int unit, Origin origin, Outcome outcome) {
         public ResultRef ref(String name) {
             return new ResultRef(unit, name, origin.pack(), origin.packSize(), outcome.input());
@@ -199,6 +199,11 @@ public final class Ledger {
     /** Rises with every change. */
     public synchronized long changes() {
         return changes;
+    }
+
+    /** How many {@link #entries} there are. */
+    public synchronized int attemptsMade() {
+        return attemptCount - copies.cardinality();
     }
 
     /** The epoch in which files were last reopened. */

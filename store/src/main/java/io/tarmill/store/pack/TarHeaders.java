@@ -17,6 +17,9 @@ public final class TarHeaders {
     private static final int NAME_LENGTH = 100;
     private static final byte[] LONG_NAME = "././@LongLink".getBytes(US_ASCII);
     private static final byte[] NONE = new byte[0];
+    /** Every entry has one time, so that the same files give the same tar. Many tools take none before 1980. */
+    private static final Instant TIME = Instant.parse("2000-01-01T00:00:00Z");
+
     private static final byte[] TEMPLATE = template();
 
     private TarHeaders() {}
@@ -76,7 +79,7 @@ public final class TarHeaders {
         octal(block, 100, 7, 0b110_100_100);
         octal(block, 108, 7, 0);
         octal(block, 116, 7, 0);
-        octal(block, 136, 11, Instant.now().getEpochSecond());
+        octal(block, 136, 11, TIME.getEpochSecond());
         Arrays.fill(block, 148, 156, (byte) ' ');
         System.arraycopy("ustar  ".getBytes(US_ASCII), 0, block, 257, 7);
         return block;

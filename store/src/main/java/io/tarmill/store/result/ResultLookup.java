@@ -9,8 +9,10 @@ import io.tarmill.store.job.Ledger;
 import io.tarmill.store.job.State;
 import io.tarmill.store.workspace.Job;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -34,7 +36,7 @@ public final class ResultLookup {
     private final BitSet unchained = new BitSet();
 
     private final Chains byIdentity;
-    private final Chains byContent;
+    private final Chains byStorage;
     private final Chains byContentAndBaseName;
 
     /** The units that count no more, by a hash. */
@@ -64,7 +66,7 @@ public final class ResultLookup {
         int units = Math.min(job.units().size(), job.ledger().highestInput());
         unchained.set(1, units + 1);
         byIdentity = new Chains(units);
-        byContent = new Chains(units);
+        byStorage = new Chains(units);
         byContentAndBaseName = new Chains(units);
         // gc deletes a pack of which nothing counts, and tells the ledger nothing.
         packs = job.folder().storage().list(job.folder().results()).stream()
@@ -83,7 +85,7 @@ public final class ResultLookup {
                 .forEach(number -> {
                     Unit unit = job.units().get(number);
                     byIdentity.add(unit.identity(), number);
-                    byContent.add(unit.content(), number);
+                    byStorage.add(unit.storage(), number);
                     byContentAndBaseName.add(contentAndBaseName(unit), number);
                     anyChained = true;
                 });
@@ -104,31 +106,33 @@ public final class ResultLookup {
 
     /**
      * The attempt that decided a unit before it was renamed: that of the one with its bytes which was done, and has
-     * ceased to count since the job's last run. If there are several, the base name has to tell.
+     * ceased to count since the job's last run. There is none if several could be meant.
      */
-    public Optional<Ledger.Entry> underFormerName(int number) {
-        if (!anyChained) {
-            return Optional.empty();
-        }
-        Unit unit = job.units().get(number);
-        return onlyDone(byContent.of(unit.content()))
-                .or(() -> onlyDone(byContentAndBaseName.of(contentAndBaseName(unit))));
+    public Optional<Ledger.Entry> underFormerName(int unit) {
+        List<Ledger.Entry> done = withSameBytes(unit)
+                .filter(other -> job.ledger().state(other) == State.DONE)
+                .mapToObj(job.ledger()::deciding)
+                .flatMap(Optional::stream)
+                .toList();
+        boolean clear = done.stream().map(Ledger.Entry::outcome).distinct().count() == 1;
+        return clear ? Optional.of(done.get(0)) : Optional.empty();
     }
 
     /** Whether this version has made a result of a unit's bytes under a name that counts no more. */
     public boolean hasRunUnderFormerName(int unit) {
-        return anyChained
-                && byContent
-                        .of(job.units().get(unit).content())
-                        .limit(MOST_ALIKE)
-                        .anyMatch(other -> stored(other, other).anyMatch(this::isOfThisVersion));
+        return withSameBytes(unit).anyMatch(other -> stored(other, other).anyMatch(this::isOfThisVersion));
     }
 
-    private Optional<Ledger.Entry> onlyDone(IntStream units) {
-        int[] done = units.limit(MOST_ALIKE)
-                .filter(other -> job.ledger().state(other) == State.DONE)
-                .toArray();
-        return done.length == 1 ? job.ledger().deciding(done[0]) : Optional.empty();
+    /** A checksum alone would pair some of many files by chance. The members of a renamed archive are stored anew. */
+    private IntStream withSameBytes(int number) {
+        if (!anyChained) {
+            return IntStream.empty();
+        }
+        Unit unit = job.units().get(number);
+        int[] sharing = byStorage.of(unit.storage()).limit(MOST_ALIKE).toArray();
+        return sharing.length > 0
+                ? Arrays.stream(sharing)
+                : byContentAndBaseName.of(contentAndBaseName(unit)).limit(MOST_ALIKE);
     }
 
     private static long contentAndBaseName(Unit unit) {

@@ -29,7 +29,6 @@ public final class ResultWriter implements Closeable {
     @SuppressWarnings("ArrayRecordComponent") // Logs are never compared.
     private record Log(byte[] bytes, int entry) {}
 
-    private final Storage storage;
     private final PackWriter pack;
     private final String path;
     private final String machine;
@@ -41,7 +40,7 @@ public final class ResultWriter implements Closeable {
 
     public ResultWriter(Storage storage, String path, String machine, String version) throws IOException {
         this.pack = new PackWriter(storage, path);
-        this.storage = storage;
+
         this.path = path;
         this.machine = machine;
         this.version = version;
