@@ -4,11 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tarmill.Options;
+import io.tarmill.Status;
+import io.tarmill.Tarmill;
 import io.tarmill.store.fs.Hashes;
 import io.tarmill.testkit.Programs;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -25,13 +29,16 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Plays random histories against the real command. After each round, a line must give the exit code and the bytes
- * that it gives in an empty workspace. {@code -Dtarmill.seeds=FIRST..LAST} and {@code -Dtarmill.rounds=N} play more.
+ * Plays random histories against the real command. After each round, its line must give the exit code and the bytes
+ * that the same options give in an empty workspace. {@code -Dtarmill.seeds=FIRST..LAST} and {@code -Dtarmill.rounds=N}
+ * play more.
  */
 class HistoriesIT extends ShellTestBase {
     private static final List<String> KINDS = List.of("folder", "archives", "list", "rows", "groups", "chain");
     private static final List<String> NAMES = List.of("a.x", "a.y", "b.x", "d/a.x", "d/c.x", "e/a.x");
     private static final String JOB = " --max-attempts 1 --stdout n --reduce n=concat -- sh ";
+
+    private static final String NEXT = "echo $0 $(cat $0)";
 
     private final List<String> story = new ArrayList<>();
     private final Deque<String> scripts = new ArrayDeque<>();
@@ -55,15 +62,18 @@ class HistoriesIT extends ShellTestBase {
         }
         editScript();
         saveList();
-        run("work", " --prune");
+        run(" --prune");
         for (int round = 1; round <= Integer.getInteger("tarmill.rounds", 1); round++) {
             for (int steps = 2 + random.nextInt(5); steps > 0; steps--) {
                 step();
             }
             saveList();
             story.add("run");
-            assertThat(outcome("work")).as("%s, seed %d: %s", kind, seed, story).isEqualTo(outcome("fresh" + round));
-            shell.sh("rm -r fresh" + round + "*");
+            List<Object> expected = outcome(runAfresh(), "fresh");
+            assertThat(outcome(run(""), "work"))
+                    .as("%s, seed %d: %s", kind, seed, story)
+                    .isEqualTo(expected);
+            shell.sh("rm -r fresh* work.export");
         }
     }
 
@@ -140,7 +150,7 @@ class HistoriesIT extends ShellTestBase {
         File leases = shell.folder.resolve("work/jobs/main/lease").toFile();
         IntSupplier taken = () -> leases.list((folder, name) -> name.endsWith(".json")).length;
         int before = taken.getAsInt();
-        Shell.Started run = shell.start(line("work"));
+        Shell.Started run = shell.start(line(""));
         await().atMost(Shell.PATIENCE)
                 .pollInterval(Duration.ofMillis(10))
                 .until(() -> !run.process.isAlive() || taken.getAsInt() > before);
@@ -158,22 +168,26 @@ class HistoriesIT extends ShellTestBase {
         shell.write("list", String.join("\n", lines));
     }
 
-    private String line(String work) {
-        String source =
-                switch (kind) {
-                    case "archives" -> "'in/**'";
-                    case "list" -> "list --list";
-                    case "rows" -> "in --rows";
-                    case "groups" -> "in --group-by stem";
-                    default -> "in";
-                };
-        return "run " + source + " " + work + JOB + "p.sh";
+    private String source() {
+        return kind.equals("archives") ? "in/**" : kind.equals("list") ? "list" : "in";
     }
 
-    private List<Integer> run(String work, String more) throws Exception {
-        List<String> lines = new ArrayList<>(List.of(line(work).replace(JOB, more + JOB)));
+    private String line(String more) {
+        String option =
+                switch (kind) {
+                    case "list" -> " --list";
+                    case "rows" -> " --rows";
+                    case "groups" -> " --group-by stem";
+                    default -> "";
+                };
+        return "run '" + source() + "' work" + option + more + JOB + "p.sh";
+    }
+
+    /** Returns the exit codes. */
+    private List<Integer> run(String more) throws Exception {
+        List<String> lines = new ArrayList<>(List.of(line(more)));
         if (kind.equals("chain")) {
-            lines.add("run " + work + " " + work + ".next --from main:n" + JOB + "-c 'echo $0 $(cat $0)'");
+            lines.add("run work work.next --from main:n" + JOB + "-c '" + NEXT + "'");
         }
         List<Integer> codes = new ArrayList<>();
         for (String line : lines) {
@@ -184,9 +198,32 @@ class HistoriesIT extends ShellTestBase {
         return codes;
     }
 
-    private List<Object> outcome(String work) throws Exception {
-        List<Integer> codes = run(work, "");
+    /** The same in this JVM, which spares the start of another. */
+    private List<Integer> runAfresh() {
+        Options job =
+                Options.none().with("max-attempts", "1").with("stdout", "n").with("reduce", "n=concat");
+        Options first =
+                switch (kind) {
+                    case "list", "rows" -> job.with(kind);
+                    case "groups" -> job.with("group-by", "stem");
+                    default -> job;
+                };
+        String fresh = shell.folder + "/fresh";
+        List<Status> ends = new ArrayList<>(List.of(
+                Tarmill.at(fresh, first.program("sh", shell.folder + "/p.sh")).run(shell.folder + "/" + source())));
+        if (kind.equals("chain")) {
+            ends.add(Tarmill.at(fresh + ".next", job.with("from", "main:n").program("sh", "-c", NEXT))
+                    .run(fresh));
+        }
+        return ends.stream()
+                .map(end -> List.of("done", "failed").indexOf(end.state()))
+                .toList();
+    }
+
+    private List<Object> outcome(List<Integer> codes, String work) throws Exception {
         String last = kind.equals("chain") ? work + ".next" : work;
+        Path export = Files.createDirectory(shell.folder.resolve(work + ".export"));
+        Tarmill.at(shell.folder + "/" + last, Options.none()).export(export.toString());
         JsonNode summary = Shell.json(shell.read(last + "/jobs/main/summary.json"));
         return List.of(
                 codes,
@@ -194,6 +231,7 @@ class HistoriesIT extends ShellTestBase {
                 Stream.of("state", "current", "done", "failed", "stale")
                         .map(summary::get)
                         .toList(),
-                shell.sh("cut -d, -f1 " + last + "/jobs/main/failed.csv; \"$TARMILL\" export " + last + " - | cksum"));
+                shell.sh("cut -d, -f1 " + last + "/jobs/main/failed.csv; cd " + work + ".export;"
+                        + " find . -type f -exec cksum {} + | sort"));
     }
 }

@@ -6,8 +6,8 @@ import io.tarmill.ingest.archive.Archive;
 import io.tarmill.ingest.archive.ArchiveFormats;
 import io.tarmill.ingest.decode.CodecPool;
 import io.tarmill.ingest.file.SourceFailure;
+import io.tarmill.ingest.history.Holdings;
 import io.tarmill.ingest.history.KnownParts;
-import io.tarmill.ingest.history.SourceHistory;
 import io.tarmill.ingest.history.StoredSource;
 import io.tarmill.ingest.member.Cutting;
 import io.tarmill.ingest.member.ExceptionText;
@@ -28,6 +28,7 @@ import io.tarmill.ingest.source.SourceOptions;
 import io.tarmill.ingest.source.SourceReading;
 import io.tarmill.ingest.web.WebAddress;
 import io.tarmill.ingest.write.IngestContext;
+import io.tarmill.ingest.write.MemberLoader;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.catalog.Catalog;
 import io.tarmill.store.fs.Storage;
@@ -66,10 +67,8 @@ public final class Ingest implements AutoCloseable {
     private final int maxInputs;
     private volatile @Nullable IngestPlan plan;
     private volatile @Nullable ScanPool pool;
-    private volatile @Nullable SourceChoice chosen;
-
-    /** The catalog's checkpoints when the plan was made. */
-    private List<String> planned = List.of();
+    /** What the plan was made of. */
+    private volatile @Nullable Holdings planned;
 
     /**
      * How far the source has been read.
@@ -145,20 +144,22 @@ public final class Ingest implements AutoCloseable {
         return WebAddress.withoutSecrets(source);
     }
 
+    /** What {@link #check} needs of a workspace. Nothing if its catalog has to be mended first. */
+    public static Optional<Holdings> holdingsOf(Workspace workspace, IngestOptions options) throws IOException {
+        return workspace.damage().journal()
+                ? Optional.empty()
+                : Optional.of(holdings(workspace, workspace.catalog(), options).prepare());
+    }
+
     /**
      * Compares the source with what a workspace holds, and refuses where the user has to decide. Nothing is changed.
      * What has been moved, touched or piped is read as far as it is stored, which takes time; {@link #progress} and
-     * {@link #stop} work meanwhile. Nothing is returned if the workspace has to be mended first, or after a stop.
+     * {@link #stop} work meanwhile. Nothing is returned after a stop.
      */
-    public Optional<Outlook> check(Workspace workspace) {
+    public Optional<Outlook> check(Workspace workspace, Holdings held) {
         try {
-            Damage damage = workspace.damage();
-            if (damage.journal()) {
-                // The catalog cannot be read until its writer has mended it; run() checks then.
-                return Optional.empty();
-            }
-            Catalog catalog = workspace.catalog();
-            identify(choice(workspace, catalog), damage);
+            Catalog catalog = held.catalog();
+            identify(choice(held), workspace.damage());
             return Optional.ofNullable(plan)
                     .map(made -> new Outlook(
                             catalog,
@@ -185,13 +186,24 @@ public final class Ingest implements AutoCloseable {
     public void run(Workspace workspace, Catalog catalog, Lease lease, Consumer<String> notes) {
         try {
             if (!stopped.get()) {
-                SourceChoice planner = choice(workspace, catalog);
+                Holdings before = planned;
+                SourceChoice planner = choice(
+                        before != null && before.isAllOf(catalog)
+                                ? before
+                                : holdings(workspace, catalog, reading.options()));
                 StoredSource stored = identify(planner, workspace.damage());
                 PackNames packNames = new PackNames(Workspace.INPUTS, lease.epoch());
                 run(
                         planner,
                         new IngestContext(
-                                reading, stored, planner.history(), workspace, catalog, lease, packNames, notes));
+                                reading,
+                                stored,
+                                planner.held().history(),
+                                workspace,
+                                catalog,
+                                lease,
+                                packNames,
+                                notes));
             }
         } catch (CancellationException e) {
             stop();
@@ -210,6 +222,16 @@ public final class Ingest implements AutoCloseable {
     /** Whether {@link #run} can follow another process's ingest. A pipe that {@link #check} has compared cannot. */
     public boolean canGoSecond() {
         return !reading.source().isPipe() || reading.has(SourceOptions.Switch.ADD);
+    }
+
+    /** Whether the source has more files than are stored, which is quick to tell. */
+    public boolean hasGrown(Holdings held) {
+        return held.preparedFiles().stream()
+                .anyMatch(stored -> reading.source().parts().size() > stored);
+    }
+
+    public IngestOptions options() {
+        return reading.options();
     }
 
     /** Whether the inputs are the rows of tables. */
@@ -240,7 +262,7 @@ public final class Ingest implements AutoCloseable {
                             + (reading.source().kind() == Source.Kind.JOB ? ". Only its done files give inputs" : ""));
         }
         Damage damage = context.workspace().damage();
-        Supplier<KnownParts> known = () -> planner.known(context.stored());
+        Supplier<KnownParts> known = () -> planner.held().parts(context.stored());
         PackRepair repair = new PackRepair(context, known, archive, damage);
         Members begun = null;
         if (!damage.packs().isEmpty()) {
@@ -282,13 +304,13 @@ public final class Ingest implements AutoCloseable {
         };
     }
 
-    private SourceChoice choice(Workspace workspace, Catalog catalog) throws IOException {
-        SourceChoice before = chosen;
-        if (before != null && planned.equals(catalog.checkpoints())) {
-            return new SourceChoice(reading, archive, workspace.storage(), catalog, before.history());
-        }
+    private static Holdings holdings(Workspace workspace, Catalog catalog, IngestOptions options) throws IOException {
+        return new Holdings(workspace.storage(), catalog, input -> MemberLoader.fits(input, options));
+    }
+
+    private SourceChoice choice(Holdings held) {
         Source source = reading.source();
-        String work = MemberName.shown(workspace.storage().describe(""));
+        String work = MemberName.shown(held.storage().describe(""));
         if ((source.kind() == Source.Kind.FOLDER || source.kind() == Source.Kind.PATTERN)
                 && source.address().startsWith(work + "/")) {
             throw TarmillException.usage(source.given() + " lies in the workspace, which is never part of a source."
@@ -297,7 +319,7 @@ public final class Ingest implements AutoCloseable {
         if (source.kind() == Source.Kind.JOB && source.address().startsWith(work + "#")) {
             throw TarmillException.usage("a workspace cannot take its own outputs as inputs. Name a new one for them.");
         }
-        return new SourceChoice(reading, archive, workspace.storage(), catalog, SourceHistory.of(catalog));
+        return new SourceChoice(reading, archive, held);
     }
 
     /** A pipe that must first give the damaged inputs is compared after that. */
@@ -310,21 +332,20 @@ public final class Ingest implements AutoCloseable {
     /** The plan from {@link #check} holds, unless another run has added to the workspace since. */
     private IngestPlan plan(SourceChoice planner, @Nullable Members begun) throws IOException {
         IngestPlan made = plan;
-        if (made != null && requireNonNull(chosen).history().equals(planner.history())) {
+        if (made != null && planner.held().equals(planned)) {
             return made;
         }
         if (made != null
                 && reading.source().isPipe()
                 && !requireNonNull(made.step()).from().atStart()) {
             throw TarmillException.storage(
-                    "another run added to " + planner.work().describe("") + " while "
+                    "another run added to " + planner.held().storage().describe("") + " while "
                             + reading.source().given() + " was being compared with it. Run the same command again.");
         }
         IOUtils.close(made);
-        planned = planner.catalog().checkpoints();
         made = planner.plan(begun);
         plan = made;
-        chosen = planner;
+        planned = planner.held();
         return made;
     }
 

@@ -101,7 +101,7 @@ final class Work {
 
     Work ingest(Ingest ingest) throws IOException {
         try (ingest) {
-            ingest.check(workspace);
+            Ingest.holdingsOf(workspace, ingest.options()).ifPresent(held -> ingest.check(workspace, held));
             try (Lease lease = workspace.leaseInputs(notes::add).orElseThrow()) {
                 ingest.run(workspace, workspace.catalogForWriting(lease), lease, notes::add);
             }

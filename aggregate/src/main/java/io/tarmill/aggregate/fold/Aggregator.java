@@ -37,6 +37,8 @@ import org.apache.spark.api.java.JavaSparkContext;
  */
 public final class Aggregator implements AutoCloseable {
     private static final long POLL_MILLIS = 200;
+    private static final long ATTEMPTS_A_MILLI = 50;
+    private static final long LONGEST_FIRST_REST_MILLIS = 5000;
     private static final int TRIES = 3;
     private static final long CLOSING_SECONDS = 3;
 
@@ -100,6 +102,7 @@ public final class Aggregator implements AutoCloseable {
 
     /** Starts refreshing in the background. A refresh that fails is tried again later. */
     public void follow(Supplier<Activity> activity) {
+        foldTasks.followRun();
         thread.execute(() -> {
             try {
                 keepRefreshing(activity);
@@ -114,6 +117,8 @@ public final class Aggregator implements AutoCloseable {
         RefreshPace pace = new RefreshPace(publisher.published().aggregates().values().stream()
                 .mapToLong(Summary.Aggregate::size)
                 .sum());
+        // The reports cover every attempt so far, and a run that only adds a few to many is over sooner than they are.
+        rest(Math.min(job.ledger().attemptsMade() / ATTEMPTS_A_MILLI, LONGEST_FIRST_REST_MILLIS), checkpoint);
         try {
             reports.restore(activity.get(), checkpoint);
         } catch (IOException e) {
@@ -136,7 +141,7 @@ public final class Aggregator implements AutoCloseable {
             long waited = foldTasks.waitedNanos();
             String problem = "";
             try {
-                problem = refresh(true, checkpoint).map(Aggregator::describe).orElse("");
+                problem = refresh(checkpoint).map(Aggregator::describe).orElse("");
                 publisher.reports(activity.get(), refresher.outputsRead(), problem, checkpoint);
             } catch (IOException | RuntimeException e) {
                 checkpoint.run();
@@ -178,10 +183,10 @@ public final class Aggregator implements AutoCloseable {
 
     private List<String> lastRefresh() throws IOException {
         Runnable checkpoint = () -> cancelIf(closed);
-        Optional<IOException> failure = refresh(false, checkpoint);
+        Optional<IOException> failure = refresh(checkpoint);
         for (int tries = 1; tries < TRIES && failure.filter(Aggregator::mayPass).isPresent(); tries++) {
             rest(500L * tries, checkpoint);
-            failure = refresh(false, checkpoint);
+            failure = refresh(checkpoint);
         }
         String problem = failure.map(Aggregator::describe).orElse("");
         publisher.reports(null, refresher.outputsRead(), problem, checkpoint);
@@ -199,9 +204,9 @@ public final class Aggregator implements AutoCloseable {
         return publisher.published().warnings();
     }
 
-    private Optional<IOException> refresh(boolean live, Runnable checkpoint) {
+    private Optional<IOException> refresh(Runnable checkpoint) {
         try {
-            refresher.refresh(live, checkpoint);
+            refresher.refresh(checkpoint);
             return Optional.empty();
         } catch (IOException e) {
             checkpoint.run();

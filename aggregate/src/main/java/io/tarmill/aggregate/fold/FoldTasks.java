@@ -23,11 +23,16 @@ final class FoldTasks {
     private final Supplier<JavaSparkContext> spark;
     private long taskNanos;
     private long waitedNanos;
-    private boolean followedRun;
+    private volatile boolean followedRun;
 
     FoldTasks(ReducerSetup setup, Supplier<JavaSparkContext> spark) {
         this.setup = setup;
         this.spark = spark;
+    }
+
+    /** Says that files are run beside the folding. Any thread may call it. */
+    void followRun() {
+        followedRun = true;
     }
 
     /** How long tasks have held slots so far. */
@@ -41,11 +46,10 @@ final class FoldTasks {
     }
 
     /** Returns one receipt for each order. */
-    List<PartialMaker.Receipt> fill(List<PartialMaker.Order> orders, boolean live, Runnable checkpoint)
-            throws IOException {
+    List<PartialMaker.Receipt> fill(List<PartialMaker.Order> orders, Runnable checkpoint) throws IOException {
         // While a run goes on, a task may wait minutes for a slot, and the first few results should show sooner.
         // At its end, the last few are not worth a task's start.
-        followedRun |= live;
+
         if (followedRun && setup.allBuiltIn() && isSmall(orders)) {
             return PartialMaker.fill(setup, orders.iterator());
         }

@@ -53,7 +53,7 @@ final class Refresher {
     }
 
     /** The checkpoint is run often, and throws to cancel. */
-    void refresh(boolean live, Runnable checkpoint) throws IOException {
+    void refresh(Runnable checkpoint) throws IOException {
         Partials partials = setup.partials();
         List<ResultRun.Placed> runs = ResultRun.cut(job, ResultRun.LENGTH, checkpoint);
         Set<String> stored = partials.list();
@@ -80,7 +80,7 @@ final class Refresher {
                 }
                 List<PartialMaker.Order> orders = orders(next, accepted);
                 Optional<ReducerFault> fault =
-                        take(orders, foldTasks.fill(orders, live, checkpoint), runs, stored, rejections);
+                        take(orders, foldTasks.fill(orders, checkpoint), runs, stored, rejections);
                 if (fault.isPresent()) {
                     // All files of one run may be bad. Once more then, with files that the reducers are known to read.
                     List<ResultRun> known = runs.stream()

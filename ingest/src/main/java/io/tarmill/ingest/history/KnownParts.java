@@ -52,8 +52,7 @@ public final class KnownParts {
     /**
      * @param fits whether an input is what today's options would make of its bytes
      */
-    public KnownParts(
-            Storage storage, Catalog catalog, SourceHistory history, StoredSource source, Predicate<Input> fits) {
+    KnownParts(Storage storage, Catalog catalog, SourceHistory history, StoredSource source, Predicate<Input> fits) {
         this.storage = storage;
         this.catalog = catalog;
         scope = source.scope();
@@ -83,24 +82,37 @@ public final class KnownParts {
                     names.add(Hashes.of(input.name()));
                 }
                 partOfInput[number] = part;
-                outdated.set(part, outdated.get(part) || !fits.test(input));
+                if (!fits.test(input)) {
+                    outdated.set(part);
+                }
             } else {
                 hold(input.name(), heldByOthers);
             }
         }
 
-        LongTable stamps = new LongTable();
-        LongTable contents = new LongTable();
+        // Nearly every file has inputs, and so an index already. The others get theirs once the last word on them is
+        // in.
+        int withInputs = parts;
+        long[] stamps = new long[withInputs];
+        long[] contents = new long[withInputs];
+        LongTable otherStamps = new LongTable();
+        LongTable otherContents = new LongTable();
         LongTable given = new LongTable();
         history.of(scope).forEach(checkpoint -> {
             checkpoint.forEachFile(file -> {
-                stamps.put(file.key(), file.stamp());
-                contents.put(file.key(), file.content());
+                int part = indexOf(file.key());
+                if (part >= 0) {
+                    stamps[part] = file.stamp();
+                    contents[part] = file.content();
+                } else {
+                    otherStamps.put(file.key(), file.stamp());
+                    otherContents.put(file.key(), file.content());
+                }
             });
             checkpoint.forEachName(file -> given.put(file.key(), file.name()));
         });
-        int withInputs = parts;
-        for (long key : LongStream.concat(stamps.keys(), marks.keySet().stream().mapToLong(Hashes::of))
+        for (long key : LongStream.concat(
+                        otherStamps.keys(), marks.keySet().stream().mapToLong(Hashes::of))
                 .toArray()) {
             if (indexOf(key) < 0) {
                 indexes.put(key, ++parts);
@@ -126,10 +138,11 @@ public final class KnownParts {
         marks.keySet().forEach(key -> archiveKeys.put(indexOf(Hashes.of(key)), key));
         for (int part = 0; part < parts; part++) {
             long key = files.keys()[part];
+            boolean any = part < withInputs;
             describe(
                     part,
-                    stamps.get(key),
-                    contents.get(key),
+                    any ? stamps[part] : otherStamps.get(key),
+                    any ? contents[part] : otherContents.get(key),
                     given.get(key),
                     !source.settings().cutting().isEmpty());
         }

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.tarmill.ingest.archive.Archive;
 import io.tarmill.ingest.compare.Changes;
 import io.tarmill.ingest.history.Checkpoint;
+import io.tarmill.ingest.history.Holdings;
 import io.tarmill.ingest.history.KnownParts;
-import io.tarmill.ingest.history.SourceHistory;
 import io.tarmill.ingest.history.StoredSource;
 import io.tarmill.ingest.history.WhenGone;
 import io.tarmill.ingest.member.Members;
@@ -19,12 +19,10 @@ import io.tarmill.ingest.source.SourceReading;
 import io.tarmill.ingest.write.MemberLoader;
 import io.tarmill.ingest.zip.ZipMembers;
 import io.tarmill.store.TarmillException;
-import io.tarmill.store.catalog.Catalog;
 import io.tarmill.store.catalog.Input;
 import io.tarmill.store.fs.Hashes;
 import io.tarmill.store.fs.LongTable;
 import io.tarmill.store.fs.SlashPaths;
-import io.tarmill.store.fs.Storage;
 import io.tarmill.text.Words;
 import java.io.IOException;
 import java.util.BitSet;
@@ -40,8 +38,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param archive the source, unless it grows
  */
-public record SourceChoice(
-        SourceReading reading, @Nullable Archive archive, Storage work, Catalog catalog, SourceHistory history) {
+public record SourceChoice(SourceReading reading, @Nullable Archive archive, Holdings held) {
     /** How much of a stored source was found in this one. */
     private enum Likeness {
         /** Every file, under its name. */
@@ -60,13 +57,13 @@ public record SourceChoice(
             requireSettings(candidates.get(0));
             return taken(match(candidates.get(0), begun), true);
         } else if (!adds() && candidates.isEmpty() && !givenName().isEmpty()) {
-            throw TarmillException.usage(work.describe("") + " has no source called " + givenName() + " that is "
-                    + source().kind().words + ". To put this one there under that name, give --add too.");
-        } else if (adds() || history.sources().isEmpty()) {
+            throw TarmillException.usage(held.storage().describe("") + " has no source called " + givenName()
+                    + " that is " + source().kind().words + ". To put this one there under that name, give --add too.");
+        } else if (adds() || held.history().sources().isEmpty()) {
             return added(candidates, begun);
         }
         String why = "it is " + source().kind().words + ", and that was "
-                + history.sources().get(0).settings().kind();
+                + held.history().sources().get(0).settings().kind();
         if (candidates.size() == 1) {
             requireSettings(candidates.get(0));
             return taken(match(candidates.get(0), begun), false);
@@ -92,13 +89,9 @@ public record SourceChoice(
         return as(candidates.get(0));
     }
 
-    public KnownParts known(StoredSource source) {
-        return new KnownParts(work, catalog, history, source, input -> MemberLoader.fits(input, reading.options()));
-    }
-
     /** Those that it may be, the likeliest first. A pipe can be compared with one alone. */
     private List<StoredSource> candidates() {
-        return history.sources().stream()
+        return held.history().sources().stream()
                 .filter(known -> known.kind() == source().kind())
                 .filter(known -> givenName().isEmpty() || known.name().equals(givenName()))
                 .filter(known -> !(source().isPipe() && adds() && known.scope().isEmpty()))
@@ -120,29 +113,30 @@ public record SourceChoice(
             }
             IOUtils.closeQuietly(match.plan());
         }
-        for (StoredSource known : history.sources()) {
+        for (StoredSource known : held.history().sources()) {
             if (known.name().equals(name())
                     && !(source().isPipe() && known.scope().isEmpty())) {
-                throw TarmillException.usage(work.describe("") + " has a source called " + name()
+                throw TarmillException.usage(held.storage().describe("") + " has a source called " + name()
                         + " already, with other"
                         + " files than " + source().given() + ". Put this one beside it with --add --name NAME, or, if"
                         + " it is that one as it is now, leave out --add.");
             } else if (!source().isPipe() && repeats(known)) {
                 throw TarmillException.usage(source().given() + " has the files of the source " + known.name() + " in "
-                        + work.describe("") + ", and they would count twice. If it is that source at another address,"
+                        + held.storage().describe("")
+                        + ", and they would count twice. If it is that source at another address,"
                         + " leave out --add and --name. To keep the two apart, name a new workspace.");
             }
         }
         StoredSource fresh =
                 as(new StoredSource(adds() ? MemberName.ADDED + name() : "", settings(), "", WhenGone.ASK));
         return archive == null
-                ? new IngestPlan(fresh, null, SourceChanges.of(reading, known(fresh), fresh))
+                ? new IngestPlan(fresh, null, SourceChanges.of(reading, held.parts(fresh), fresh))
                 : new IngestPlan(fresh, ArchiveStep.of(archive, fresh.scope(), null, begun, reading), null);
     }
 
     private boolean repeats(StoredSource known) throws IOException {
         if (archive == null || known.kind().grows()) {
-            return SourceChanges.repeats(reading, known(known), known.scope());
+            return SourceChanges.repeats(reading, held.parts(known), known.scope());
         }
         // With other patterns, the same archive is meant to give other members.
         if (!known.settings().include().equals(settings().include())
@@ -157,7 +151,7 @@ public record SourceChoice(
     private Match match(StoredSource known, @Nullable Members begun) throws IOException {
         StoredSource source = as(known);
         if (archive == null) {
-            SourceChanges changes = SourceChanges.of(reading, known(known), source);
+            SourceChanges changes = SourceChanges.of(reading, held.parts(known), source);
             IngestPlan plan = new IngestPlan(source, null, changes);
             int found = changes.count(Changes.Kind::hasStoredBytes);
             int stored = changes.known.files().valued().cardinality();
@@ -173,7 +167,7 @@ public record SourceChoice(
                     found > changed || found == stored ? Likeness.MOST : Likeness.LITTLE,
                     changed > 0 ? "its content differs" : "it has none of the files that are stored there");
         }
-        ReadPosition mark = history.marks(known.scope()).get(known.scope());
+        ReadPosition mark = held.history().marks(known.scope()).get(known.scope());
         try {
             ArchiveStep step = ArchiveStep.of(archive, known.scope(), mark, begun, reading);
             if (step.finding() == ArchiveStep.Finding.DIFFERS) {
@@ -191,12 +185,12 @@ public record SourceChoice(
 
     /** A zip's digest is that of its directory, so a whole copy agrees with one whose members were damaged. */
     private boolean isOutdated(StoredSource source, ArchiveStep step) {
-        BitSet suspects = catalog.counting();
-        if (catalog.largest() <= reading.options().maxFileSize()) {
-            suspects.and(catalog.bad());
+        BitSet suspects = held.catalog().counting();
+        if (held.catalog().largest() <= reading.options().maxFileSize()) {
+            suspects.and(held.catalog().bad());
         }
         List<Input> outdated = suspects.stream()
-                .mapToObj(catalog::get)
+                .mapToObj(held.catalog()::get)
                 .filter(input -> MemberName.isIn(source.scope(), input.member()))
                 .filter(input -> !MemberLoader.fits(input, reading.options())
                         || (step.finding() == ArchiveStep.Finding.AGREES && ZipMembers.isDamaged(input)))
@@ -240,9 +234,9 @@ public record SourceChoice(
         if (!gone.isEmpty() && answer == WhenGone.ASK && source().kind() != Source.Kind.JOB) {
             int count = gone.cardinality();
             throw TarmillException.usage(
-                    Words.count(count, "input") + " in " + work.describe("") + (count == 1 ? " has" : " have")
+                    Words.count(count, "input") + " in " + held.storage().describe("") + (count == 1 ? " has" : " have")
                             + " gone from " + source().given() + (count == 1 ? ": " : ", such as ")
-                            + catalog.get(gone.nextSetBit(0)).name()
+                            + held.catalog().get(gone.nextSetBit(0)).name()
                             + ". Nothing was changed. Add --prune to take what has gone out"
                             + " of the results, or --keep-gone to go on counting it. The answer is remembered."
                             + (here ? "" : " If this is a further source, use --add."));
@@ -250,7 +244,7 @@ public record SourceChoice(
         for (int part : changes.changes.gone().stream().toArray()) {
             ReadPosition mark = changes.known.mark(part);
             if (mark != null && !mark.done() && answer == WhenGone.KEEP) {
-                throw TarmillException.usage(work.describe("") + " holds a part of "
+                throw TarmillException.usage(held.storage().describe("") + " holds a part of "
                         + MemberName.display(mark.copy().archive()) + ", which has gone from " + source().given()
                         + ". Put that archive back, or add --prune.");
             }
@@ -264,14 +258,15 @@ public record SourceChoice(
                 changes == null ? Stream.of(requireNonNull(plan.step()).from()) : changes.keptMarks();
         if (!reading.options().salvage() && kept.anyMatch(mark -> mark.done() && mark.damaged())) {
             plan.close();
-            throw TarmillException.usage(work.describe("") + " holds what --salvage could read of a damaged archive in "
-                    + source().given() + ". Give --salvage again, or fetch the archive anew.");
+            throw TarmillException.usage(
+                    held.storage().describe("") + " holds what --salvage could read of a damaged archive in "
+                            + source().given() + ". Give --salvage again, or fetch the archive anew.");
         }
     }
 
     private void requireSettings(StoredSource known) {
         if (!known.settings().equals(settings())) {
-            throw TarmillException.usage(work.describe("") + " was made with "
+            throw TarmillException.usage(held.storage().describe("") + " was made with "
                     + known.settings().asOptions()
                     + ", which decides what its inputs are. Give the same again, or name a new workspace.");
         }
@@ -292,7 +287,7 @@ public record SourceChoice(
     private TarmillException foreign(String why, boolean mayReplace) {
         String next = "Put it beside that source with --add" + (adds() ? " --name NAME" : "");
         return TarmillException.usage(
-                source().given() + " is not the source of " + work.describe("") + ": " + why + ". "
+                source().given() + " is not the source of " + held.storage().describe("") + ": " + why + ". "
                         + next + (mayReplace ? ", let it take that one's place with --prune" : "")
                         + (mayReplace && archive == null ? " or --keep-gone" : "") + ", or name a new workspace.");
     }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.tarmill.aggregate.report.JobStatus;
 import io.tarmill.aggregate.report.Reports;
 import io.tarmill.ingest.Ingest;
+import io.tarmill.ingest.history.Holdings;
 import io.tarmill.pipeline.query.WorkspaceQueries;
 import io.tarmill.pipeline.request.AggregateRequest;
 import io.tarmill.pipeline.request.Flag;
@@ -111,13 +112,14 @@ public final class Run {
                 ? Optional.of(JobPlan.of(ProcessRequest.of(request, stored, retries), folding, stored, address))
                 : Optional.empty();
         JobSpec spec = plan.map(JobPlan::spec).orElseGet(() -> folding.applyTo(requireNonNull(stored), stored));
-        // Beside the listing of the source.
         Future<Optional<Ledger>> ledger = Threads.start(
                 "ledger",
                 () -> plan.isEmpty() || stored == null
                         ? Optional.empty()
                         : readable(requireNonNull(existing).job(address.job())));
-        try (Ingest ingest = ingests ? IngestRequest.of(source, request).open() : null;
+        IngestRequest reading = ingests ? IngestRequest.of(source, request) : null;
+        Future<Optional<Holdings>> held = holdings(existing, reading);
+        try (Ingest ingest = reading == null ? null : reading.open();
                 SparkEngine engine = new SparkEngine(
                         SparkRequest.of(request),
                         storage,
@@ -135,16 +137,20 @@ public final class Run {
             if (plan.isPresent() && engine.runsHere()) {
                 plan.get().check(engine.request().scratch().orElse(null), engine.gpus());
             }
-            Optional<Ingest.Outlook> outlook = compare(existing, Optional.ofNullable(ingest));
+            if (ingest != null
+                    && stored != null
+                    && !request.has(Flag.LIST)
+                    && Threads.result(held).filter(ingest::hasGrown).isPresent()) {
+                engine.startAhead();
+            }
+            Optional<Ingest.Outlook> outlook = compare(existing, Optional.ofNullable(ingest), held);
             BitSet leaving = outlook.map(Ingest.Outlook::leaving).orElseGet(BitSet::new);
             JobFolder folder = open(storage, existing);
             if (plan.isPresent() && stored != null) {
                 plan.get().refuseOtherGrouping(stored, folder);
                 Optional<Ledger> read = Threads.result(ledger);
                 if (read.isPresent()) {
-                    Catalog catalog = outlook.isPresent()
-                            ? outlook.get().catalog()
-                            : folder.workspace().catalog();
+                    Catalog catalog = catalog(folder, outlook);
                     Job job = new Job(folder, catalog, Units.of(catalog, spec.grouping()), read.get());
                     BitSet renamed = outlook.map(Ingest.Outlook::renamed).orElseGet(BitSet::new);
                     new StaleResults(job, stored, plan.get(), job.units().containing(leaving))
@@ -160,14 +166,16 @@ public final class Run {
                 result = new LeasedRun(context, folder, lease, requireNonNullElse(stored, spec), spec, leaving, engine)
                         .run(Optional.ofNullable(ingest), plan, folding, chosen);
             }
-            return unlessOvertaken(result, folder);
+            return unlessOvertaken(result, folder, outlook);
         }
     }
 
     /** An ingest passes over the jobs that are running, so each has to look once it has let go of its lease. */
-    private RunResult unlessOvertaken(RunResult result, JobFolder folder) throws IOException {
-        if (context.control().isInterrupted()
-                || !Reports.predate(folder.workspace().catalog(), folder)) {
+    private RunResult unlessOvertaken(RunResult result, JobFolder folder, Optional<Ingest.Outlook> outlook)
+            throws IOException {
+        Catalog catalog = catalog(folder, outlook);
+        catalog.refresh();
+        if (context.control().isInterrupted() || !Reports.predate(catalog, folder)) {
             return result;
         }
         OutdatedReports.correct(folder, context.address(), context.observer());
@@ -190,13 +198,28 @@ public final class Run {
                 : Optional.of(folder.ledger());
     }
 
-    private Optional<Ingest.Outlook> compare(@Nullable Workspace existing, Optional<Ingest> ingest) {
+    private static Catalog catalog(JobFolder folder, Optional<Ingest.Outlook> outlook) throws IOException {
+        return outlook.isPresent()
+                ? outlook.get().catalog()
+                : folder.workspace().catalog();
+    }
+
+    /** They are read beside the listing of the source. */
+    private static Future<Optional<Holdings>> holdings(@Nullable Workspace existing, @Nullable IngestRequest reading) {
+        return Threads.start(
+                "catalog",
+                () -> existing == null || reading == null
+                        ? Optional.empty()
+                        : Ingest.holdingsOf(existing, reading.options()));
+    }
+
+    private Optional<Ingest.Outlook> compare(
+            @Nullable Workspace existing, Optional<Ingest> ingest, Future<Optional<Holdings>> held) throws IOException {
         ingest.ifPresent(reader -> context.control().onStop(why -> reader.stop()));
-        if (ingest.isEmpty() || existing == null) {
-            return Optional.empty();
-        }
-        context.observer().detail("comparing " + Ingest.shown(source) + " with what the workspace holds");
-        return ingest.get().check(existing);
+        return Threads.result(held).flatMap(holdings -> {
+            context.observer().detail("comparing " + Ingest.shown(source) + " with what the workspace holds");
+            return ingest.orElseThrow().check(requireNonNull(existing), holdings);
+        });
     }
 
     /** The workspace is made if there is none. */
@@ -208,7 +231,9 @@ public final class Run {
 
     private RunResult ingestOnly(Storage storage, @Nullable Workspace existing) throws IOException {
         SparkRequest place = IngestOnlyRun.isShared(request) ? SparkRequest.of(request) : null;
-        try (Ingest ingest = IngestRequest.of(source, request).open();
+        IngestRequest reading = IngestRequest.of(source, request);
+        Future<Optional<Holdings>> held = holdings(existing, reading);
+        try (Ingest ingest = reading.open();
                 SparkEngine engine = place == null || place.isAlone()
                         ? null
                         : new SparkEngine(
@@ -216,7 +241,7 @@ public final class Run {
             if (engine != null && Installation.isInsideCluster()) {
                 engine.get();
             }
-            Optional<Ingest.Outlook> outlook = compare(existing, Optional.of(ingest));
+            Optional<Ingest.Outlook> outlook = compare(existing, Optional.of(ingest), held);
             JobFolder folder = open(storage, existing);
             withdrawReports(folder, outlook);
             IngestOnlyRun run = new IngestOnlyRun(context, folder, ingest);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tarmill.aggregate.report.Summary;
 import io.tarmill.pipeline.query.GarbageCollection;
+import io.tarmill.pipeline.query.WorkspaceQueries;
 import io.tarmill.pipeline.request.Observer;
 import io.tarmill.pipeline.request.Request;
 import io.tarmill.pipeline.request.Requests;
@@ -20,6 +21,7 @@ import io.tarmill.store.workspace.Job;
 import io.tarmill.store.workspace.JobFolder;
 import io.tarmill.store.workspace.Workspace;
 import io.tarmill.testkit.Programs;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -61,6 +63,17 @@ class SameLineTest {
         sh("mv in/sub/b.txt in; cp -r in copy");
         assertThat(run("copy", "")).isEqualTo("a.txt 1, b.txt 10");
         assertThat(calls()).isEqualTo(3);
+    }
+
+    @Test
+    void anExportedTarHoldsNoTimeOfItsOwn() throws Exception {
+        run("in", "");
+        ByteArrayOutputStream tar = new ByteArrayOutputStream();
+        new WorkspaceQueries(folder + "/work", Request.EMPTY)
+                .export()
+                .asTar(tar, workspace().storage());
+        Files.write(folder.resolve("out.tar"), tar.toByteArray());
+        assertThat(Programs.run(folder, "tar", "--utc", "-tvf", "out.tar")).contains("2000-01-01 00:00 a.txt/n");
     }
 
     @Test
@@ -144,6 +157,19 @@ class SameLineTest {
         script("echo new $(cat $1)");
         assertThat(run("in", "")).isEqualTo("new 1, new 10");
         assertThat(calls()).isEqualTo(6);
+    }
+
+    @Test
+    void anEditDoesNotStoreALargeShippedFileAgain() throws Exception {
+        sh("head -c 1000000 /dev/urandom >model");
+        String line = "--files=" + folder + "/model";
+        for (String word : List.of("old", "new")) {
+            script("echo " + word + " $(wc -c <model)");
+            assertThat(run("in", line)).isEqualTo(word + " 1000000, " + word + " 1000000");
+        }
+        assertThat(workspace().job("main").size()).isBetween(1_000_000L, 1_200_000L);
+        gc();
+        assertThat(run("in", line + " --redo")).isEqualTo("new 1000000, new 1000000");
     }
 
     @Test

@@ -132,7 +132,7 @@ class StorageFaultsTest {
         try (Ingest ingest = IngestRequest.of(source, REQUEST).open()) {
             context.control().onStop(why -> ingest.stop());
             Workspace workspace = Workspace.openOrCreate(storage, source);
-            ingest.check(workspace);
+            Ingest.holdingsOf(workspace, ingest.options()).ifPresent(held -> ingest.check(workspace, held));
             JobFolder job = workspace.job(address.job());
             try (Lease lease = job.lease(note -> {})) {
                 return new LeasedRun(context, job, lease, plan.spec(), plan.spec(), new BitSet(), engine)

@@ -101,6 +101,10 @@ final class FileStates {
         return reusable.get(index) && index >= Math.max(at(reusableFrom, madeFor), at(reusableFrom, input));
     }
 
+    boolean anyRenamed() {
+        return !renamed.isEmpty();
+    }
+
     boolean isRenamed(int input) {
         return renamed.get(input);
     }

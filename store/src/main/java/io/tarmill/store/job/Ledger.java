@@ -261,6 +261,12 @@ public final class Ledger {
         return Optional.of(new ResultRef(input, names.apply(input), origin.pack(), origin.packSize(), storedAs));
     }
 
+    /** Whether no file at all can be {@link #isStale stale}, which is quick to tell. */
+    public synchronized boolean knowsOnly(String version) {
+        return !states.anyRenamed()
+                && origins.stream().allMatch(origin -> origin.version().equals(version));
+    }
+
     /** Whether a done or failed file is so by another version of the program than this, or under another name. */
     public synchronized boolean isStale(int input, String version) {
         return states.state(input) != State.PENDING
@@ -295,7 +301,10 @@ public final class Ledger {
 
     /** Every attempt at any file, in the order of recording. */
     public synchronized Stream<Entry> entries() {
-        return IntStream.range(0, attemptCount).mapToObj(this::original).flatMap(Optional::stream);
+        BitSet copied = (BitSet) copies.clone();
+        return IntStream.range(0, attemptCount)
+                .filter(index -> !copied.get(index))
+                .mapToObj(this::original);
     }
 
     public synchronized BitSet inState(State state, BitSet inputs, BitSet bad) {
@@ -324,12 +333,9 @@ public final class Ledger {
                 states.latest(unit), index -> index != FileStates.NONE, index -> attempts[3 * index + 2]);
     }
 
-    private synchronized Optional<Entry> original(int index) {
-        if (copies.get(index)) {
-            return Optional.empty();
-        }
+    private synchronized Entry original(int index) {
         Outcome outcome = outcome(index);
-        return Optional.of(new Entry(outcome.input(), origins.get(attempts[3 * index]), outcome));
+        return new Entry(outcome.input(), origins.get(attempts[3 * index]), outcome);
     }
 
     private Entry entry(int unit, int index) {

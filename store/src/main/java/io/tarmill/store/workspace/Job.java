@@ -54,7 +54,7 @@ public record Job(JobFolder folder, Catalog catalog, Units units, Ledger ledger)
 
     /** The units that count and are {@link #isStale stale}. */
     public BitSet stale(String version) {
-        BitSet decided = units.counting();
+        BitSet decided = ledger.knowsOnly(version) ? new BitSet() : units.counting();
         decided.andNot(units.bad());
         BitSet stale = new BitSet();
         decided.stream().filter(number -> ledger.isStale(number, version)).forEach(stale::set);

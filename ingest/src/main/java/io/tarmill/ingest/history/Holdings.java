@@ -1,0 +1,70 @@
+package io.tarmill.ingest.history;
+
+import io.tarmill.store.catalog.Catalog;
+import io.tarmill.store.catalog.Input;
+import io.tarmill.store.fs.Storage;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * What a workspace holds of its sources, at one moment. It can be read while a source is being listed, since it needs
+ * nothing of that.
+ */
+public final class Holdings {
+    private final Storage storage;
+    private final Catalog catalog;
+    private final List<String> checkpoints;
+    private final SourceHistory history;
+    private final Predicate<Input> fits;
+    private final Map<String, KnownParts> prepared = new HashMap<>();
+
+    /** {@code fits} says whether an input is what today's options would make of its bytes. */
+    public Holdings(Storage storage, Catalog catalog, Predicate<Input> fits) throws IOException {
+        this.storage = storage;
+        this.catalog = catalog;
+        this.fits = fits;
+        checkpoints = catalog.checkpoints();
+        history = SourceHistory.of(catalog);
+    }
+
+    /** Does ahead the work for the only source, if that is one that grows. */
+    public Holdings prepare() {
+        List<StoredSource> sources = history.sources();
+        if (sources.size() == 1 && sources.get(0).kind().grows()) {
+            prepared.put(sources.get(0).scope(), parts(sources.get(0)));
+        }
+        return this;
+    }
+
+    /** How many files the source has that was {@link #prepare prepared}, if one was. */
+    public Optional<Integer> preparedFiles() {
+        return prepared.values().stream().map(known -> known.files().size()).findFirst();
+    }
+
+    public Storage storage() {
+        return storage;
+    }
+
+    public Catalog catalog() {
+        return catalog;
+    }
+
+    public SourceHistory history() {
+        return history;
+    }
+
+    /** Whether another reading of the catalog has no more than this one had. */
+    public boolean isAllOf(Catalog other) {
+        return checkpoints.equals(other.checkpoints());
+    }
+
+    /** Each caller gets its own. */
+    public KnownParts parts(StoredSource source) {
+        KnownParts ready = prepared.remove(source.scope());
+        return ready != null ? ready : new KnownParts(storage, catalog, history, source, fits);
+    }
+}
