@@ -79,7 +79,10 @@ public final class KnownParts {
                     part = parts++;
                     indexes.put(key, parts);
                     keys.add(key);
-                    names.add(Hashes.of(input.name()));
+                    names.add(
+                            grows && input.name().equals(input.member()) && archivesByPath.isEmpty()
+                                    ? key
+                                    : Hashes.of(input.name()));
                 }
                 partOfInput[number] = part;
                 if (!fits.test(input)) {

@@ -40,7 +40,7 @@ public final class NameIndex {
         last = catalog.size();
         arrived = last;
         for (int number = 1; number <= last; number++) {
-            index(catalog.get(number).name(), number);
+            index(catalog.name(number), number);
             withdrawn.set(number, !catalog.counts(number));
         }
     }

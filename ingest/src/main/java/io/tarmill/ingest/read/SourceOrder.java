@@ -90,7 +90,9 @@ public final class SourceOrder {
         Deque<Integer> waiting = new ArrayDeque<>();
         awaitAfter(-1, kept, waiting);
         for (int file = 0; file < found.size(); file++) {
-            int stored = changes.known.indexOf(changes.parts.files().keys()[file]);
+            int stored = found.kind(file).keepsInputs()
+                    ? found.storedAs(file)
+                    : changes.known.indexOf(changes.parts.files().keys()[file]);
             while (!waiting.isEmpty() && (stored >= 0 || sortsBefore(waiting.getFirst(), file))) {
                 placeOfStored[waiting.remove()] = ++places;
             }

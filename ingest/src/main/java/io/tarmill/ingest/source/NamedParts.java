@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongPredicate;
+import java.util.stream.IntStream;
 
 /**
  * The parts of a source, each with a name that no other has. The names follow from the listing alone, and keep clear of
@@ -80,22 +81,34 @@ public final class NamedParts {
                     split.put(Hashes.of(reading.name(part.in(scope), scope).name()), 1));
         }
         boolean table = reading.source().kind() == Source.Kind.TABLE;
-        for (int index = 0; index < parts.size(); index++) {
-            Part part = parts.get(index).in(scope);
-            MemberName name = reading.name(part, scope);
-            boolean wanted = reading.wants(part, name);
-            int nth = 1;
-            while (wanted && !table && !takes(name.variant(nth), taken, split)) {
-                variants.put(index, ++nth);
+        // Only a name that is taken depends on the parts before.
+        IntStream.range(0, parts.size()).parallel().forEach(this::describe);
+        for (int index = 0; index < parts.size() && !table; index++) {
+            long hash = files.fileNames()[index];
+            if (hash != 0 && (reading.options().cutting() != null || reserved.test(hash) || taken.put(hash, 1) != 0)) {
+                MemberName name = reading.name(parts.get(index).in(scope), scope);
+                int nth = 1;
+                while (!takes(name.variant(nth), taken, split)) {
+                    variants.put(index, ++nth);
+                }
+                files.fileNames()[index] = Hashes.of(name.variant(nth));
+                files.archiveNames()[index] = files.archiveNames()[index] == 0 ? 0 : files.fileNames()[index];
             }
-            // The rows of a lone table are not called after it.
-            long hash = Hashes.of(table ? scope : name.variant(nth));
-            files.keys()[index] = Hashes.of(part.key());
-            files.fileNames()[index] = wanted ? hash : 0;
-            files.archiveNames()[index] = !part.special() && reading.mayOpen(part) ? hash : 0;
-            sizes[index] = part.file().isListed() ? part.file().version().size() : -1;
-            files.stamps()[index] = part.file().isListed() ? part.file().hashedStamp() : 0;
         }
+    }
+
+    private void describe(int index) {
+        Part part = parts.get(index).in(scope);
+        MemberName name = reading.name(part, scope);
+        long key = Hashes.of(part.key());
+        // The rows of a lone table are not called after it.
+        String called = reading.source().kind() == Source.Kind.TABLE ? scope : name.name();
+        long hash = called.equals(part.key()) ? key : Hashes.of(called);
+        files.keys()[index] = key;
+        files.fileNames()[index] = reading.wants(part, name) ? hash : 0;
+        files.archiveNames()[index] = !part.special() && reading.mayOpen(part) ? hash : 0;
+        files.stamps()[index] = part.file().isListed() ? part.file().hashedStamp() : 0;
+        sizes[index] = part.file().isListed() ? part.file().version().size() : -1;
     }
 
     /** The rows of a table take a folder, and the pieces of a file all names with a number in them. */

@@ -102,6 +102,16 @@ public final class Catalog {
         return decode(new Decoder(records.get(record), (int) place), packsOfRecord.get(record));
     }
 
+    /** As from {@link #get}, at a fraction of the cost. */
+    public synchronized String name(int number) {
+        long place = places[Objects.checkIndex(number - 1, size)];
+        Decoder in = new Decoder(records.get((int) (place >>> 32)), (int) place);
+        in.number();
+        in.number();
+        in.skipBytes();
+        return in.text();
+    }
+
     /** Whether an input exists and no later one has taken its place. */
     public synchronized boolean counts(int number) {
         return number <= size && !superseded.get(number);

@@ -18,7 +18,7 @@ record SingleInputs(Catalog catalog) implements Units {
 
     @Override
     public String name(int number) {
-        return catalog.get(number).name();
+        return catalog.name(number);
     }
 
     @Override
