@@ -50,6 +50,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -148,7 +149,7 @@ public final class Ingest implements AutoCloseable {
     public static Optional<Holdings> holdingsOf(Workspace workspace, IngestOptions options) throws IOException {
         return workspace.damage().journal()
                 ? Optional.empty()
-                : Optional.of(holdings(workspace, workspace.catalog(), options).prepare());
+                : Optional.of(holdings(workspace, workspace::catalog, options).prepare());
     }
 
     /**
@@ -180,7 +181,7 @@ public final class Ingest implements AutoCloseable {
      * Stores what the workspace lacks, and what {@code verify} found damaged. It returns when that is done or after
      * {@link #stop}; the catalog's state says which. Whatever was read before a failure is committed.
      *
-     * @param catalog from {@link Workspace#catalogForWriting}; other threads may read it meanwhile
+     * @param catalog from {@link #catalogForWriting}; other threads may read it meanwhile
      * @param notes takes lines for the user
      */
     public void run(Workspace workspace, Catalog catalog, Lease lease, Consumer<String> notes) {
@@ -190,7 +191,7 @@ public final class Ingest implements AutoCloseable {
                 SourceChoice planner = choice(
                         before != null && before.isAllOf(catalog)
                                 ? before
-                                : holdings(workspace, catalog, reading.options()));
+                                : holdings(workspace, () -> catalog, reading.options()));
                 StoredSource stored = identify(planner, workspace.damage());
                 PackNames packNames = new PackNames(Workspace.INPUTS, lease.epoch());
                 run(
@@ -212,6 +213,12 @@ public final class Ingest implements AutoCloseable {
         } finally {
             close();
         }
+    }
+
+    /** The catalog that {@link #run} is to be given. */
+    public Catalog catalogForWriting(Workspace workspace, Lease lease) throws IOException {
+        Holdings compared = planned;
+        return compared == null ? workspace.catalogForWriting(lease) : compared.catalogForWriting(lease);
     }
 
     /** Lets other machines read ahead, where the source allows it. Call it before {@link #run}. */
@@ -304,8 +311,9 @@ public final class Ingest implements AutoCloseable {
         };
     }
 
-    private static Holdings holdings(Workspace workspace, Catalog catalog, IngestOptions options) throws IOException {
-        return new Holdings(workspace.storage(), catalog, input -> MemberLoader.fits(input, options));
+    private static Holdings holdings(Workspace workspace, IOSupplier<Catalog> catalog, IngestOptions options)
+            throws IOException {
+        return new Holdings(workspace, catalog, input -> MemberLoader.fits(input, options));
     }
 
     private SourceChoice choice(Holdings held) {

@@ -103,7 +103,7 @@ final class Work {
         try (ingest) {
             Ingest.holdingsOf(workspace, ingest.options()).ifPresent(held -> ingest.check(workspace, held));
             try (Lease lease = workspace.leaseInputs(notes::add).orElseThrow()) {
-                ingest.run(workspace, workspace.catalogForWriting(lease), lease, notes::add);
+                ingest.run(workspace, ingest.catalogForWriting(workspace, lease), lease, notes::add);
             }
         }
         return this;

@@ -3,19 +3,23 @@ package io.tarmill.ingest.history;
 import io.tarmill.store.catalog.Catalog;
 import io.tarmill.store.catalog.Input;
 import io.tarmill.store.fs.Storage;
+import io.tarmill.store.journal.Lease;
+import io.tarmill.store.workspace.Workspace;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.apache.commons.io.function.IOSupplier;
 
 /**
  * What a workspace holds of its sources, at one moment. It can be read while a source is being listed, since it needs
  * nothing of that.
  */
 public final class Holdings {
-    private final Storage storage;
+    private final Workspace workspace;
+    private final List<Integer> cuts;
     private final Catalog catalog;
     private final List<String> checkpoints;
     private final SourceHistory history;
@@ -23,9 +27,10 @@ public final class Holdings {
     private final Map<String, KnownParts> prepared = new HashMap<>();
 
     /** {@code fits} says whether an input is what today's options would make of its bytes. */
-    public Holdings(Storage storage, Catalog catalog, Predicate<Input> fits) throws IOException {
-        this.storage = storage;
-        this.catalog = catalog;
+    public Holdings(Workspace workspace, IOSupplier<Catalog> reading, Predicate<Input> fits) throws IOException {
+        this.workspace = workspace;
+        cuts = workspace.cuts();
+        catalog = reading.get();
         this.fits = fits;
         checkpoints = catalog.checkpoints();
         history = SourceHistory.of(catalog);
@@ -46,7 +51,14 @@ public final class Holdings {
     }
 
     public Storage storage() {
-        return storage;
+        return workspace.storage();
+    }
+
+    /** As far as it can, it goes on from this reading, so that a run does not hold the catalog twice. */
+    public Catalog catalogForWriting(Lease lease) throws IOException {
+        return cuts.equals(workspace.cuts())
+                ? workspace.catalogForWriting(lease, catalog)
+                : workspace.catalogForWriting(lease);
     }
 
     public Catalog catalog() {
@@ -65,6 +77,6 @@ public final class Holdings {
     /** Each caller gets its own. */
     public KnownParts parts(StoredSource source) {
         KnownParts ready = prepared.remove(source.scope());
-        return ready != null ? ready : new KnownParts(storage, catalog, history, source, fits);
+        return ready != null ? ready : new KnownParts(storage(), catalog, history, source, fits);
     }
 }

@@ -62,46 +62,65 @@ public final class KnownParts {
         readByFirstRelease = grows && marks.remove("") != null;
         marks.keySet().forEach(key -> archivesByPath.put(MemberName.unescaped(key), key));
 
-        LongStream.Builder keys = LongStream.builder();
-        LongStream.Builder names = LongStream.builder();
         inputBefore = new int[catalog.size() + 1];
         partOfInput = new int[catalog.size() + 1];
         Arrays.fill(partOfInput, -1);
         int[] order = catalog.order();
+        LongStream.Builder keys = LongStream.builder();
         BitSet outdated = new BitSet();
-        int parts = 0;
-        for (int number : order) {
-            Input input = catalog.get(number);
-            if (MemberName.isIn(scope, input.member())) {
-                long key = keyOf(input);
-                int part = indexOf(key);
-                if (part < 0) {
-                    part = parts++;
-                    indexes.put(key, parts);
-                    keys.add(key);
-                    names.add(
-                            grows && input.name().equals(input.member()) && archivesByPath.isEmpty()
-                                    ? key
-                                    : Hashes.of(input.name()));
-                }
-                partOfInput[number] = part;
-                if (!fits.test(input)) {
-                    outdated.set(part);
-                }
-            } else {
-                hold(input.name(), heldByOthers);
+        long[] names = indexInputs(order, keys, fits, outdated);
+
+        Recorded recorded = new Recorded(names.length);
+        history.of(scope).forEach(recorded::take);
+        int parts = names.length;
+        LongStream archives = marks.keySet().stream().mapToLong(Hashes::of);
+        for (long key : LongStream.concat(recorded.otherStamps.keys(), archives).toArray()) {
+            if (indexOf(key) < 0) {
+                indexes.put(key, ++parts);
+                keys.add(key);
             }
         }
+        files = new StoredFiles(
+                keys.build().toArray(),
+                Arrays.copyOf(names, parts),
+                Arrays.copyOf(recorded.stamps, parts),
+                Arrays.copyOf(recorded.contents, parts),
+                new BitSet(),
+                new BitSet(),
+                outdated);
+        files.valued().set(0, names.length);
+        for (int part = names.length; part < parts; part++) {
+            files.stamps()[part] = recorded.otherStamps.get(files.keys()[part]);
+            files.contents()[part] = recorded.otherContents.get(files.keys()[part]);
+        }
 
-        // Nearly every file has inputs, and so an index already. The others get theirs once the last word on them is
-        // in.
-        int withInputs = parts;
-        long[] stamps = new long[withInputs];
-        long[] contents = new long[withInputs];
-        LongTable otherStamps = new LongTable();
-        LongTable otherContents = new LongTable();
-        LongTable given = new LongTable();
-        history.of(scope).forEach(checkpoint -> {
+        lastInput = new int[parts];
+        for (int number : order) {
+            if (partOfInput[number] >= 0) {
+                inputBefore[number] = lastInput[partOfInput[number]];
+                lastInput[partOfInput[number]] = number;
+            }
+        }
+        marks.keySet().forEach(key -> archiveKeys.put(indexOf(Hashes.of(key)), key));
+        for (int part = 0; part < parts; part++) {
+            describe(part, recorded.names, !source.settings().cutting().isEmpty());
+        }
+    }
+
+    /** The last word of the checkpoints on each file: by its index if it has inputs, as most have, and else by key. */
+    private final class Recorded {
+        final long[] stamps;
+        final long[] contents;
+        final LongTable otherStamps = new LongTable();
+        final LongTable otherContents = new LongTable();
+        final LongTable names = new LongTable();
+
+        Recorded(int withInputs) {
+            stamps = new long[withInputs];
+            contents = new long[withInputs];
+        }
+
+        void take(Checkpoint checkpoint) {
             checkpoint.forEachFile(file -> {
                 int part = indexOf(file.key());
                 if (part >= 0) {
@@ -112,60 +131,51 @@ public final class KnownParts {
                     otherContents.put(file.key(), file.content());
                 }
             });
-            checkpoint.forEachName(file -> given.put(file.key(), file.name()));
-        });
-        for (long key : LongStream.concat(
-                        otherStamps.keys(), marks.keySet().stream().mapToLong(Hashes::of))
-                .toArray()) {
-            if (indexOf(key) < 0) {
-                indexes.put(key, ++parts);
-                keys.add(key);
-            }
-        }
-        files = new StoredFiles(
-                keys.build().toArray(),
-                Arrays.copyOf(names.build().toArray(), parts),
-                new long[parts],
-                new long[parts],
-                new BitSet(),
-                new BitSet(),
-                outdated);
-        files.valued().set(0, withInputs);
-        lastInput = new int[parts];
-        for (int number : order) {
-            if (partOfInput[number] >= 0) {
-                inputBefore[number] = lastInput[partOfInput[number]];
-                lastInput[partOfInput[number]] = number;
-            }
-        }
-        marks.keySet().forEach(key -> archiveKeys.put(indexOf(Hashes.of(key)), key));
-        for (int part = 0; part < parts; part++) {
-            long key = files.keys()[part];
-            boolean any = part < withInputs;
-            describe(
-                    part,
-                    any ? stamps[part] : otherStamps.get(key),
-                    any ? contents[part] : otherContents.get(key),
-                    given.get(key),
-                    !source.settings().cutting().isEmpty());
+            checkpoint.forEachName(file -> names.put(file.key(), file.name()));
         }
     }
 
-    private void describe(int part, long stamp, long content, long name, boolean cut) {
-        ReadPosition mark = mark(part);
-        if (mark != null) {
-            files.archives().set(part);
-            files.contents()[part] = mark.done() ? mark.reach().content() : 0;
-        } else {
-            files.stamps()[part] = stamp;
-            files.contents()[part] = content;
-            if (stamp == SourceFile.NO_STAMP && content == 0) {
-                files.valued().clear(part);
+    /** Gives an index to each part that has inputs, and returns for each the hash of the first one's name. */
+    private long[] indexInputs(int[] order, LongStream.Builder keys, Predicate<Input> fits, BitSet outdated) {
+        LongStream.Builder names = LongStream.builder();
+        int parts = 0;
+        for (int number : order) {
+            Input input = catalog.get(number);
+            if (!MemberName.isIn(scope, input.member())) {
+                hold(input.name(), heldByOthers);
+                continue;
+            }
+            long key = keyOf(input);
+            int part = indexOf(key);
+            if (part < 0) {
+                part = parts++;
+                indexes.put(key, parts);
+                keys.add(key);
+                boolean calledByKey =
+                        grows && archivesByPath.isEmpty() && input.name().equals(input.member());
+                names.add(calledByKey ? key : Hashes.of(input.name()));
+            }
+            partOfInput[number] = part;
+            if (!fits.test(input)) {
+                outdated.set(part);
             }
         }
+        return names.build().toArray();
+    }
+
+    private void describe(int part, LongTable names, boolean cut) {
+        ReadPosition mark = mark(part);
+        long content = files.contents()[part];
+        if (mark != null) {
+            files.archives().set(part);
+            files.stamps()[part] = 0;
+            files.contents()[part] = mark.done() ? mark.reach().content() : 0;
+        } else if (files.stamps()[part] == SourceFile.NO_STAMP && content == 0) {
+            files.valued().clear(part);
+        }
         if (mark != null || (cut && (content != 0 || lastInput[part] != 0))) {
-            files.names()[part] = name;
-            unnamed.set(part, name == 0);
+            files.names()[part] = names.get(files.keys()[part]);
+            unnamed.set(part, files.names()[part] == 0);
         }
     }
 

@@ -48,7 +48,7 @@ public final class GrowingCatalog implements AutoCloseable {
             return;
         }
         try {
-            catalog = workspace.catalogForWriting(held);
+            catalog = ingest.orElseThrow().catalogForWriting(workspace, held);
         } catch (IOException | RuntimeException e) {
             held.close();
             throw e;

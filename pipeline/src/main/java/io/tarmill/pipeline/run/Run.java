@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import io.tarmill.aggregate.report.JobStatus;
 import io.tarmill.aggregate.report.Reports;
 import io.tarmill.ingest.Ingest;
-import io.tarmill.ingest.history.Holdings;
 import io.tarmill.pipeline.query.WorkspaceQueries;
 import io.tarmill.pipeline.request.AggregateRequest;
 import io.tarmill.pipeline.request.Flag;
@@ -20,21 +19,15 @@ import io.tarmill.pipeline.request.Stage;
 import io.tarmill.pipeline.spark.SparkEngine;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.catalog.Catalog;
-import io.tarmill.store.catalog.Units;
 import io.tarmill.store.fs.Storage;
-import io.tarmill.store.fs.Threads;
 import io.tarmill.store.job.JobSpec;
-import io.tarmill.store.job.Ledger;
 import io.tarmill.store.journal.Lease;
-import io.tarmill.store.workspace.Job;
 import io.tarmill.store.workspace.JobFolder;
 import io.tarmill.store.workspace.Workspace;
 import io.tarmill.text.JobAddress;
 import java.io.IOException;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Future;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -112,13 +105,11 @@ public final class Run {
                 ? Optional.of(JobPlan.of(ProcessRequest.of(request, stored, retries), folding, stored, address))
                 : Optional.empty();
         JobSpec spec = plan.map(JobPlan::spec).orElseGet(() -> folding.applyTo(requireNonNull(stored), stored));
-        Future<Optional<Ledger>> ledger = Threads.start(
-                "ledger",
-                () -> plan.isEmpty() || stored == null
-                        ? Optional.empty()
-                        : readable(requireNonNull(existing).job(address.job())));
         IngestRequest reading = ingests ? IngestRequest.of(source, request) : null;
-        Future<Optional<Holdings>> held = holdings(existing, reading);
+        PriorState prior = new PriorState(existing, reading);
+        if (plan.isPresent() && stored != null) {
+            prior.readLedger(requireNonNull(existing).job(address.job()));
+        }
         try (Ingest ingest = reading == null ? null : reading.open();
                 SparkEngine engine = new SparkEngine(
                         SparkRequest.of(request),
@@ -129,51 +120,33 @@ public final class Run {
             if (Installation.isInsideCluster()) {
                 // YARN fails a driver that makes no Spark context, or is slow to.
                 engine.get();
-            } else if (stored == null && !request.has(Flag.LIST)) {
-                // A new job is sure to need it. But a list may lead to a Kerberos login, which Spark's start could
-                // undo.
+            } else if (!request.has(Flag.LIST) && (stored == null || (ingest != null && prior.hasGrown(ingest)))) {
+                // New work is sure to need it. But a list may lead to a Kerberos login, which Spark's start could undo.
                 engine.startAhead();
             }
             if (plan.isPresent() && engine.runsHere()) {
                 plan.get().check(engine.request().scratch().orElse(null), engine.gpus());
             }
-            if (ingest != null
-                    && stored != null
-                    && !request.has(Flag.LIST)
-                    && Threads.result(held).filter(ingest::hasGrown).isPresent()) {
-                engine.startAhead();
-            }
-            Optional<Ingest.Outlook> outlook = compare(existing, Optional.ofNullable(ingest), held);
-            BitSet leaving = outlook.map(Ingest.Outlook::leaving).orElseGet(BitSet::new);
-            JobFolder folder = open(storage, existing);
+            JobFolder folder = comparedFolder(storage, existing, ingest, prior);
             if (plan.isPresent() && stored != null) {
-                plan.get().refuseOtherGrouping(stored, folder);
-                Optional<Ledger> read = Threads.result(ledger);
-                if (read.isPresent()) {
-                    Catalog catalog = catalog(folder, outlook);
-                    Job job = new Job(folder, catalog, Units.of(catalog, spec.grouping()), read.get());
-                    BitSet renamed = outlook.map(Ingest.Outlook::renamed).orElseGet(BitSet::new);
-                    new StaleResults(job, stored, plan.get(), job.units().containing(leaving))
-                            .requireAnswer(job.units().containing(renamed), engine.slotsExpected());
-                }
+                prior.requireAnswer(folder, stored, plan.get(), engine.slotsExpected());
             }
             RunResult result;
             try (Lease lease = folder.lease(context.observer()::note)) {
                 if (!folder.spec().equals(Optional.ofNullable(stored))) {
                     throw TarmillException.storage("another run has just changed the job. Run the same command again.");
                 }
-                withdrawReports(folder, outlook);
-                result = new LeasedRun(context, folder, lease, requireNonNullElse(stored, spec), spec, leaving, engine)
+                withdrawReports(folder, prior);
+                result = new LeasedRun(
+                                context, folder, lease, requireNonNullElse(stored, spec), spec, prior.leaving(), engine)
                         .run(Optional.ofNullable(ingest), plan, folding, chosen);
             }
-            return unlessOvertaken(result, folder, outlook);
+            return unlessOvertaken(result, folder, prior.catalog(folder));
         }
     }
 
     /** An ingest passes over the jobs that are running, so each has to look once it has let go of its lease. */
-    private RunResult unlessOvertaken(RunResult result, JobFolder folder, Optional<Ingest.Outlook> outlook)
-            throws IOException {
-        Catalog catalog = catalog(folder, outlook);
+    private RunResult unlessOvertaken(RunResult result, JobFolder folder, Catalog catalog) throws IOException {
         catalog.refresh();
         if (context.control().isInterrupted() || !Reports.predate(catalog, folder)) {
             return result;
@@ -185,45 +158,23 @@ public final class Run {
                 result.changedInUse());
     }
 
-    private void withdrawReports(JobFolder folder, Optional<Ingest.Outlook> outlook) throws IOException {
-        if (outlook.filter(Ingest.Outlook::anyChange).isPresent()) {
+    private void withdrawReports(JobFolder folder, PriorState prior) throws IOException {
+        if (prior.inputsWillChange()) {
             OutdatedReports.withdraw(folder.workspace(), context.observer());
         }
     }
 
-    /** Nothing if damage has to be mended first. */
-    private static Optional<Ledger> readable(JobFolder folder) throws IOException {
-        return folder.damage().journal() || folder.workspace().damage().journal()
-                ? Optional.empty()
-                : Optional.of(folder.ledger());
-    }
-
-    private static Catalog catalog(JobFolder folder, Optional<Ingest.Outlook> outlook) throws IOException {
-        return outlook.isPresent()
-                ? outlook.get().catalog()
-                : folder.workspace().catalog();
-    }
-
-    /** They are read beside the listing of the source. */
-    private static Future<Optional<Holdings>> holdings(@Nullable Workspace existing, @Nullable IngestRequest reading) {
-        return Threads.start(
-                "catalog",
-                () -> existing == null || reading == null
-                        ? Optional.empty()
-                        : Ingest.holdingsOf(existing, reading.options()));
-    }
-
-    private Optional<Ingest.Outlook> compare(
-            @Nullable Workspace existing, Optional<Ingest> ingest, Future<Optional<Holdings>> held) throws IOException {
-        ingest.ifPresent(reader -> context.control().onStop(why -> reader.stop()));
-        return Threads.result(held).flatMap(holdings -> {
-            context.observer().detail("comparing " + Ingest.shown(source) + " with what the workspace holds");
-            return ingest.orElseThrow().check(requireNonNull(existing), holdings);
-        });
-    }
-
-    /** The workspace is made if there is none. */
-    private JobFolder open(Storage storage, @Nullable Workspace existing) throws IOException {
+    /** The refusals about the source, and then the first change: the workspace is made if there is none. */
+    private JobFolder comparedFolder(
+            Storage storage, @Nullable Workspace existing, @Nullable Ingest ingest, PriorState prior)
+            throws IOException {
+        if (ingest != null) {
+            context.control().onStop(why -> ingest.stop());
+            if (existing != null) {
+                context.observer().detail("comparing " + Ingest.shown(source) + " with what the workspace holds");
+            }
+            prior.compare(ingest);
+        }
         context.control().throwIfInterrupted();
         Workspace workspace = existing != null ? existing : Workspace.openOrCreate(storage, Ingest.shown(source));
         return workspace.job(context.address().job());
@@ -232,7 +183,7 @@ public final class Run {
     private RunResult ingestOnly(Storage storage, @Nullable Workspace existing) throws IOException {
         SparkRequest place = IngestOnlyRun.isShared(request) ? SparkRequest.of(request) : null;
         IngestRequest reading = IngestRequest.of(source, request);
-        Future<Optional<Holdings>> held = holdings(existing, reading);
+        PriorState prior = new PriorState(existing, reading);
         try (Ingest ingest = reading.open();
                 SparkEngine engine = place == null || place.isAlone()
                         ? null
@@ -241,9 +192,8 @@ public final class Run {
             if (engine != null && Installation.isInsideCluster()) {
                 engine.get();
             }
-            Optional<Ingest.Outlook> outlook = compare(existing, Optional.of(ingest), held);
-            JobFolder folder = open(storage, existing);
-            withdrawReports(folder, outlook);
+            JobFolder folder = comparedFolder(storage, existing, ingest, prior);
+            withdrawReports(folder, prior);
             IngestOnlyRun run = new IngestOnlyRun(context, folder, ingest);
             return engine == null ? run.alone() : run.shared(engine);
         }

@@ -154,9 +154,14 @@ public final class Workspace {
 
     /** Reads the catalog in order to append to it. If {@code verify} found it damaged, it ends before the damage. */
     public Catalog catalogForWriting(Lease lease) throws IOException {
+        return catalogForWriting(lease, new Catalog(storage, CATALOG));
+    }
+
+    /** The same, going on from an earlier reading. There must have been no {@link #cuts cut} since that. */
+    public Catalog catalogForWriting(Lease lease, Catalog begun) throws IOException {
         upgrade();
-        Catalog catalog = new Catalog(storage, CATALOG);
         Damage damage = damage();
+        Catalog catalog = damage.journal() ? new Catalog(storage, CATALOG) : begun;
         catalog.journal().claim(lease, damage.journal() ? Journal.Mend.TRUNCATE : Journal.Mend.REFUSE);
         if (damage.journal() || catalog.journal().droppedTornSegment()) {
             List<Integer> cuts = new ArrayList<>(cuts());
