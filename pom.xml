@@ -20,6 +20,7 @@
     <module>testkit</module>
     <module>bzip2</module>
     <module>text</module>
+    <module>tables</module>
     <module>store</module>
     <module>exec</module>
     <module>ingest</module>
@@ -68,6 +69,11 @@
       <dependency>
         <groupId>io.tarmill</groupId>
         <artifactId>tarmill-text</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tarmill</groupId>
+        <artifactId>tarmill-tables</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

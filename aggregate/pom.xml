@@ -35,10 +35,6 @@
       <artifactId>tarmill-exec</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-csv</artifactId>
-    </dependency>
-    <dependency>
       <groupId>org.apache.parquet</groupId>
       <artifactId>parquet-common</artifactId>
     </dependency>
@@ -78,6 +74,10 @@
     <dependency>
       <groupId>io.tarmill</groupId>
       <artifactId>tarmill-text</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.tarmill</groupId>
+      <artifactId>tarmill-tables</artifactId>
     </dependency>
     <dependency>
       <groupId>io.tarmill</groupId>

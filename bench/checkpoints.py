@@ -15,8 +15,8 @@ from typing import Counter
 from chaos import SECRET, child_of, kill, start, start_worker
 
 LOG = Path("steps").resolve()
-# Each of its 40 steps hashes the state. While the file "slow" exists, a step takes 0.15 s. Step 41 says
-# that the result is printed.
+# Each of its 40 steps hashes the state. While the file "slow" exists, a step takes 0.15 s. It just prints
+# its result at the end.
 SCRIPT = f"""trap 'stop=1' TERM
 [ -e state ] && read -r step hash <state || {{ step=0; hash=$1; }}
 while [ "$step" -lt 40 ] && [ -z "$stop" ]; do
@@ -25,7 +25,7 @@ while [ "$step" -lt 40 ] && [ -z "$stop" ]; do
     echo "$1 $step" >>{LOG}
     [ ! -e {LOG.parent}/slow ] || sleep 0.15
 done
-[ "$step" != 40 ] || {{ echo "$hash"; step=41; }}
+[ "$step" != 40 ] || echo "$hash"
 echo "$step $hash" >state
 """
 JOB = ["--checkpoint", "state", "--checkpoint-every", "2s", "--stdout", "hash", "--reduce", "hash=concat"]

@@ -57,6 +57,10 @@
     </dependency>
     <dependency>
       <groupId>io.tarmill</groupId>
+      <artifactId>tarmill-tables</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.tarmill</groupId>
       <artifactId>tarmill-testkit</artifactId>
       <scope>test</scope>
     </dependency>

@@ -1,3 +1,8 @@
+import base64
+import json
+import re
+from pathlib import Path
+
 import nbclient
 import nbformat
 
@@ -76,3 +81,46 @@ def test_an_editors_lock_in_a_package_is_passed_over(folder, monkeypatch):
     (folder / "edited/.#__init__.py").symlink_to("user@host.123")
     monkeypatch.syspath_prepend(folder)
     assert own_modules(["edited"]) == [str(folder / "edited")]
+
+
+CACHED = """
+import collections, dataclasses, functools, os, pandas, tarmill
+
+KEY = os.environ["SERVICE_TOKEN"]
+HEADERS = {"Authorization": f"Bearer {KEY}", "raw": KEY.encode()}
+PAIRS = {frozenset("ab"), frozenset("cd"), frozenset("ae")}
+Point = collections.namedtuple("Point", "x y")
+
+@dataclasses.dataclass
+class Settings:
+    stop: frozenset = frozenset("abcdef")
+
+@functools.cache
+def load(n):
+    return n if n < 2 else load(n - 1) + load(n - 2)
+
+@functools.lru_cache(maxsize=2)
+def duration(n):
+    return 10 * n
+
+def analyse(path, key, stop=frozenset("uvwxyz")):
+    import __main__
+    assert not hasattr(__main__, "serve") and len(PAIRS) + len(Settings().stop) + len(stop) == 15
+    assert KEY == key == HEADERS["raw"].decode() == HEADERS["Authorization"][7:] and len(key) == 20
+    table = pandas.DataFrame({"v": [1]}, index=[7])
+    return {"n": load(int(path)) + duration(1), "far": -float("inf"), "at": Point(1, 2), "table": table}
+
+row = tarmill.run("in", "work", analyse, args={"key": KEY}).df().iloc[5]
+print(row["n"], row["far"], row["at"], row["table"])
+"""
+
+
+def test_cached_helpers_sets_and_secrets_travel_and_values_come_back_whole(folder, script, monkeypatch):
+    monkeypatch.setenv("SERVICE_TOKEN", "s3cr3t-" + "x" * 13)
+    for seed in "12":
+        monkeypatch.setenv("PYTHONHASHSEED", seed)
+        assert script(CACHED) == "18 -inf {'x': 1, 'y': 2} [{'index': 7, 'v': 1}]\n"
+    job = json.loads((folder / "work/jobs/main/job.json").read_text())
+    module = Path(job["shipping"]["files"][0]).read_text()
+    pickled = base64.b64decode(re.search("b64decode\\(b'(.*?)'", module)[1])
+    assert "s3cr3t" not in str(job) + module + str(pickled)

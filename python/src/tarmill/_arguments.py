@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Union
 
+from ._credentials import Credentials
 from ._errors import TarmillError
 
 Location = Union[str, "os.PathLike[str]"]
@@ -54,14 +55,22 @@ def with_program(program: Program | None, keywords: Mapping[str, Any], job: str)
     paths = ""
     given = dict(keywords)
     args: dict[str, Any] = given.pop("args", None) or {}
-    as_json = {name: json.dumps(value) for name, value in args.items() if survives_json(value)}
+    env = given.get("env") or {}
+    env = env if isinstance(env, Mapping) else dict(item.partition("=")[::2] for item in values(env))
+    credentials = Credentials(env, args)
+    as_json = {
+        name: json.dumps(value)
+        for name, value in args.items()
+        if survives_json(value) and not (callable(program) and credentials.would_show(name, value))
+    }
     others = {name: value for name, value in args.items() if name not in as_json}
     given["arg"] = {**given.get("arg", {}), **as_json}
     if callable(program):
         from . import _function
 
         given["arg"].update(dict.fromkeys(others, _function.PICKLED))
-        given["files"] = values(given.get("files")) + _function.save(program, others, job)
+        given["files"] = values(given.get("files")) + _function.save(program, others, credentials, job)
+        given["env"] = {**credentials.variables(), **env}
         paths = _function.save_paths(others, job)
         program = _function.TARGET
     elif others:

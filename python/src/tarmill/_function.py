@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from ._credentials import Credentials
 from ._errors import TarmillError
 from ._imports import own_modules
 from ._pickle import StablePickler
@@ -36,11 +37,24 @@ def run(argument, /, **keywords):
             keywords[name] = pickled[name]
     return function(argument, **keywords)
 """
+# The module's text is part of the job's version, so only a job that needs this has it.
+WITH_CREDENTIALS = MODULE.replace(
+    "function, pickled = pickle.loads(base64.b64decode({pickled!r}))",
+    """
+import io, os
+
+class Unpickler(pickle.Unpickler):
+    def persistent_load(self, pieces):
+        before, name, after, is_bytes = pieces
+        return before + os.environ[name].encode("latin-1") + after if is_bytes else before + os.environ[name] + after
+
+function, pickled = Unpickler(io.BytesIO(base64.b64decode({pickled!r}))).load()""",
+)
 
 
-def save(function: Callable[..., Any], keywords: dict[str, Any], job: str) -> list[str]:
+def save(function: Callable[..., Any], keywords: dict[str, Any], credentials: Credentials, job: str) -> list[str]:
     """Returns what to ship. The module stays, one for each job, since `retry` and `debug` read shipped files anew."""
-    pickler = StablePickler()
+    pickler = StablePickler(credentials)
     try:
         pickled = pickler.dumps((function, keywords))
     except Exception as error:
@@ -48,7 +62,10 @@ def save(function: Callable[..., Any], keywords: dict[str, Any], job: str) -> li
             f"the function cannot be sent to other processes: {error}. Have it make such an object itself,"
             " and not take it from a global variable or from args."
         ) from error
-    module = MODULE.format(sources=pickler.sources, pickled=base64.b64encode(pickled), mark=PICKLED)
+    sources = {name: [credentials.struck(line) for line in lines] for name, lines in pickler.sources.items()}
+    module = (WITH_CREDENTIALS if credentials.used else MODULE).format(
+        sources=sources, pickled=base64.b64encode(pickled), mark=PICKLED
+    )
     return [write(job, "tarmill_function.py", module), *own_modules(pickler.modules)]
 
 

@@ -29,7 +29,8 @@ def table(rng: random.Random, dialect: str, separator: str, quoting: Literal[0, 
         options = ":sep=space:quotes"
     elif separator in "\t|" and any(separator in str(value) and "\n" in str(value) for row in rows for value in row):
         options = ":quotes"
-    return {"how": "csv" + options, "text": out.getvalue(), "rows": [[str(value) for value in row] for row in rows]}
+    texts = [[str(value) for value in row] for row in rows]
+    return {"how": "csv" + options, "separator": separator, "text": out.getvalue(), "rows": texts}
 
 
 def main() -> None:

@@ -163,7 +163,6 @@ public final class Tarmill {
         } else if (!ending.halted().isEmpty()) {
             notes.accept("halted: " + ending.halted());
         }
-        ending.warnings().forEach(warning -> notes.accept("warning: " + warning));
         return new Status(ending.status());
     }
 

@@ -86,7 +86,10 @@ record Actions(Invocation call, Terminal terminal) {
         if (call.has(Flag.JSON)) {
             terminal.print(Json.line(result.status()) + "\n");
         }
-        return signals.exitCodeOr(Exit.of(result));
+        boolean refused = result.sourceFailure() != null
+                && result.sourceFailure().isUsage()
+                && result.status().inputs() == 0;
+        return signals.exitCodeOr(refused ? Exit.USAGE : Exit.of(result.completion()));
     }
 
     private int trial() throws IOException {
@@ -126,7 +129,7 @@ record Actions(Invocation call, Terminal terminal) {
             }
             terminal.print(json ? Json.line(status) + "\n" : StatusText.of(status, queries.address()));
             if (!call.has(Flag.WATCH) || !status.state().equals("running")) {
-                return Exit.DONE;
+                return call.has(Flag.WATCH) || call.has(Flag.CHECK) ? Exit.of(queries.completion(status)) : Exit.DONE;
             }
             terminal.out.flush();
             Threads.sleep(WATCH_MILLIS);

@@ -90,7 +90,7 @@ enum Command {
             "Show counts, rate, time left, machines and failures.",
             "Works from any machine, also while a run is going.",
             List.of("status work --watch", "status work --json"),
-            List.of(Flag.JSON, Flag.WATCH)),
+            List.of(Flag.JSON, Flag.WATCH, Flag.CHECK)),
     PS(
             "WORK",
             "List the attempts in hand, longest first.",

@@ -1,6 +1,6 @@
 package io.tarmill.cli;
 
-import io.tarmill.pipeline.run.RunResult;
+import io.tarmill.aggregate.report.Completion;
 
 /** The exit codes. Scripts depend on them. */
 final class Exit {
@@ -14,11 +14,11 @@ final class Exit {
 
     private Exit() {}
 
-    static int of(RunResult result) {
-        return switch (result.completion()) {
+    static int of(Completion completion) {
+        return switch (completion) {
             case DONE -> DONE;
             case SOME_FAILED -> SOME_FAILED;
-            case SOURCE_FAILED -> STORAGE;
+            case BROKEN -> STORAGE;
             case HALTED -> HALTED;
         };
     }

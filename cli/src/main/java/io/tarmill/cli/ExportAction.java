@@ -42,9 +42,7 @@ record ExportAction(Invocation call, Terminal terminal, WorkspaceQueries queries
         if (call.has(Flag.SHIPPED)) {
             throw TarmillException.usage("--shipped needs a folder, and not stdout.");
         } else if (call.has(Flag.JSON)) {
-            queries.export()
-                    .asRows(terminal.out, Request.orTemp(Optional.empty()))
-                    .forEach(warning -> terminal.note("warning: " + warning + "."));
+            queries.export().asRows(terminal.out, Request.orTemp(Optional.empty()));
         } else if (Terminal.stdoutIsTerminal()) {
             throw TarmillException.usage("a tar is not for a terminal. Add a pipe, or > FILE.");
         } else {

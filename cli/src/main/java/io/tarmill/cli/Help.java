@@ -69,13 +69,13 @@ final class Help {
                 + "\n\nOptions can stand in an `@file`, as words with shell quotes, `#` comments and `~/`."
                 + " Data goes to stdout,"
                 + " and messages to stderr.\nA size such as `4G` is in powers of 1,024. Every command takes `--job`,"
-                + " `--conf` and `--verbose`.\n");
+                + " `--conf`, `--verbose` and `--quiet`.\n");
         for (Command command : Command.values()) {
             text.append("\n## " + command.word() + "\n\n    " + command.synopsis() + "\n\n" + command.summary + " "
                     + command.details.replace("<", "&lt;") + "\n\n```sh\n");
             command.examples.forEach(
                     example -> text.append("tarmill ").append(example).append('\n'));
-            String own = command.flags.subList(0, command.flags.size() - 3).stream()
+            String own = command.flags.subList(0, command.flags.indexOf(Flag.JOB)).stream()
                     .map(flag -> "`" + flag.spelling() + "`")
                     .collect(Collectors.joining(" "));
             text.append("```\n").append(own.isEmpty() ? "" : "\nOptions: " + own + "\n");

@@ -57,6 +57,7 @@ record Housekeeping(Invocation call, Terminal terminal, WorkspaceQueries queries
         JobFolder folder = workspace.job(name);
         String job = "job " + name + " (" + Words.size(folder.size()) + ")";
         if (!call.has(Flag.YES) && folder.run().isEmpty()) {
+            terminal.speakUp();
             terminal.note("delete " + job + " in " + call.argument(0) + ", with all its results? [y/N]");
             String answer = new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine();
             if (answer == null || !answer.strip().matches("(?i)y(es)?")) {

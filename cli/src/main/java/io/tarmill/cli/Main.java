@@ -34,6 +34,9 @@ public final class Main {
         try {
             int code = perform(OptionFiles.expand(ExactArguments.of(arguments)), terminal);
             terminal.out.flush();
+            if (code != Exit.DONE) {
+                terminal.speakUp();
+            }
             return code;
         } catch (IOException | RuntimeException | Error e) {
             int code = explain(e, terminal);
@@ -60,6 +63,9 @@ public final class Main {
                 Invocation call = Invocation.parse(words);
                 if (call.has(Flag.VERBOSE)) {
                     terminal.beVerbose();
+                }
+                if (call.has(Flag.QUIET)) {
+                    terminal.beQuiet();
                 }
                 if (!call.wantsHelp()) {
                     refuseWorkspaceInContainer(call);

@@ -63,7 +63,7 @@ final class StatusText {
         status.doubts().forEach(page::line);
         page.failures();
         page.line("");
-        result.warnings().forEach(warning -> page.line("Warning:   " + warning));
+
         result.aggregates().forEach(aggregate -> page.line("Aggregate: " + aggregate));
         if (!result.reports().isEmpty()) {
             page.line("Report:    " + result.reports() + "report.html, beside summary.json and failed.csv");
@@ -79,7 +79,12 @@ final class StatusText {
         boolean mendable =
                 status.failures().stream().anyMatch(group -> !group.retry().isEmpty());
         String again = "the same command again" + (redo ? ", without --redo," : "") + " goes on from here";
-        if (!result.onlyIngested() && mendable && (status.pending() == 0 || status.done() == 0)) {
+        if (status.pending() == 0
+                && mendable
+                && status.failures().stream()
+                        .noneMatch(group -> group.aggregate().isEmpty())) {
+            return "one of the `tarmill aggregate` lines above, and the same --reduce on the run's own line";
+        } else if (!result.onlyIngested() && mendable && (status.pending() == 0 || status.done() == 0)) {
             return "mend the cause, then `" + address.command("retry") + "`"
                     + (status.ingestComplete() ? "" : ", and `tarmill run` for the rest of the source");
         } else if (!status.ingestComplete()) {
@@ -157,6 +162,10 @@ final class StatusText {
                             ? group.exampleDetail()
                             : group.message()));
             line("  see one:  " + address.logs(Words.printable(group.example())));
+            for (int at = 0; at < group.aggregate().size(); at++) {
+                line((at == 0 ? "  settle:   " : "  or:       ")
+                        + group.aggregate().get(at));
+            }
             if (!group.retry().isEmpty()) {
                 line("  again:    " + group.retry());
             }

@@ -11,14 +11,18 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The two output streams, in UTF-8 whatever the locale. Data goes to one; messages and progress to the other. */
 final class Terminal implements Observer {
     private static final long PLAIN_EVERY_MILLIS = 30_000;
     private static final long FIRST_PLAIN_MILLIS = 5000;
+    private static final int MOST_WITHHELD = 1000;
     private static final String CLEAR_LINE = "\r\033[K";
 
     final OutputStream out = new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 1 << 16);
@@ -35,12 +39,40 @@ final class Terminal implements Observer {
     private boolean barShown;
     private volatile boolean verbose;
 
+    /** With {@code --quiet}, the last of what would have been printed on stderr. */
+    private @Nullable Deque<String> withheld;
+
     static boolean stdoutIsTerminal() {
         return Boolean.getBoolean("tarmill.stdoutIsTerminal");
     }
 
     void beVerbose() {
         verbose = true;
+    }
+
+    synchronized void beQuiet() {
+        withheld = new ArrayDeque<>();
+    }
+
+    /** Prints what was held back, and all that follows. */
+    synchronized void speakUp() {
+        Deque<String> held = withheld;
+        withheld = null;
+        if (held != null) {
+            held.forEach(this::write);
+        }
+    }
+
+    private synchronized void write(String text) {
+        if (withheld == null) {
+            err.print(text);
+            err.flush();
+        } else {
+            withheld.add(text);
+            if (withheld.size() > MOST_WITHHELD) {
+                withheld.remove();
+            }
+        }
     }
 
     boolean isVerbose() {
@@ -57,9 +89,8 @@ final class Terminal implements Observer {
 
     /** Prints lines to stderr. Names and programs' words in them cannot steer the terminal. */
     synchronized void say(String lines) {
-        err.print((barShown ? CLEAR_LINE : "")
+        write((barShown ? CLEAR_LINE : "")
                 + lines.lines().map(line -> Words.printable(line) + "\n").collect(Collectors.joining()));
-        err.flush();
         barShown = false;
     }
 
@@ -72,6 +103,7 @@ final class Terminal implements Observer {
 
     /** Says why the command fails. */
     void fail(String line) {
+        speakUp();
         if (!sent("error", line)) {
             say("tarmill: " + line);
         }
@@ -86,8 +118,7 @@ final class Terminal implements Observer {
 
     private synchronized boolean sent(String kind, Object event) {
         if (forPackage) {
-            err.println(Json.line(Map.of(kind, event)));
-            err.flush();
+            write(Json.line(Map.of(kind, event)) + "\n");
         }
         return forPackage;
     }
@@ -101,6 +132,9 @@ final class Terminal implements Observer {
 
     @Override
     public synchronized void progress(Progress progress) {
+        if (withheld != null) {
+            return;
+        }
         if (forPackage) {
             sent("progress", Map.of("counts", progress.counts(), "text", ProgressLine.plain(progress)));
         } else if (columns > 0) {

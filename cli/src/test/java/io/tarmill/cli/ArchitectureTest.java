@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The rules of docs/architecture.md. */
 class ArchitectureTest {
     private static final List<Path> MODULES = Stream.of(
-                    "bzip2", "text", "store", "exec", "ingest", "process", "aggregate", "pipeline", "cli")
+                    "bzip2", "text", "tables", "store", "exec", "ingest", "process", "aggregate", "pipeline", "cli")
             .map(Checkout.root()::resolve)
             .toList();
     private static final JavaClasses CLASSES = new ClassFileImporter()
@@ -40,11 +40,12 @@ class ArchitectureTest {
     @CsvSource({
         "bzip2, bzip2",
         "text, text",
+        "tables, tables text",
         "store, store",
         "exec, exec store text",
-        "ingest, ingest store text bzip2",
+        "ingest, ingest store tables text bzip2",
         "process, process exec store text",
-        "aggregate, aggregate exec store text",
+        "aggregate, aggregate exec store tables text",
         "cli, cli pipeline aggregate.report store text bzip2"
     })
     void aModuleUsesOnlyThoseBelowIt(String module, String allowed) {
@@ -64,7 +65,7 @@ class ArchitectureTest {
         "exec, os program attempt ship workdir runner",
         "ingest, file web decode member naming tar zip cut archive compare source history write share read",
         "process, protocol plan executor driver",
-        "aggregate, parse io typed reducer report fold",
+        "aggregate, io typed reducer report fold",
         "pipeline, request pool launch spark query run trial"
     })
     void aPackageUsesOnlyThoseBelowIt(String module, String order) {

@@ -96,12 +96,43 @@ class CheckpointsIT extends ShellTestBase {
     }
 
     @Test
-    void aProgramThatDiesOfTheSignalIsWarnedOf() throws Exception {
-        job("[ $n != 0 ] || { save 1; sleep 60; }");
-        assertThat(shell.tarmill("run in work --checkpoint state --checkpoint-every 1s -- sh job.sh")
+    void ofAProgramThatDiesOfTheSignalOnlyACheckpointAtRestIsStored() throws Exception {
+        job("""
+                case $(wc -l <$here/began) in
+                1) save torn; exec 3>>state/n; sleep 60 ;;
+                2) while true; do save torn; sleep 0.1; done ;;
+                3) save 1; sleep 60 ;;
+                esac
+                """);
+        assertThat(shell.tarmill("run in work --checkpoint state --checkpoint-every 1.2s -- sh job.sh")
                         .expect(0)
                         .err())
-                .contains("saves in one step");
+                .contains("may have been saving");
+        assertThat(shell.lines("began")).containsExactly("0", "0", "0", "1r");
+    }
+
+    @Test
+    void printedTextGoesOnOnlyAfter85() throws Exception {
+        String run = "run in work --checkpoint state --checkpoint-every 0.3s --stdout n --reduce n=sum ";
+        job("trap 'save 1; echo n 2; exit 0' TERM; [ $n = 0 ] && sleep 60 & wait; echo n 2");
+        assertThat(shell.tarmill(run + "-- sh job.sh").expect(1).err()).contains("exit 85", "--last-stdout");
+        assertThat(shell.lines("began")).containsExactly("0", "0", "0");
+
+        shell.tarmill(run + "--last-stdout -- sh job.sh").expect(0);
+        assertThat(shell.read("work/jobs/main/aggregate/n")).isEqualTo("n\t2\n");
+
+        job("trap 'save 1; exit 85' TERM; echo n 1; [ $n = 0 ] && sleep 60 & wait");
+        shell.tarmill(run + "--job line --shell -- 'sh job.sh {}; echo m 1'").expect(0);
+        assertThat(shell.read("work/jobs/line/aggregate/n")).isEqualTo("m\t1\nn\t2\n");
+    }
+
+    @Test
+    void aProgramThatFinishesWithinTheGraceAndDeletesItsCheckpointIsNotBlamed() throws Exception {
+        job("trap '' TERM; save 1; sleep 1; echo n 2; rm -r state");
+        shell.tarmill("run in work --checkpoint state --checkpoint-every 0.1s --stdout n --reduce n=sum -- sh job.sh")
+                .expect(0);
+        assertThat(shell.lines("began")).hasSizeGreaterThan(3).containsOnly("0");
+        assertThat(shell.read("work/jobs/main/aggregate/n")).isEqualTo("n\t2\n");
     }
 
     @Test

@@ -2,7 +2,9 @@ package io.tarmill.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tarmill.testkit.Programs;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -43,11 +45,11 @@ class RightNumbersIT extends ShellTestBase {
     }
 
     @Test
-    void anErrorLineAndALeftoverAreCountedAndPipefailFailsTheFile() throws Exception {
+    void withNoPipefailAnErrorLineAndALeftoverAreCountedAndElseTheFileFails() throws Exception {
         shell.sh("mkdir in; seq 5 | gzip >in/a.gz; seq 100000 | gzip >b; head -c 20 b >in/b.gz");
         String run = "run in work --stdout n --reduce n=concat --env 'GPU={%}' --shell";
         String line = " -- 'sleep 600 >/dev/null & gzip -dc {} | wc -l'";
-        String said = shell.tarmill(run + line).expect(0).err();
+        String said = shell.tarmill(run + " --no-pipefail" + line).expect(0).err();
         assertThat(said).contains("GPU holds the text {%}", "TARMILL_SLOT");
         for (String text :
                 List.of(said, shell.tarmill("status work").out(), shell.read("work/jobs/main/report.html"))) {
@@ -58,12 +60,94 @@ class RightNumbersIT extends ShellTestBase {
                             "2 done files left processes");
         }
         assertThat(shell.tarmill(run + " --pipefail" + line).expect(2).err()).contains("no --pipefail");
-        assertThat(shell.tarmill(run + " --pipefail --redo-stale" + line)
-                        .expect(1)
-                        .err())
+        assertThat(shell.tarmill(run + line).expect(1).err())
                 .contains("1 done, 1 failed")
                 .doesNotContain("error line");
         assertThat(shell.read(AGGREGATE)).isEqualTo("5\n");
+        shell.tarmill("status work").expect(0);
+        shell.tarmill("status work --check").expect(1);
+        shell.tarmill("status work --watch").expect(1);
+        assertThat(shell.tarmill(run + " --quiet" + line).expect(1).err()).contains("1 done, 1 failed", "GPU holds");
+    }
+
+    @Test
+    void aLeftoverThatTheProgramWritesToHaltsTheRunAndAQuietOneSaysNothing() throws Exception {
+        shell.numberedArchive(3);
+        shell.sh("echo n 1000 >out.txt; touch -d @5000 in/f0001; chmod +x in/f0001");
+        String run =
+                "run in work --stdout n --reduce n=sum --shell -- 'cat {} >>out.txt; cat out.txt; stat -c \"%A %Y\" {} | head -n 1'";
+        assertThat(shell.tarmill(run).expect(4).err()).contains("the program changes out.txt", "0 done, 0 failed");
+        shell.tarmill("status work --check").expect(4);
+
+        shell.sh("rm out.txt");
+        assertThat(shell.tarmill(run).expect(0).err()).containsOnlyOnce("nothing keeps, such as out.txt");
+        assertThat(shell.read(AGGREGATE)).containsPattern("(?m)^-rwx.*\t5000$").contains("n\t6\n");
+        assertThat(shell.tarmill(run.replace("run in", "run --quiet in"))
+                        .expect(0)
+                        .err())
+                .isEmpty();
+        shell.tarmill("status work --check").expect(0);
+
+        shell.tarmill("aggregate work --reduce 'n=command:f() { gzip -dc \"$@\" | wc -l; }; f'")
+                .expect(3);
+        shell.tarmill("status work --check").expect(3);
+    }
+
+    @Test
+    void whatWouldGiveNothingOrPartsOutOfStepIsRefused() throws Exception {
+        shell.sh("mkdir in; seq 100 >in/s_R1; seq 101 200 >in/s_R2; tar -cf in.tar -C in s_R1 s_R2");
+        String job = " --group-by '(.*)_R[12]' --stdout n --reduce n=concat -- paste";
+        assertThat(shell.tarmill("run in.tar work --include '*.fq'" + job)
+                        .expect(2)
+                        .err())
+                .contains("such as s_R1, s_R2");
+        assertThat(shell.tarmill("run in.tar other --split 100" + job).expect(2).err())
+                .contains("--split-every");
+        assertThat(shell.tarmill("run in work --split 100" + job).expect(2).err())
+                .contains("--split-every");
+        shell.tarmill("run in work --split-every 30" + job).expect(0);
+        assertThat(shell.read(AGGREGATE)).isEqualTo(shell.sh("paste in/*"));
+    }
+
+    @Test
+    void aKeywordThatLooksLikeACredentialIsNeitherStoredNorPrinted() throws Exception {
+        Programs.require("python3");
+        Programs.require("zstd");
+        shell.numberedArchive(1);
+        shell.write("m.py", """
+                import os
+                def f(path, api_key, pad_token):
+                    assert "hunter" not in open("/proc/self/cmdline").read() + str(os.environ.get("TARMILL_INTERNAL_KEYWORDS"))
+                    assert "API_KEY" in os.environ
+                    return api_key[::-1]
+                """);
+        String said = shell.tarmill("run in work --python m:f --arg \"api_key=hunter'2\" --arg 'pad_token=<pad>'")
+                        .expect(1)
+                        .err()
+                + shell.tarmill("logs work f0001").out()
+                + shell.sh("find work -type f -exec zstd -dcf {} +  | tr -d '\\0'");
+        assertThat(said).contains("WITHHELD", "<pad>").doesNotContain("hunter'", "hunter2", "=hunter", "\"hunter\\");
+        assertThat(shell.tarmill("retry work").expect(2).err()).contains("--arg api_key=");
+        shell.env.put("API_KEY", "abcd");
+        shell.tarmill("retry work").expect(0);
+        assertThat(shell.tarmill("cat work f0001 result").out()).isEqualTo("\"dcba\"\n");
+    }
+
+    @Test
+    void aProgramIsGoneSoonAfterItsWorkersGroupIsKilledAndItsScratchRemoved() throws Exception {
+        shell.numberedArchive(1);
+        shell.start(
+                "run in work --pool 127.0.0.1 --slots 0 -- sh -c 'echo $$ >" + shell.folder + "/pid; exec sleep 100'");
+        Shell.Started worker = shell.startScript("exec setsid $TARMILL worker work --cores 1 --scratch scratch");
+        shell.awaitLines("pid", 1);
+        ProcessHandle program =
+                ProcessHandle.of(Long.parseLong(shell.read("pid").strip())).orElseThrow();
+        try {
+            shell.sh("rm -rf scratch; kill -9 -- -" + worker.process.pid());
+            program.onExit().get(5, TimeUnit.SECONDS);
+        } finally {
+            program.destroyForcibly();
+        }
     }
 
     @Test

@@ -133,8 +133,10 @@ function json = encode(value)
 end
 
 function json = number(value)
-  if ~isfinite(value)
+  if isnan(value)
     json = 'null';
+  elseif isinf(value)
+    json = [repmat('-', 1, value < 0) '1e999'];
   elseif isinteger(value) && value < 0
     json = sprintf('%d', value);
   elseif isinteger(value)

@@ -1,7 +1,7 @@
 """Calls one function for each file, by tarmill's protocol for resident programs.
 
-Usage: python3 tarmill_resident.py module:function KEYWORDS [ARGUMENT], the last two in JSON. With an argument it makes
-that one call, under the debugger. Standard library only, Python 3.8 and later.
+Usage: python3 tarmill_resident.py module:function [ARGUMENT]. With an argument, in JSON, it makes that one call under
+the debugger. The keywords are in the variable KEYWORDS names. Standard library only, Python 3.8 and later.
 """
 
 import importlib
@@ -10,10 +10,13 @@ import operator
 import os
 import sys
 import traceback
+import types
 from typing import Any, Callable, Dict, Iterable, List, Tuple
 
 REQUESTS = 3
 REPLIES = 4
+KEYWORDS = "TARMILL_INTERNAL_KEYWORDS"
+CONTAINERS = (dict, list, tuple)
 SAVED = 85  # The exit code of a program that has written a checkpoint.
 
 
@@ -24,8 +27,10 @@ def load(target: str, keywords: Dict[str, Any]) -> Callable[[Any], Any]:
     if module.endswith(".py"):
         folder, module = os.path.split(module[: -len(".py")])
     # An absolute path, so that no input in an attempt's directory is ever taken for a module.
-    sys.path.insert(0, os.path.abspath(folder))
+    sys.path[:] = [os.path.abspath(folder), *(entry for entry in sys.path if entry != os.path.dirname(__file__))]
     sys.argv[1:] = []
+    # What was pickled in a script or a notebook looks for its names there, and must not find those of this file.
+    sys.modules["__tarmill__"], sys.modules["__main__"] = sys.modules["__main__"], types.ModuleType("__main__")
     function: Callable[[Any], Any] = operator.attrgetter(name)(importlib.import_module(module))
     if not callable(function):
         raise TypeError(f"{target} is not a function")
@@ -81,7 +86,7 @@ def rows(frame: Any) -> List[Dict[Any, Any]]:
         labels = frame.index.get_level_values(level).tolist()
         if name is None and frame.index.nlevels > 1:
             columns.append((f"level_{level}", labels))
-        elif name is None and frame.index.dtype.kind not in "iu":
+        elif name is None and (frame.index.dtype.kind not in "iu" or labels != list(range(len(labels)))):
             columns.append(("index", labels))
         elif name is not None and not (name in frame.columns and frame[name].tolist() == labels):
             columns.append((name, labels))
@@ -121,10 +126,8 @@ def plain(value: Any) -> Any:
         return labelled(value.index.tolist(), value.tolist())
     if is_a(value, "pandas", "Period", "Interval"):
         return str(value)
-    if isinstance(value, float) or any(
-        value is getattr(sys.modules.get("pandas"), name, None) for name in ("NA", "NaT")
-    ):
-        return None  # Of the floats, only NaN and the infinities get here.
+    if any(value is getattr(sys.modules.get("pandas"), name, None) for name in ("NA", "NaT")):
+        return None
     if is_a(value, "numpy", "ndarray", "generic"):
         return from_numpy(value)
     if hasattr(value, "tolist"):
@@ -146,6 +149,18 @@ ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
 DECODER = json.JSONDecoder()
 
 
+def with_names(value: Any) -> Any:
+    """Makes a dict of each namedtuple, which the encoder would take for a list. All else stays the same object."""
+    if isinstance(value, tuple) and hasattr(value, "_fields"):
+        return with_names(dict(zip(value._fields, value)))
+    if not isinstance(value, CONTAINERS):
+        return value
+    items = value.values() if isinstance(value, dict) else value
+    if not any(issubclass(kind, CONTAINERS) for kind in set(map(type, items))):
+        return value
+    return dict(zip(value, map(with_names, items))) if isinstance(value, dict) else list(map(with_names, items))
+
+
 def to_json(value: Any) -> str:
     """The encoder has no hook for keys or for exact numbers, so what it refuses is taken apart here."""
     try:
@@ -157,9 +172,12 @@ def to_json(value: Any) -> str:
         return "{" + ", ".join(f"{to_key(key)}: {to_json(item)}" for key, item in value.items()) + "}"
     if isinstance(value, (list, tuple)):
         return "[" + ", ".join(map(to_json, value)) + "]"
-    if is_a(value, "decimal", "Decimal"):
-        return str(value) if value.is_finite() else "null"
-    return to_json(plain(value))
+    if is_a(value, "decimal", "Decimal") and value.is_finite():
+        return str(value)
+    if isinstance(value, float) or is_a(value, "decimal", "Decimal"):
+        # JSON has no word for infinity, but its readers take a number this large for it.
+        return "null" if "nan" in str(value).lower() else "1e999" if value > 0 else "-1e999"
+    return to_json(with_names(plain(value)))
 
 
 def to_key(key: Any) -> str:
@@ -196,7 +214,7 @@ def handle(function: Callable[[Any], Any], request: Dict[str, Any]) -> bytes:
             os.environ["TARMILL_RESUMED"] = "1"
         elif "resumed" in request:
             os.environ.pop("TARMILL_RESUMED", None)
-        result = function(native(request.get("argument", request["path"])))
+        result = with_names(function(native(request.get("argument", request["path"]))))
         return b'{"id": %d}\n' % request["id"] if result is None else encode({"id": request["id"], "result": result})
     except BaseException as error:
         if isinstance(error, SystemExit) and error.code in (None, 0):
@@ -217,7 +235,7 @@ def debug(target: str, keywords: Dict[str, Any], argument: Any) -> None:
     try:
         result = load(target, keywords)(native(argument))
         if result is not None:
-            print(to_json(result))
+            print(to_json(with_names(result)))
     except Exception as error:
         import pdb
 
@@ -253,4 +271,5 @@ def serve(target: str, keywords: Dict[str, Any]) -> None:
 
 
 if __name__ == "__main__":
-    (debug if len(sys.argv) > 3 else serve)(sys.argv[1], *(json.loads(os.fsencode(word)) for word in sys.argv[2:]))
+    given = json.loads(os.fsencode(os.environ.pop(KEYWORDS, "{}")))
+    (debug if len(sys.argv) > 2 else serve)(sys.argv[1], given, *(json.loads(os.fsencode(w)) for w in sys.argv[2:]))

@@ -1,6 +1,7 @@
 # shellcheck shell=sh
 # Arguments: the table of sessions (a line for each slot), then the scratch folders, the one on disk first.
 # Descriptor 3 is a pipe that only the JVM can write to, so reading it ends when the JVM does.
+# Descriptor 4 is the table, which can so be read even if the scratch has been removed.
 exec >/dev/null 2>&1
 table=$1
 shift
@@ -22,7 +23,7 @@ while read -r leader; do
         leader=$(grep -lzxF "TARMILL_SLOT_DIR=$1/$slot/kept" /proc/[0-9]*/environ | cut -d/ -f3 | tr '\n' ' ')
     fi
     [ "$leader" = 0 ] || leaders="$leaders $leader"
-done <"$table"
+done <&4
 
 # Prints each process's id, state, parent, group and session.
 processes() {

@@ -17,8 +17,10 @@ import io.tarmill.ingest.naming.MemberFilter;
 import io.tarmill.ingest.naming.MemberName;
 import io.tarmill.ingest.naming.NameIndex;
 import io.tarmill.ingest.read.ArchiveStep;
+import io.tarmill.ingest.read.EmptySource;
 import io.tarmill.ingest.read.IngestPlan;
 import io.tarmill.ingest.read.ReadProgress;
+import io.tarmill.ingest.read.SourceChanges;
 import io.tarmill.ingest.read.SourceChoice;
 import io.tarmill.ingest.share.ScanPool;
 import io.tarmill.ingest.share.Scans;
@@ -31,6 +33,7 @@ import io.tarmill.ingest.write.IngestContext;
 import io.tarmill.ingest.write.MemberLoader;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.catalog.Catalog;
+import io.tarmill.store.catalog.Grouping;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.journal.Lease;
 import io.tarmill.store.pack.PackNames;
@@ -43,6 +46,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
@@ -105,7 +109,20 @@ public final class Ingest implements AutoCloseable {
             progress.begin(archive.file(), archive.file().file().version().size());
         } else if (source.kind() == Source.Kind.TABLE) {
             // A slip in a table is refused here, where it costs none of the rows that are stored.
-            reading.readTable(row -> {});
+            long[] rows = {0};
+            reading.readTable(row -> rows[0]++);
+            if (rows[0] == 0) {
+                throw EmptySource.refusal(reading, Map.of());
+            }
+        } else if (reading.options().cutting() instanceof Cutting.Split split) {
+            for (String name : SplitGroups.largerThan(split.count() > 0 ? 0 : split.size(), reading)
+                    .toList()) {
+                try {
+                    split.requireRecords(name);
+                } catch (Cutting.Uncuttable e) {
+                    throw TarmillException.usage(name + " " + e.getMessage() + ".");
+                }
+            }
         }
     }
 
@@ -161,6 +178,11 @@ public final class Ingest implements AutoCloseable {
         try {
             Catalog catalog = held.catalog();
             identify(choice(held), workspace.damage());
+            SourceChanges changes = plan == null ? null : plan.changes();
+            if (changes != null
+                    && !(changes.keepsGone() && !changes.goneInputs().isEmpty())) {
+                requireInputs();
+            }
             return Optional.ofNullable(plan)
                     .map(made -> new Outlook(
                             catalog,
@@ -239,6 +261,22 @@ public final class Ingest implements AutoCloseable {
 
     public IngestOptions options() {
         return reading.options();
+    }
+
+    /** Refuses a source whose listing shows that it gives no input. {@link #check} does so itself. */
+    public void requireInputs() {
+        EmptySource.requireAny(reading);
+    }
+
+    /** Refuses what the listing shows of groups whose parts would be out of step. */
+    public void requireInStep(Grouping grouping) {
+        if (reading.options().cutting() instanceof Cutting.Split split) {
+            SplitGroups.requireInStep(reading, split, grouping);
+        }
+    }
+
+    public boolean splitsBySize() {
+        return reading.options().cutting() instanceof Cutting.Split split && split.count() == 0;
     }
 
     /** Whether the inputs are the rows of tables. */

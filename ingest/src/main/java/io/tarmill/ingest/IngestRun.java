@@ -11,6 +11,7 @@ import io.tarmill.ingest.member.IngestItem;
 import io.tarmill.ingest.member.MemberNotes;
 import io.tarmill.ingest.member.ReadPosition;
 import io.tarmill.ingest.read.ArchiveReader;
+import io.tarmill.ingest.read.EmptySource;
 import io.tarmill.ingest.read.IngestPlan;
 import io.tarmill.ingest.read.PartsOutcome;
 import io.tarmill.ingest.read.PartsReader;
@@ -81,7 +82,9 @@ final class IngestRun {
                         failure);
             } else if (failure != null) {
                 RuntimeException explained = ExceptionText.explained(failure);
-                committer.commit(false, ExceptionText.of(explained));
+                if (!(committer.isBlank() && explained instanceof TarmillException known && known.isUsage())) {
+                    committer.commit(false, ExceptionText.of(explained));
+                }
                 throw explained;
             } else if (end.finished()) {
                 finish(committer);
@@ -107,6 +110,11 @@ final class IngestRun {
     }
 
     private void finish(PackCommitter committer) throws IOException {
+        if (committer.isBlank()
+                && outcome.error().isEmpty()
+                && reading.source().upstream() == IngestState.Upstream.DONE) {
+            throw EmptySource.refusal(reading, wasEmpty ? memberNotes.snapshot() : Map.of());
+        }
         if (!holdsDamage && !othersHoldDamage()) {
             memberNotes.forget(MemberNotes.Kind.LOST);
         }

@@ -231,7 +231,9 @@ final class PackRepair {
             reading.cut(name, member, each -> {
                 List<Input> group = contents.get(SingleFile.contentOf(each.size(), each.crc()));
                 if (group != null) {
-                    send(List.of(loader.load(DraftInput.of(group.get(0)), each.asMember(), null)), queue);
+                    send(
+                            List.of(loader.load(DraftInput.of(group.get(0)), each.asMember(member.attributes()), null)),
+                            queue);
                 }
             });
         } catch (IOException e) {

@@ -7,9 +7,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tarmill.ingest.member.Cutting;
 import io.tarmill.ingest.member.IngestOptions;
 import io.tarmill.ingest.source.SourceOptions;
+import io.tarmill.store.catalog.Grouping;
+import io.tarmill.store.catalog.Units;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -18,7 +21,10 @@ import java.util.stream.Collectors;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
+import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class SplitTest extends WorkTest {
     private static final List<String> RECORDS = List.of("lines", "lines:4", "csv", "start:>", "start:<page>");
@@ -26,6 +32,10 @@ class SplitTest extends WorkTest {
             List.of("\n", "\n", "\r\n", "\"", ",", " ", ">", "<page>", "<pa", "x", "\0", "\u00ff");
 
     private static IngestOptions split(long size, String records) {
+        return cutting(new Cutting.Split(size, records));
+    }
+
+    private static IngestOptions cutting(Cutting cutting) {
         return new IngestOptions(
                 List.of(),
                 List.of(),
@@ -34,7 +44,7 @@ class SplitTest extends WorkTest {
                 false,
                 2,
                 Work.PLAIN.scratch(),
-                new Cutting.Split(size, records));
+                cutting);
     }
 
     private Map<String, String> parts(String name, String text, long size, String records) throws IOException {
@@ -58,7 +68,9 @@ class SplitTest extends WorkTest {
                         Map.entry("a.000004.txt", "4"));
         assertThat(work.noted("records larger")).isEqualTo(1);
         assertThat(parts("a.txt", "1\n22\n", 5, "")).containsOnlyKeys("a.txt");
-        assertThat(parts("a.txt", "", 5, "")).isEqualTo(Map.of("a.txt", ""));
+        assertThatThrownBy(() -> parts("a.txt", "", 5, ""))
+                .matches(Work::isUsage)
+                .hasMessageContaining("is empty");
         assertThat(parts("a.fq", "1\n2\n3\n4\n5\n6\n", 7, "lines:2").values())
                 .containsExactly("1\n2\n", "3\n4\n", "5\n6\n");
         assertThat(parts("w.xml", "<m>\n  <page>\na <page>\n\t<page>b\n</m>", 22, "start:<page>")
@@ -73,17 +85,127 @@ class SplitTest extends WorkTest {
         assertThat(parts("t.csv", header + String.join("", rows), 1, "csv").values())
                 .containsExactlyElementsOf(rows.stream().map(header::concat).toList());
         assertThat(work.notes).isEmpty();
-        parts("t.csv", "a\n1\n", 2, "");
-        assertThat(work.notes).singleElement().asString().contains("t.csv", "--records csv");
+    }
+
+    /** ⏎ is a line end, and ¶ parts the header from the rows, and those from each other. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '→', quoteCharacter = '§', textBlock = """
+            csv:no-header     → ¶1,a⏎¶2,b⏎
+            csv               → # made by: x, "y⏎# on: Monday⏎id,n⏎¶a,1⏎¶b,2⏎
+            csv:skip=1        → Results⏎⏎id,n⏎¶a,1⏎¶b,2⏎
+            csv:header-rows=2 → id,mass⏎,kg⏎¶a,1⏎¶b,2⏎
+            csv               → id^note⏎¶1^"a⏎b"⏎¶2^c⏎
+            csv:no-quotes     → id,note⏎¶1,"a⏎¶2,café⏎
+            """)
+    void aTableIsCutAsTheReducerWouldReadIt(String records, String table) throws IOException {
+        for (String end : List.of("\n", "\r\n", "\r")) {
+            List<String> pieces = List.of(table.replace("⏎", end).split("¶"));
+            assertThat(parts("t.csv", String.join("", pieces), 1, records).values())
+                    .containsExactlyElementsOf(
+                            pieces.stream().skip(1).map(pieces.get(0)::concat).toList());
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '→', quoteCharacter = '§', textBlock = """
+            t.csv  → auto         → a,b⏎1,2⏎                 → --records csv
+            t.XML  → auto         → <a>⏎</a>⏎                → --records start:
+            t.csv  → csv          → a,1⏎b,2⏎                 → --records csv:no-header
+            t.csv  → csv          → Results⏎id,n⏎a,1⏎b,2⏎    → --records csv:skip=1
+            t.csv  → csv          → id,mass⏎,kg⏎a,1⏎         → --records csv:header-rows=2
+            w.xml  → start:<page> → <page id="1">⏎<page id="2">⏎ → no line that starts with '<page>'
+            r.fq   → auto         → @r⏎ACGT⏎+⏎III⏎@s⏎A⏎+⏎I⏎  → not as many qualities
+            r.fa   → auto         → ACGT⏎ACGT⏎               → no line that starts with '>'
+            """)
+    void whatCouldBeCutWronglyIsRefusedAndLeavesTheOptionsOpen(String name, String records, String text, String cure)
+            throws IOException {
+        assertThatThrownBy(() -> parts(name, text.replace('⏎', '\n'), 4, records))
+                .matches(Work::isUsage)
+                .hasMessageContaining(cure);
+        assertThat(String.join(
+                        "",
+                        work.ingest(Work.open(folder.resolve(name), split(4, "lines")))
+                                .files()
+                                .values()))
+                .isEqualTo(text.replace('⏎', '\n'));
+    }
+
+    @Test
+    void readsAndSequencesAreKeptWholeByTheirSuffix() throws IOException {
+        List<String> reads = List.of("@a\nAC\nGT\n+a\n@I\n+I\n", "@b\r\nA\r\n+\r\n@\r\n", "@c\n\n+\n\n", "@d\nA\n+\nI");
+        assertThat(parts("r.fastq", String.join("", reads), 1, "").values()).containsExactlyElementsOf(reads);
+        assertThat(parts("s.fa", ">a\nAC\nGT\n>b\nA\n", 1, "").values()).containsExactly(">a\nAC\nGT\n", ">b\nA\n");
+    }
+
+    @Test
+    void whatWasCutAsLinesGoesOnUnlessItsSuffixSaysOtherwise() throws IOException {
+        parts("a.txt", "1\n2\n", 2, "lines");
+        assertThat(work.ingest(Work.open(folder.resolve("a.txt"), split(2, ""))).files())
+                .hasSize(2);
+        parts("a.fq", "@a\nA\n+\nI\n", 2, "lines");
+        assertThatThrownBy(() -> work.ingest(Work.open(folder.resolve("a.fq"), split(2, ""))))
+                .hasMessageContaining("made with --records lines");
+    }
+
+    @Test
+    void partsOfOneNumberFormAGroupUnlessTheirFilesDifferInLength() throws IOException {
+        IngestOptions everyTwo = cutting(Cutting.Split.every(2, ""));
+        save("in/s_R1.fq", "@r\nA\n+\nI\n".repeat(5));
+        for (int reads : List.of(5, 4, 6, 5)) {
+            save("in/s_R2.fq", "@r\nACGT\n+\nIIII\n".repeat(reads) + "\n");
+            work.ingest(Work.open(folder.resolve("in"), everyTwo));
+            assertThat(groups())
+                    .containsExactly("s.000001 2", "s.000002 2", reads == 5 ? "s.000003 2" : "s.000003 unequal");
+        }
+        save("in/s_R2.fq", "@r\nA\n+\nI\n".repeat(4));
+        work.ingest(Work.open(folder.resolve("in"), everyTwo));
+        Files.delete(folder.resolve("in/s_R2.fq"));
+        work.ingest(Ingest.open(folder + "/in", SourceOptions.of(SourceOptions.Switch.PRUNE), everyTwo));
+        assertThat(groups()).containsExactly("s.000001 1", "s.000002 1", "s.000003 1");
+    }
+
+    private List<String> groups() throws IOException {
+        Units units = Units.of(work.catalog(), new Grouping("(.*)_R[12]", 0));
+        return Arrays.stream(units.order())
+                .mapToObj(units::get)
+                .map(unit -> unit.name() + " "
+                        + (unit.problem().contains("unequal length")
+                                ? "unequal"
+                                : unit.members().size()))
+                .toList();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '→', textBlock = """
+            csv           → Total,3 → 2
+            csv:totals    → Total,9 → 2
+            csv:no-totals → Total,3 → 3
+            csv           → c,3     → 3
+            csv           → Total,9 → 0
+            csv           → ,3      → 0
+            """)
+    void aClosingRowOfTotalsIsNoUnit(String records, String last, int rows) throws IOException {
+        Path table = save("t.csv", "k,n\na,1\nb,2\n" + last + "\n");
+        IngestOptions options = cutting(new Cutting.Rows(records));
+        if (rows == 0) {
+            assertThatThrownBy(() -> Work.open(table, options))
+                    .matches(Work::isUsage)
+                    .hasMessageContaining("--records csv:totals");
+        } else {
+            assertThat(work.ingest(Work.open(table, options)).files()).hasSize(rows);
+        }
     }
 
     @Property(tries = 60, seed = "16", shrinking = ShrinkingMode.OFF)
     void anyBytesKilledAnywhereGivePartsThatJoinToTheOriginal(@ForAll long seed) throws IOException {
         Random random = new Random(seed);
         String records = RECORDS.get(random.nextInt(RECORDS.size()));
+        // The first rows tell the reader of tables what it has before it.
         String header = records.equals("csv") ? "a,b\n" : "";
+        String start = records.equals("csv") ? "x,1\n".repeat(17_000) : StringUtils.substringAfter(records, "start:");
         int length = random.nextInt(4) == 0 ? 150_000 : random.nextInt(300);
-        StringBuilder made = new StringBuilder(header + "x");
+        StringBuilder made = new StringBuilder(header + start + "x");
+        length += start.length();
         while (made.length() < length) {
             made.append(
                     random.nextInt(9) == 0

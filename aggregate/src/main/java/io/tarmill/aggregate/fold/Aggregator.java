@@ -1,7 +1,9 @@
 package io.tarmill.aggregate.fold;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.tarmill.aggregate.reducer.HeadersInDoubt;
 import io.tarmill.aggregate.reducer.ReducerFault;
 import io.tarmill.aggregate.reducer.ReducerFiles;
 import io.tarmill.aggregate.reducer.ReducerSetup;
@@ -10,6 +12,7 @@ import io.tarmill.aggregate.report.Reports;
 import io.tarmill.aggregate.report.Summary;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.fs.Threads;
+import io.tarmill.store.job.Cause;
 import io.tarmill.store.job.JobSpec;
 import io.tarmill.store.journal.Activity;
 import io.tarmill.store.journal.Lease;
@@ -48,10 +51,11 @@ public final class Aggregator implements AutoCloseable {
     private final Consumer<String> notes;
     private final FoldTasks foldTasks;
     private final Reports reports;
+    private final Verdicts.Recorder recorder;
     private final Publisher publisher;
     private final Refresher refresher;
     private final ExecutorService thread = Executors.newSingleThreadExecutor(Threads.named("aggregate"));
-    private final FutureTask<List<String>> last = new FutureTask<>(this::lastRefresh);
+    private final FutureTask<Boolean> last = new FutureTask<>(this::lastRefresh);
     private volatile boolean finishing;
     private volatile boolean closed;
 
@@ -79,6 +83,7 @@ public final class Aggregator implements AutoCloseable {
         this.notes = notes;
         this.address = address;
         this.reports = reports;
+        this.recorder = recorder;
         setup = ReducerSetup.of(job.folder(), spec, scratch);
         foldTasks = new FoldTasks(setup, spark);
         publisher = new Publisher(job.folder(), lease, reports, setup);
@@ -153,7 +158,7 @@ public final class Aggregator implements AutoCloseable {
             pace.spend(tasks / 1e9, (System.nanoTime() - now - waited) / 1e9);
             if (problem.isEmpty()) {
                 shown = changes;
-            } else if (!problem.equals(lastProblem)) {
+            } else if (!problem.equals(lastProblem) && !problem.startsWith(HeadersInDoubt.CAUSE)) {
                 notes.accept("The aggregates could not be refreshed, and will be tried again: " + problem);
             }
             lastProblem = problem;
@@ -164,15 +169,14 @@ public final class Aggregator implements AutoCloseable {
      * Stops following, and returns when the aggregates and the reports are exact and stored. If the aggregates cannot
      * be made, the reports are still written.
      *
-     * @return the warnings
      * @throws InterruptedIOException if the thread is interrupted, or {@link #close} is called meanwhile
      */
-    public List<String> finish() throws IOException {
+    public void finish() throws IOException {
         finishing = true;
         wake();
         try {
             thread.execute(last);
-            return Threads.result(last);
+            Threads.result(last);
         } catch (CancellationException | RejectedExecutionException e) {
             throw new InterruptedIOException("interrupted");
         } catch (InterruptedIOException e) {
@@ -181,12 +185,19 @@ public final class Aggregator implements AutoCloseable {
         }
     }
 
-    private List<String> lastRefresh() throws IOException {
+    private boolean lastRefresh() throws IOException {
         Runnable checkpoint = () -> cancelIf(closed);
-        Optional<IOException> failure = refresh(checkpoint);
+        if (job.failures()
+                .anyMatch(failed ->
+                        failed.cause() == Cause.BAD_OUTPUT && failed.detail().contains(HeadersInDoubt.CAUSE))) {
+            // That verdict depends on the other files, which may have changed.
+            recorder.record(new Verdicts("", List.of()));
+            recorder.record(firstVerdicts());
+        }
+        Optional<IOException> failure = refreshAndJudge(checkpoint);
         for (int tries = 1; tries < TRIES && failure.filter(Aggregator::mayPass).isPresent(); tries++) {
             rest(500L * tries, checkpoint);
-            failure = refresh(checkpoint);
+            failure = refreshAndJudge(checkpoint);
         }
         String problem = failure.map(Aggregator::describe).orElse("");
         publisher.reports(null, refresher.outputsRead(), problem, checkpoint);
@@ -201,7 +212,20 @@ public final class Aggregator implements AutoCloseable {
         }
         job.folder().storage().sweep(setup.partialsFolder());
         job.folder().storage().sweep(job.folder().path("aggregate"));
-        return publisher.published().warnings();
+        return true;
+    }
+
+    /** Only all tables together can show that their first rows are no headers, so that waits for the end. */
+    private Optional<IOException> refreshAndJudge(Runnable checkpoint) throws IOException {
+        Optional<IOException> failure = refresh(checkpoint);
+        for (int left = setup.reducers().size();
+                left > 0 && failure.orElse(null) instanceof HeadersInDoubt doubt;
+                left--) {
+            String how = requireNonNull(setup.reducers().get(doubt.output));
+            recorder.record(new Verdicts(setup.identity(), OutputFolds.rejections(job, doubt, how)));
+            failure = refresh(checkpoint);
+        }
+        return failure;
     }
 
     private Optional<IOException> refresh(Runnable checkpoint) {

@@ -1,19 +1,21 @@
 package io.tarmill.aggregate.fold;
 
 import io.tarmill.aggregate.io.GuardedInputStream;
-import io.tarmill.aggregate.parse.BadOutput;
-import io.tarmill.aggregate.parse.OutputFile;
-import io.tarmill.aggregate.parse.ReadOptions;
 import io.tarmill.aggregate.reducer.Folding;
+import io.tarmill.aggregate.reducer.HeadersInDoubt;
 import io.tarmill.aggregate.reducer.TypedFolding;
 import io.tarmill.aggregate.typed.JsonRowWriter;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.fs.Json;
 import io.tarmill.store.fs.Spool;
 import io.tarmill.store.fs.Threads;
+import io.tarmill.store.job.ResultRef;
 import io.tarmill.store.result.Result;
 import io.tarmill.store.result.ResultReader;
 import io.tarmill.store.workspace.Job;
+import io.tarmill.tables.BadOutput;
+import io.tarmill.tables.OutputFile;
+import io.tarmill.tables.ReadOptions;
 import io.tarmill.text.Words;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,19 +26,34 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Future;
-import java.util.stream.Stream;
+import org.apache.commons.io.function.IOConsumer;
 
 /** Feeds stored outputs to reducers. */
 public final class OutputFolds {
+    private static final String AS_REDUCER = ". Give that to `tarmill aggregate` as the output's reducer.";
+
     private OutputFolds() {}
 
+    /** The verdict on each done file whose header is among those in doubt. */
+    static List<Verdicts.Rejection> rejections(Job job, HeadersInDoubt doubt, String how) throws IOException {
+        ReadOptions options = ReadOptions.parse(how);
+        ResultReader reader = new ResultReader(job.folder().storage());
+        List<Verdicts.Rejection> rejections = new ArrayList<>();
+        for (ResultRef ref : job.results().toList()) {
+            add(reader, ref.input(), reader.read(ref), doubt.output, table -> {
+                if (HeadersInDoubt.concerns(table, options)) {
+                    rejections.add(new Verdicts.Rejection(ref.input(), ref.pack(), doubt.verdict()));
+                }
+            });
+        }
+        return rejections;
+    }
+
     /**
-     * Writes one output of these units as JSON lines, read and typed as by the reducer {@code parquet}, and returns the
-     * warnings. It needs no Spark.
+     * Writes one output of these units as JSON lines, read and typed as by the reducer {@code parquet}. It needs no Spark.
      */
-    public static List<String> writeRows(Job job, int[] units, String output, Path scratch, OutputStream out)
+    public static void writeRows(Job job, int[] units, String output, Path scratch, OutputStream out)
             throws IOException {
         String how = job.folder()
                 .spec()
@@ -44,7 +61,7 @@ public final class OutputFolds {
                 .filter(stored -> stored.matches("(?s)(csv|parquet):.*"))
                 .orElse("parquet");
         Folding folding = new TypedFolding(ReadOptions.parse(how), scratch, JsonRowWriter::new);
-        Map<String, String> warnings = new ConcurrentSkipListMap<>();
+
         int threads = Runtime.getRuntime().availableProcessors();
         List<Spool> parts = new ArrayList<>();
         try {
@@ -56,7 +73,7 @@ public final class OutputFolds {
                 parts.add(part);
                 folds.add(Threads.start("rows", () -> {
                     try (Folding.Fold fold = folding.start()) {
-                        addAll(job, some, output, fold, warnings);
+                        addAll(job, some, output, fold);
                         fold.save(part);
                         return true;
                     }
@@ -65,43 +82,29 @@ public final class OutputFolds {
             for (Future<Boolean> fold : folds) {
                 Threads.result(fold);
             }
-            List<String> ofWhole = folding.render(
-                    parts.stream().<Folding.Part>map(part -> part::open).toList(), out);
-            return Stream.concat(warnings.values().stream(), ofWhole.stream()).toList();
+            folding.render(parts.stream().<Folding.Part>map(part -> part::open).toList(), out);
+        } catch (HeadersInDoubt e) {
+            throw TarmillException.usage(e.in(output).verdict() + AS_REDUCER);
         } finally {
             parts.forEach(Spool::close);
         }
     }
 
-    private static void addAll(Job job, int[] units, String output, Folding.Fold fold, Map<String, String> warnings)
-            throws IOException {
+    private static void addAll(Job job, int[] units, String output, Folding.Fold fold) throws IOException {
         ResultReader reader = new ResultReader(job.folder().storage());
         for (int unit : units) {
             Result result = reader.read(job.outputs(unit).orElseThrow());
             try {
-                add(
-                        reader,
-                        unit,
-                        result,
-                        output,
-                        fold,
-                        (line, text, message) ->
-                                warnings.putIfAbsent(message, result.name() + ", line " + line + ": " + message));
+                add(reader, unit, result, output, fold::add);
             } catch (BadOutput e) {
-                throw TarmillException.usage(
-                        Words.printable(result.name()) + " gives no rows: " + e.verdict(output) + ".");
+                throw TarmillException.usage(Words.printable(result.name()) + " gives no rows: " + e.verdict(output)
+                        + (ReadOptions.suggestedIn(e.verdict(output)).isEmpty() ? "." : AS_REDUCER));
             }
         }
     }
 
     /** Gives a fold one output of a result, if it has that. */
-    static void add(
-            ResultReader reader,
-            int unit,
-            Result result,
-            String name,
-            Folding.Fold fold,
-            OutputFile.WarningSink warnings)
+    static void add(ResultReader reader, int unit, Result result, String name, IOConsumer<OutputFile> fold)
             throws IOException {
         Optional<Result.Part> output = result.output(name);
         if (output.isEmpty()) {
@@ -112,8 +115,8 @@ public final class OutputFolds {
         try (InputStream stored = reader.members().open(output.get().extent())) {
             GuardedInputStream bytes = new GuardedInputStream(stored);
             try {
-                fold.add(new OutputFile(
-                        unit, result.name(), output.get().extent().size(), bytes, warnings, row));
+                fold.accept(new OutputFile(
+                        unit, result.name(), output.get().extent().size(), bytes, row));
             } catch (BadOutput e) {
                 bytes.verify();
                 throw e;

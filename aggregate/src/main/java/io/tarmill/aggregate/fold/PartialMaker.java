@@ -3,16 +3,15 @@ package io.tarmill.aggregate.fold;
 import static java.util.Objects.requireNonNull;
 
 import io.tarmill.aggregate.fold.Verdicts.Rejection;
-import io.tarmill.aggregate.parse.BadOutput;
 import io.tarmill.aggregate.reducer.Folding;
 import io.tarmill.aggregate.reducer.Partials;
 import io.tarmill.aggregate.reducer.ReducerFault;
 import io.tarmill.aggregate.reducer.ReducerSetup;
 import io.tarmill.aggregate.reducer.Reducers;
-import io.tarmill.aggregate.reducer.Warnings;
 import io.tarmill.store.job.ResultRef;
 import io.tarmill.store.result.Result;
 import io.tarmill.store.result.ResultReader;
+import io.tarmill.tables.BadOutput;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -120,11 +119,7 @@ final class PartialMaker {
             partials.write(
                     order.key(),
                     (section, out) -> partials.read(order.children(), section, parts -> {
-                        if (section == setup.warningsSection()) {
-                            Warnings.read(parts).writeTo(out);
-                        } else {
-                            foldings.get(section).merge(parts, out);
-                        }
+                        foldings.get(section).merge(parts, out);
                         return out;
                     }));
             return List.of();
@@ -136,7 +131,7 @@ final class PartialMaker {
     /** Stores the partial of these results, unless some are bad; then it says why, by input. */
     private Map<Integer, Refusal> fold(List<ResultRef> results) throws IOException {
         Map<Integer, Refusal> bad = new HashMap<>();
-        Warnings warnings = new Warnings();
+
         List<Folding.Fold> folds = new ArrayList<>();
         try {
             for (Folding folding : foldings) {
@@ -147,13 +142,7 @@ final class PartialMaker {
                 for (int section = 0; section < folds.size() && !bad.containsKey(ref.input()); section++) {
                     String name = names.get(section);
                     try {
-                        OutputFolds.add(
-                                reader,
-                                ref.input(),
-                                result,
-                                name,
-                                folds.get(section),
-                                warnings.about(name, ref.name()));
+                        OutputFolds.add(reader, ref.input(), result, name, folds.get(section)::add);
                     } catch (BadOutput e) {
                         bad.put(ref.input(), new Refusal(section, e.verdict(name)));
                         folds.set(section, foldings.get(section).start()).close();
@@ -167,13 +156,9 @@ final class PartialMaker {
                 }
             }
             if (bad.isEmpty()) {
-                partials.write(ResultRun.of(results).key(setup.identity()), (section, out) -> {
-                    if (section == setup.warningsSection()) {
-                        warnings.writeTo(out);
-                    } else {
-                        folds.get(section).save(out);
-                    }
-                });
+                partials.write(
+                        ResultRun.of(results).key(setup.identity()),
+                        (section, out) -> folds.get(section).save(out));
             }
         } finally {
             folds.forEach(IOUtils::closeQuietly);
@@ -211,7 +196,7 @@ final class PartialMaker {
             if (result.output(names.get(section)).isPresent()) {
                 tried++;
                 try (Folding.Fold fold = foldings.get(section).start()) {
-                    OutputFolds.add(reader, ref.input(), result, names.get(section), fold, (line, text, message) -> {});
+                    OutputFolds.add(reader, ref.input(), result, names.get(section), fold::add);
                     if (fold.seal().isEmpty()) {
                         proofs.put(section, ref);
                         return Optional.of(true);

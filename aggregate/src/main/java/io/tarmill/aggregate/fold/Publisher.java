@@ -2,10 +2,10 @@ package io.tarmill.aggregate.fold;
 
 import io.tarmill.aggregate.io.MeteredOutputStream;
 import io.tarmill.aggregate.reducer.Folding;
+import io.tarmill.aggregate.reducer.HeadersInDoubt;
 import io.tarmill.aggregate.reducer.Partials;
 import io.tarmill.aggregate.reducer.ReducerSetup;
 import io.tarmill.aggregate.reducer.Reducers;
-import io.tarmill.aggregate.reducer.Warnings;
 import io.tarmill.aggregate.report.Reports;
 import io.tarmill.aggregate.report.Summary;
 import io.tarmill.store.fs.Json;
@@ -15,7 +15,6 @@ import io.tarmill.store.fs.Upload;
 import io.tarmill.store.journal.Activity;
 import io.tarmill.store.journal.Lease;
 import io.tarmill.store.workspace.JobFolder;
-import io.tarmill.text.Words;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -26,7 +25,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -93,20 +91,19 @@ final class Publisher {
         deleteDropped();
         Map<String, Summary.Aggregate> aggregates = new TreeMap<>(published.aggregates());
         aggregates.keySet().retainAll(setup.byFile().keySet());
-        List<String> warnings = outdated
-                ? write(keys, aggregates, checkpoint)
-                : aggregates.isEmpty() ? List.of() : published.warnings();
-        published = new Summary.Published(covered, aggregates, warnings, content);
+        if (outdated) {
+            write(keys, aggregates, checkpoint);
+        }
+        published = new Summary.Published(covered, aggregates, content);
         trusted = true;
     }
 
-    /** Notes each aggregate in {@code written}, and returns the warnings. */
-    private List<String> write(List<String> keys, Map<String, Summary.Aggregate> written, Runnable checkpoint)
+    /** Notes each aggregate in {@code written}. */
+    private void write(List<String> keys, Map<String, Summary.Aggregate> written, Runnable checkpoint)
             throws IOException {
         Partials partials = setup.partials();
         List<Folding> foldings = setup.foldings();
-        Warnings ofFiles = partials.read(keys, setup.warningsSection(), Warnings::read);
-        List<String> warnings = new ArrayList<>();
+
         List<Upload> uploads = new ArrayList<>();
         try {
             for (Map.Entry<String, String> reducer : setup.reducers().entrySet()) {
@@ -116,12 +113,16 @@ final class Publisher {
                 uploads.add(storage.replaceFenced(path(file)));
                 OutputStream buffered = new BufferedOutputStream(uploads.get(section), 1 << 18);
                 MeteredOutputStream out = new MeteredOutputStream(buffered, checkpoint);
-                List<String> ofWhole = partials.read(
-                        keys, section, parts -> foldings.get(section).render(parts, out));
+                try {
+                    partials.read(keys, section, parts -> {
+                        foldings.get(section).render(parts, out);
+                        return out;
+                    });
+                } catch (HeadersInDoubt e) {
+                    throw e.in(output);
+                }
                 buffered.flush();
                 written.put(file, new Summary.Aggregate(reducer.getValue(), out.size(), out.crc32c()));
-                Stream.concat(ofFiles.of(output).stream(), ofWhole.stream())
-                        .forEach(warning -> warnings.add(Words.printable("output " + output + ": " + warning + ".")));
             }
             trusted = false;
             possiblyStored.addAll(written.keySet());
@@ -132,7 +133,6 @@ final class Publisher {
         } finally {
             uploads.forEach(IOUtils::closeQuietly);
         }
-        return warnings;
     }
 
     private void deleteDropped() throws IOException {
@@ -150,7 +150,7 @@ final class Publisher {
                 possiblyStored.remove(output);
                 Map<String, Summary.Aggregate> left = new TreeMap<>(published.aggregates());
                 left.remove(output);
-                published = new Summary.Published(published.covered(), left, published.warnings(), "");
+                published = new Summary.Published(published.covered(), left, "");
             }
         }
     }

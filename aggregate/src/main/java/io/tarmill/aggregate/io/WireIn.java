@@ -1,6 +1,6 @@
 package io.tarmill.aggregate.io;
 
-import io.tarmill.aggregate.parse.Decimals;
+import io.tarmill.tables.Decimals;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.EOFException;

@@ -1,7 +1,7 @@
 package io.tarmill.aggregate.reducer;
 
-import io.tarmill.aggregate.parse.OutputFile;
 import io.tarmill.store.fs.Spool;
+import io.tarmill.tables.OutputFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

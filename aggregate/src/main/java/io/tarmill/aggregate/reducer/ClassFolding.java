@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import io.tarmill.aggregate.Reducer;
 import io.tarmill.aggregate.io.GuardedInputStream;
 import io.tarmill.aggregate.io.MeteredOutputStream;
-import io.tarmill.aggregate.parse.BadOutput;
-import io.tarmill.aggregate.parse.OutputFile;
+import io.tarmill.tables.BadOutput;
+import io.tarmill.tables.OutputFile;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -73,10 +73,9 @@ record ClassFolding<S>(String how, Reducer<S> reducer) implements Folding {
     }
 
     @Override
-    public List<String> render(List<Part> parts, OutputStream aggregate) throws IOException {
+    public void render(List<Part> parts, OutputStream aggregate) throws IOException {
         S state = join(parts);
         emit("write", aggregate, out -> reducer.write(state, out));
-        return List.of();
     }
 
     private S join(List<Part> parts) throws IOException {

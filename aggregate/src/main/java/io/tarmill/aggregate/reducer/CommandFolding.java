@@ -2,12 +2,13 @@ package io.tarmill.aggregate.reducer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tarmill.aggregate.parse.OutputFile;
 import io.tarmill.exec.attempt.Attempt;
 import io.tarmill.exec.program.CallUnit;
+import io.tarmill.exec.program.CheckedLine;
 import io.tarmill.store.fs.Spool;
 import io.tarmill.store.fs.Threads;
 import io.tarmill.store.job.Cause;
+import io.tarmill.tables.OutputFile;
 import io.tarmill.text.ShellWords;
 import io.tarmill.text.Words;
 import java.io.IOException;
@@ -71,7 +72,7 @@ record CommandFolding(String output, String how, ReducerFiles reducerFiles, Path
 
     /** The tree ends in a single part, so the driver never runs the command. */
     @Override
-    public List<String> render(List<Part> parts, OutputStream aggregate) throws IOException {
+    public void render(List<Part> parts, OutputStream aggregate) throws IOException {
         for (Part part : parts) {
             try (InputStream in = part.open()) {
                 if (in.read() >= 0) {
@@ -79,7 +80,6 @@ record CommandFolding(String output, String how, ReducerFiles reducerFiles, Path
                 }
             }
         }
-        return List.of();
     }
 
     private final class Batch implements Fold {
@@ -144,9 +144,9 @@ record CommandFolding(String output, String how, ReducerFiles reducerFiles, Path
 
         /** Writes the part that the command makes of some files, or else says how it failed. */
         Optional<String> run(List<Integer> some, OutputStream part) throws IOException {
-            String line = how.substring(Reducers.COMMAND.length()).strip() + " \"$@\"";
+            CheckedLine line = checked();
             String script = "ln -s " + ShellWords.quote(folder.toString()) + " " + FILES + " || exit 126\n"
-                    + "exec /bin/sh -c " + ShellWords.quote(line) + " sh"
+                    + "exec /bin/sh -c " + ShellWords.quote(line.text()) + " sh"
                     + some.stream()
                             .map(number -> " " + FILES + "/" + name(number))
                             .collect(Collectors.joining());
@@ -156,12 +156,28 @@ record CommandFolding(String output, String how, ReducerFiles reducerFiles, Path
                 if (attempt.failure().isPresent()) {
                     return Optional.of(explain(attempt));
                 }
+                Optional<CheckedLine.Failure> within = line.firstFailure(new String(attempt.stderrLog(), UTF_8));
+                if (within.isPresent()) {
+                    return Optional.of("had " + within.get().command() + " fail with "
+                            + within.get().exitCode());
+                }
                 hasWorked = true;
                 part.write(1);
                 AppendFolding.join(List.<Part>of(attempt.outputs(0).get(0)::open), part);
                 return Optional.empty();
             } catch (InterruptedException e) {
                 throw Threads.interrupted();
+            }
+        }
+
+        private CheckedLine checked() throws IOException {
+            try {
+                CheckedLine line = new CheckedLine(
+                        how.substring(Reducers.COMMAND.length()).strip() + " \"$@\"", folder.resolve(".failed"));
+                line.clear();
+                return line;
+            } catch (IllegalArgumentException e) {
+                throw new ReducerFault(how, "cannot be read as a shell line. Mend it, or put it into a script");
             }
         }
 

@@ -1,7 +1,7 @@
 package io.tarmill.aggregate.reducer;
 
-import io.tarmill.aggregate.parse.OutputFile;
 import io.tarmill.store.fs.Spool;
+import io.tarmill.tables.OutputFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -42,9 +42,8 @@ public interface Folding {
     /** Joins consecutive parts into one. */
     void merge(List<Part> parts, OutputStream part) throws IOException;
 
-    /** Joins consecutive parts into the aggregate, and returns the warnings that only the whole gives cause for. */
-    default List<String> render(List<Part> parts, OutputStream aggregate) throws IOException {
+    /** Joins consecutive parts into the aggregate. */
+    default void render(List<Part> parts, OutputStream aggregate) throws IOException {
         merge(parts, aggregate);
-        return List.of();
     }
 }

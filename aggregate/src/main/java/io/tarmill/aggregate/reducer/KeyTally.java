@@ -2,7 +2,7 @@ package io.tarmill.aggregate.reducer;
 
 import io.tarmill.aggregate.io.WireIn;
 import io.tarmill.aggregate.io.WireOut;
-import io.tarmill.aggregate.parse.Decimals;
+import io.tarmill.tables.Decimals;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.MathContext;

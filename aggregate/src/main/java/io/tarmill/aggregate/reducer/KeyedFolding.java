@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.tarmill.aggregate.io.WireIn;
 import io.tarmill.aggregate.io.WireOut;
-import io.tarmill.aggregate.parse.KeyedLines;
-import io.tarmill.aggregate.parse.OutputFile;
-import io.tarmill.aggregate.parse.ReadOptions;
 import io.tarmill.store.fs.Spool;
+import io.tarmill.tables.KeyedLines;
+import io.tarmill.tables.OutputFile;
+import io.tarmill.tables.ReadOptions;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -40,29 +40,29 @@ record KeyedFolding(ReadOptions options, Path scratch, long memory) implements F
     }
 
     @Override
-    public List<String> render(List<Part> parts, OutputStream aggregate) throws IOException {
+    public void render(List<Part> parts, OutputStream aggregate) throws IOException {
         WireOut out = new WireOut(aggregate);
-        KeySpellings spellings = new KeySpellings();
+
         if (stats()) {
             out.put(KeyTally.Stats.HEADER.getBytes(US_ASCII));
         }
         inOrder(parts, entry -> {
-            spellings.check(entry.key);
-            for (byte b : entry.key) {
-                // Only a name in JSON can hold a line break.
-                if (b == '\n' || b == '\r') {
-                    out.put('\\');
-                    out.put(b == '\n' ? 'n' : 'r');
-                } else {
-                    out.put(b);
-                }
-            }
+            out.put(printed(entry.key));
             out.put('\t');
             out.put(entry.tally.print().getBytes(ISO_8859_1));
             out.put('\n');
         });
         out.flush();
-        return spellings.warnings();
+    }
+
+    /** In quotes, if a reader of tables would take a part of it for a line end or an opening quote. */
+    private static byte[] printed(byte[] key) {
+        for (int at = 0; at < key.length; at++) {
+            if (key[at] == '\n' || key[at] == '\r' || (key[at] == '"' && (at == 0 || key[at - 1] == '\t'))) {
+                return ('"' + new String(key, ISO_8859_1).replace("\"", "\"\"") + '"').getBytes(ISO_8859_1);
+            }
+        }
+        return key;
     }
 
     private void inOrder(List<Part> parts, IOConsumer<TallyEntry> entries) throws IOException {

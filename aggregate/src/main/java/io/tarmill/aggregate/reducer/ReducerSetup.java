@@ -1,13 +1,13 @@
 package io.tarmill.aggregate.reducer;
 
 import io.tarmill.aggregate.io.ContentKeys;
-import io.tarmill.aggregate.parse.JsonText;
-import io.tarmill.aggregate.parse.ReadOptions;
 import io.tarmill.aggregate.typed.ParquetRowWriter;
 import io.tarmill.store.fs.Place;
 import io.tarmill.store.fs.SlashPaths;
 import io.tarmill.store.job.JobSpec;
 import io.tarmill.store.workspace.JobFolder;
+import io.tarmill.tables.JsonText;
+import io.tarmill.tables.ReadOptions;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.file.Files;
@@ -39,7 +39,7 @@ public record ReducerSetup(
         long timeoutMillis)
         implements Serializable {
     /** Raise this when a built-in reducer or the form of a partial changes. */
-    private static final String VERSION = "2";
+    private static final String VERSION = "3";
 
     public static ReducerSetup of(JobFolder folder, JobSpec spec, Path scratch) throws IOException {
         SortedMap<String, String> reducers = new TreeMap<>(spec.reducers());
@@ -64,12 +64,7 @@ public record ReducerSetup(
     }
 
     public Partials partials() throws IOException {
-        return new Partials(place.storage(), partialsFolder, warningsSection() + 1);
-    }
-
-    /** The section of a partial that follows those of the reducers. */
-    public int warningsSection() {
-        return reducers.size();
+        return new Partials(place.storage(), partialsFolder, reducers.size());
     }
 
     public boolean allBuiltIn() {

@@ -2,9 +2,9 @@ package io.tarmill.aggregate.reducer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tarmill.aggregate.parse.ReadOptions;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.fs.Storage;
+import io.tarmill.tables.ReadOptions;
 import io.tarmill.text.ShellWords;
 import io.tarmill.text.Words;
 import java.util.Arrays;

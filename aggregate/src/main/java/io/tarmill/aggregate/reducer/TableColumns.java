@@ -4,9 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tarmill.aggregate.io.WireIn;
 import io.tarmill.aggregate.io.WireOut;
-import io.tarmill.aggregate.parse.BadOutput;
-import io.tarmill.aggregate.parse.TableHeader;
 import io.tarmill.aggregate.typed.RowWriter;
+import io.tarmill.tables.ReadOptions;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -112,21 +111,15 @@ final class TableColumns {
         }
     }
 
-    /** One, if on average each table brings a name that few others have. */
-    List<String> warnings() {
-        long rare = 0;
-        String example = "";
-        for (Map.Entry<String, Column> named : columns.entrySet()) {
-            Column column = named.getValue();
-            if (!column.sure && (column.guesses == 1 || 2 * column.guesses < tables)) {
-                example = rare == 0 ? named.getKey() : example;
-                rare += column.guesses;
-            }
+    /** Throws if on average each table brings a name that few others have. */
+    void requireHeaders(ReadOptions options) throws HeadersInDoubt {
+        long rare = columns.values().stream()
+                .filter(column -> !column.sure && (column.guesses == 1 || 2 * column.guesses < tables))
+                .mapToLong(column -> column.guesses)
+                .sum();
+        if (tables >= 2 && rare >= tables) {
+            throw new HeadersInDoubt(options);
         }
-        return tables < 2 || rare < tables
-                ? List.of()
-                : List.of("the first rows differ from file to file as data does, but became the names of columns ("
-                        + BadOutput.quote(example) + "). " + TableHeader.OR_NO_HEADER);
     }
 
     /** No guesses stand for a name that is sure. */

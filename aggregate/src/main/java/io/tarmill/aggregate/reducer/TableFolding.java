@@ -3,9 +3,9 @@ package io.tarmill.aggregate.reducer;
 import io.tarmill.aggregate.io.CsvCells;
 import io.tarmill.aggregate.io.WireIn;
 import io.tarmill.aggregate.io.WireOut;
-import io.tarmill.aggregate.parse.OutputFile;
-import io.tarmill.aggregate.parse.ReadOptions;
-import io.tarmill.aggregate.parse.TableReader;
+import io.tarmill.tables.OutputFile;
+import io.tarmill.tables.ReadOptions;
+import io.tarmill.tables.TableReader;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -49,9 +49,10 @@ record TableFolding(ReadOptions options, Path scratch) implements Folding {
     }
 
     @Override
-    public List<String> render(List<Part> parts, OutputStream aggregate) throws IOException {
+    public void render(List<Part> parts, OutputStream aggregate) throws IOException {
         WireOut out = new WireOut(aggregate);
-        TableColumns all = unite(parts, union -> {
+        unite(parts, union -> {
+            union.requireHeaders(options);
             List<String> names = union.names();
             CsvCells.writeRow(TableColumns.withFileColumn(names), out);
             byte[][] cells = new byte[names.size()][];
@@ -70,10 +71,9 @@ record TableFolding(ReadOptions options, Path scratch) implements Folding {
             };
         });
         out.flush();
-        return all.warnings();
     }
 
-    private static TableColumns unite(List<Part> parts, IOFunction<TableColumns, Rows> writeHeader) throws IOException {
+    private static void unite(List<Part> parts, IOFunction<TableColumns, Rows> writeHeader) throws IOException {
         TableColumns union = new TableColumns();
         List<int[]> columns = new ArrayList<>();
         // Each part is opened twice, since a connection that waits while gigabytes of others are read would be cut.
@@ -91,7 +91,6 @@ record TableFolding(ReadOptions options, Path scratch) implements Folding {
                 }
             }
         }
-        return union;
     }
 
     private final class Gathering implements Fold, TableReader.Sink {

@@ -4,13 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tarmill.aggregate.io.WireIn;
 import io.tarmill.aggregate.io.WireOut;
-import io.tarmill.aggregate.parse.OutputFile;
-import io.tarmill.aggregate.parse.ReadOptions;
-import io.tarmill.aggregate.parse.RowReader;
-import io.tarmill.aggregate.parse.ValueKind;
 import io.tarmill.aggregate.typed.RowWriter;
 import io.tarmill.aggregate.typed.Shape;
 import io.tarmill.aggregate.typed.StoredRows;
+import io.tarmill.tables.OutputFile;
+import io.tarmill.tables.ReadOptions;
+import io.tarmill.tables.RowReader;
+import io.tarmill.tables.ValueKind;
+import io.tarmill.text.Words;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -27,6 +28,8 @@ import org.jspecify.annotations.Nullable;
  * {@code parquet}, and the same rows in other formats. A part is its columns, their shapes, then {@link StoredRows}.
  */
 public record TypedFolding(ReadOptions options, Path scratch, RowWriter.Format format) implements Folding {
+    private static final int LONGEST_LIST = 300;
+
     @Override
     public Fold start() {
         return new Gathering();
@@ -41,10 +44,12 @@ public record TypedFolding(ReadOptions options, Path scratch, RowWriter.Format f
     }
 
     @Override
-    public List<String> render(List<Part> parts, OutputStream aggregate) throws IOException {
+    public void render(List<Part> parts, OutputStream aggregate) throws IOException {
         Header union = unite(parts);
         List<String> names = union.columns.names();
+        union.columns.requireHeaders(options);
         List<String> shown = TableColumns.withFileColumn(names);
+        keepAsText(shown, union);
         Map<String, RowWriter.Column> columns = new LinkedHashMap<>();
         for (int at = 0; at < names.size(); at++) {
             columns.put(names.get(at), new RowWriter.Column(at + 1, shown.get(at + 1), union.shape(at)));
@@ -61,7 +66,25 @@ public record TypedFolding(ReadOptions options, Path scratch, RowWriter.Format f
             }
         });
         writer.finish();
-        return union.columns.warnings();
+    }
+
+    /** The columns that the user has named, and those whose points may mark thousands since others have commas. */
+    private void keepAsText(List<String> shown, Header union) throws ReducerFault {
+        for (String name : options.text()) {
+            if (shown.size() > 1 && !shown.contains(name)) {
+                throw new ReducerFault(
+                        options.how(),
+                        "names " + name + ", which is no column. Choose among "
+                                + Words.cut(String.join(", ", shown), LONGEST_LIST, "..."));
+            }
+        }
+        boolean commas = union.shapes.stream().anyMatch(Shape::hasDecimalCommas);
+        for (int at = 0; at < shown.size() - 1; at++) {
+            if (options.text().contains(shown.get(at + 1))
+                    || (commas && union.shape(at).mayHaveThousands())) {
+                union.shape(at).keepAsText();
+            }
+        }
     }
 
     private static Header unite(List<Part> parts) throws IOException {

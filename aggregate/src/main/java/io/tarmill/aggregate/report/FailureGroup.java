@@ -8,6 +8,8 @@ import io.tarmill.store.job.Cause;
 import io.tarmill.store.job.JobSpec;
 import io.tarmill.store.pack.Codec;
 import io.tarmill.store.workspace.Job;
+import io.tarmill.tables.BadOutput;
+import io.tarmill.tables.ReadOptions;
 import io.tarmill.text.JobAddress;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -17,6 +19,8 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Failed files that have the same cause and said the same, once names and numbers are masked.
@@ -26,12 +30,21 @@ import java.util.Map;
  * @param example the first of the files
  * @param exampleDetail what that file said, unmasked
  * @param retry the command that runs them again; empty where that cannot help
+ * @param aggregate for each option that would let the reducer read their outputs, the command that applies it
  */
 public record FailureGroup(
-        String id, String cause, String message, int files, String example, String exampleDetail, String retry) {
+        String id,
+        String cause,
+        String message,
+        int files,
+        String example,
+        String exampleDetail,
+        String retry,
+        List<String> aggregate) {
 
     /** The groups of a job, largest first. */
-    public static List<FailureGroup> of(Job job, JobSpec.Limits limits, JobAddress address) {
+    public static List<FailureGroup> of(
+            Job job, JobSpec.Limits limits, Map<String, String> reducers, JobAddress address) {
         Map<String, Job.Failure> examples = new LinkedHashMap<>();
         Map<String, MaskedMessage> messages = new HashMap<>();
         Map<Cause, Integer> groupsOfCause = new EnumMap<>(Cause.class);
@@ -56,7 +69,8 @@ public record FailureGroup(
                     message.files(),
                     example.name(),
                     example.detail(),
-                    retry(example, choice, limits, address)));
+                    retry(example, choice, limits, address),
+                    aggregate(example, reducers, address)));
         });
         groups.sort(Comparator.comparingInt(FailureGroup::files).reversed());
         return groups;
@@ -94,5 +108,25 @@ public record FailureGroup(
             arguments.addAll(List.of("--memory-per-file", ((memory - 1) >> 19) + 1 + "M"));
         }
         return address.command("retry", arguments.toArray(String[]::new));
+    }
+
+    /** Reducers that are given replace all stored ones, so the others are repeated. */
+    private static List<String> aggregate(Job.Failure example, Map<String, String> reducers, JobAddress address) {
+        List<String> lines = new ArrayList<>();
+        for (String output : example.cause() == Cause.BAD_OUTPUT ? reducers.keySet() : Set.<String>of()) {
+            if (BadOutput.isAbout(output, example.detail())) {
+                for (String how : ReadOptions.suggestedIn(example.detail())) {
+                    lines.add(address.command(
+                            "aggregate",
+                            reducers.entrySet().stream()
+                                    .flatMap(each -> Stream.of(
+                                            "--reduce",
+                                            each.getKey() + "="
+                                                    + (each.getKey().equals(output) ? how : each.getValue())))
+                                    .toArray(String[]::new)));
+                }
+            }
+        }
+        return lines;
     }
 }

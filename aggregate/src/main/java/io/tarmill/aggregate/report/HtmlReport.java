@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.commons.io.IOUtils;
-import org.apache.commons.lang3.StringUtils;
 
 /** Writes {@code report.html}: one file without scripts. Every list in it is cut, so its size has a bound. */
 final class HtmlReport {
@@ -122,10 +121,7 @@ final class HtmlReport {
                     address.command("aggregate"));
         }
         status.doubts().forEach(doubt -> advise(Words.printable(doubt), ""));
-        summary.warnings().stream()
-                .limit(MOST_GROUPS)
-                .forEach(warning ->
-                        advise("Warning: " + StringUtils.abbreviateMiddle(warning, "…", LONGEST_COMMAND), ""));
+
         if (status.state().equals("running")) {
             advise(
                     "The run was going on when this page was written, and the aggregates lag behind it."
@@ -190,6 +186,7 @@ final class HtmlReport {
                 html.add(": <code>{}</code>", Html.brief(group.exampleDetail()));
             }
             html.add("</p>");
+            group.aggregate().forEach(this::command);
             if (!group.retry().isEmpty()) {
                 command(address.logs(group.example()));
                 command(group.retry());

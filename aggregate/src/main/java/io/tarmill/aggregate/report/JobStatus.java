@@ -114,7 +114,7 @@ public record JobStatus(
                 activity.waitingFor(),
                 activity.pool(),
                 activity.machines(),
-                FailureGroup.of(job, limits, address),
+                FailureGroup.of(job, limits, spec.map(JobSpec::reducers).orElse(Map.of()), address),
                 job.versions(),
                 ingest.error(),
                 noted(job),

@@ -33,7 +33,7 @@ public record RemarkGroup(String kind, int files, String example, String example
         String which = Words.count(files, "done " + unit);
         return kind.equals(Remark.ERROR_LINE.label())
                 ? which + " printed an error line on stderr, such as " + example + ": \"" + exampleDetail
-                        + "\". A pipeline hides its failed parts unless --shell has --pipefail."
+                        + "\". The program exited with 0 all the same."
                 : which + " left processes behind, which were killed, such as " + example + ": " + exampleDetail
                         + ". If they had more to write, let the program wait for them.";
     }

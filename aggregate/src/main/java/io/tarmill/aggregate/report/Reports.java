@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.commons.io.function.IOConsumer;
@@ -59,6 +60,20 @@ public final class Reports {
     /** Whether a job's reports are those of a run that has ended. */
     public static boolean areFinal(JobFolder folder) throws IOException {
         return !"running".equals(Summary.Claim.of(Summary.read(folder)).state());
+    }
+
+    /** How the last run ended. All files may be done although it was killed, or could not make the aggregates. */
+    public static Completion completion(JobFolder folder, JobStatus status) throws IOException {
+        Completion ofFiles = Completion.of(status);
+        String text = Summary.read(folder);
+        Summary.Claim claim = Summary.Claim.of(text);
+        if (ofFiles == Completion.HALTED || ofFiles == Completion.BROKEN || text.isEmpty()) {
+            return ofFiles;
+        } else if ("running".equals(claim.state())
+                || List.of(WITHDRAWN, CHANGING).contains(claim.aggregateError())) {
+            return Completion.HALTED;
+        }
+        return claim.isExact() || OVERTAKEN.equals(claim.aggregateError()) ? ofFiles : Completion.BROKEN;
     }
 
     /** Whether they are, and were made of other inputs than a catalog has, or {@link #outdate outdated}. */

@@ -1,7 +1,6 @@
 package io.tarmill.aggregate.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import io.tarmill.store.fs.Json;
@@ -22,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param state that of {@code status}; but stale results that the user has not chosen to keep are not {@code done}
  * @param covered the number of files in the aggregates
  * @param outputsRead of how many files this run had to read the outputs
+ * @param warnings always empty, since a doubt fails its file
  * @param current whether the aggregates are those of a finished run in an empty workspace
  * @param aggregateError why the aggregates are out of date, or empty
  * @param content stands for the reducers and the results that the aggregates were made of
@@ -71,13 +71,8 @@ public record Summary(
     }
 
     /** The part that tells of the aggregates. */
-    public record Published(int covered, Map<String, Aggregate> aggregates, List<String> warnings, String content) {
-        static final Published NOTHING = new Published(0, Map.of(), List.of(), "");
-
-        /** A stored summary may lack the warnings. */
-        public Published {
-            warnings = requireNonNullElse(warnings, List.of());
-        }
+    public record Published(int covered, Map<String, Aggregate> aggregates, String content) {
+        static final Published NOTHING = new Published(0, Map.of(), "");
 
         /** Empty if the text is not a summary. */
         static Optional<Published> of(String summary) throws IOException {
@@ -124,7 +119,7 @@ public record Summary(
                 status.failures(),
                 status.remarks(),
                 published.aggregates(),
-                published.warnings(),
+                List.of(),
                 aggregateError.isEmpty() && status.isFinal(),
                 aggregateError,
                 published.content(),

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteFeature;
-import io.tarmill.aggregate.parse.ValueKind;
+import io.tarmill.tables.ValueKind;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Map;

@@ -3,7 +3,7 @@ package io.tarmill.aggregate.typed;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.tarmill.aggregate.parse.ValueKind;
+import io.tarmill.tables.ValueKind;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -11,8 +11,13 @@ import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.conf.ParquetConfiguration;
@@ -44,8 +49,37 @@ final class ParquetRecords extends WriteSupport<StoredRows> {
         types.add(Types.required(PrimitiveTypeName.BINARY)
                 .as(LogicalTypeAnnotation.stringType())
                 .named(RowWriter.FILE));
-        columns.values().forEach(column -> types.add(typeOf(column.name(), column.shape())));
+        List<String> names = distinct(Stream.concat(
+                        Stream.of(RowWriter.FILE), columns.values().stream().map(RowWriter.Column::name))
+                .toList());
+        columns.values().forEach(column -> types.add(typeOf(names.get(column.index()), column.shape())));
         schema = new MessageType("row", types);
+    }
+
+    /** Spark, Hive and DuckDB ignore the case of names, so the second of "id" and "ID" becomes "ID_2". */
+    private static List<String> distinct(List<String> names) {
+        Set<String> all = names.stream().map(ParquetRecords::lower).collect(Collectors.toSet());
+        Set<String> taken = new HashSet<>();
+        List<String> distinct = new ArrayList<>();
+        for (String name : names) {
+            String free = name;
+            for (int number = 2; !taken.add(lower(free)) || (number > 2 && all.contains(lower(free))); number++) {
+                free = name + "_" + number;
+            }
+            distinct.add(free);
+        }
+        return distinct;
+    }
+
+    private static String lower(String name) {
+        return name.toLowerCase(Locale.ROOT);
+    }
+
+    private static Type[] fieldsOf(Shape struct) {
+        List<String> names = distinct(List.copyOf(struct.fields().keySet()));
+        return struct.fields().values().stream()
+                .map(field -> typeOf(names.get(field.index()), field))
+                .toArray(Type[]::new);
     }
 
     @Override
@@ -99,15 +133,11 @@ final class ParquetRecords extends WriteSupport<StoredRows> {
                         .named(name);
             case LIST ->
                 Types.optionalList().element(typeOf(ELEMENT, shape.element())).named(name);
-            case STRUCT ->
-                Types.optionalGroup()
-                        .addFields(shape.fields().entrySet().stream()
-                                .map(field -> typeOf(field.getKey(), field.getValue()))
-                                .toArray(Type[]::new))
-                        .named(name);
+            case STRUCT -> Types.optionalGroup().addFields(fieldsOf(shape)).named(name);
         };
     }
 
+    /** Parquet goes by the index alone. */
     private void field(String name, int index, Shape shape, ValueKind kind, StoredRows rows) throws IOException {
         if (shape.isNull(kind)) {
             rows.skip(kind);

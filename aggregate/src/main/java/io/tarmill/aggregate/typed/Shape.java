@@ -1,20 +1,20 @@
 package io.tarmill.aggregate.typed;
 
-import static io.tarmill.aggregate.parse.ValueKind.BOOLEAN;
-import static io.tarmill.aggregate.parse.ValueKind.FRACTION;
-import static io.tarmill.aggregate.parse.ValueKind.HUGE_INTEGER;
-import static io.tarmill.aggregate.parse.ValueKind.LIST;
-import static io.tarmill.aggregate.parse.ValueKind.LONG_INTEGER;
-import static io.tarmill.aggregate.parse.ValueKind.MISSING;
-import static io.tarmill.aggregate.parse.ValueKind.NULL;
-import static io.tarmill.aggregate.parse.ValueKind.OBJECT;
-import static io.tarmill.aggregate.parse.ValueKind.TEXT;
+import static io.tarmill.tables.ValueKind.BOOLEAN;
+import static io.tarmill.tables.ValueKind.FRACTION;
+import static io.tarmill.tables.ValueKind.HUGE_INTEGER;
+import static io.tarmill.tables.ValueKind.LIST;
+import static io.tarmill.tables.ValueKind.LONG_INTEGER;
+import static io.tarmill.tables.ValueKind.MISSING;
+import static io.tarmill.tables.ValueKind.NULL;
+import static io.tarmill.tables.ValueKind.OBJECT;
+import static io.tarmill.tables.ValueKind.TEXT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.tarmill.aggregate.io.WireIn;
 import io.tarmill.aggregate.io.WireOut;
-import io.tarmill.aggregate.parse.ValueKind;
+import io.tarmill.tables.ValueKind;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
@@ -135,14 +135,32 @@ public final class Shape {
             return isTooVaried() ? Type.JSON : struct ? Type.STRUCT : seen == bits(LIST) ? Type.LIST : Type.JSON;
         }
         seen &= ~bits(MISSING);
-        if (seen == 0 || has(TEXT) || has(BOOLEAN)) {
+        if (seen == 0 || has(TEXT) || hasDecimalCommas() || has(BOOLEAN)) {
             return seen == bits(BOOLEAN) ? Type.BOOLEAN : Type.TEXT;
-        } else if (!has(FRACTION) && !has(HUGE_INTEGER)) {
+        }
+        boolean fractions = has(FRACTION) || has(ValueKind.FRACTION_OR_THOUSANDS);
+        if (!fractions && has(ValueKind.FRACTION_OR_CODE)) {
+            return Type.TEXT;
+        } else if (!fractions && !has(HUGE_INTEGER)) {
             return Type.LONG;
         } else if (!has(LONG_INTEGER) && !has(HUGE_INTEGER)) {
             return Type.DOUBLE;
         }
         return wholeDigits + scale <= DECIMAL_DIGITS ? Type.DECIMAL : Type.TEXT;
+    }
+
+    /** Has its values stay as they were written. */
+    public void keepAsText() {
+        kinds |= bits(TEXT);
+    }
+
+    public boolean hasDecimalCommas() {
+        return has(ValueKind.DECIMAL_COMMA);
+    }
+
+    /** Whether it has points, and each of them may as well mark thousands. */
+    public boolean mayHaveThousands() {
+        return has(ValueKind.FRACTION_OR_THOUSANDS) && !has(FRACTION);
     }
 
     /** Whether a value of this kind is null here. */

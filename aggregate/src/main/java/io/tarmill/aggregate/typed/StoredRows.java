@@ -5,7 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.tarmill.aggregate.io.WireIn;
 import io.tarmill.aggregate.io.WireOut;
-import io.tarmill.aggregate.parse.ValueKind;
+import io.tarmill.tables.JsonText;
+import io.tarmill.tables.ValueKind;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.List;
@@ -65,7 +66,7 @@ public record StoredRows(WireIn in) {
             }
             case NULL -> json.writeNull();
             case BOOLEAN -> json.writeBoolean(truth());
-            case TEXT, MISSING -> json.writeString(text());
+            case TEXT, MISSING, DECIMAL_COMMA -> json.writeString(text());
             default -> json.writeNumber(jsonNumber(text().strip()));
         }
     }
@@ -78,10 +79,9 @@ public record StoredRows(WireIn in) {
         return Double.parseDouble(jsonNumber(text().strip()));
     }
 
-    /** JSON has no word for infinity, but its readers take a number this large for it. */
     private static String jsonNumber(String text) {
         if (ValueKind.isInfinity(text)) {
-            return text.startsWith("-") ? "-1e999" : "1e999";
+            return (text.startsWith("-") ? "-" : "") + JsonText.TOO_LARGE;
         }
         boolean loose = text.startsWith("+")
                 || text.startsWith(".")

@@ -25,6 +25,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.io.FileUtils;
@@ -166,29 +167,31 @@ class AggregatorTest extends JobTestBase {
     }
 
     @Test
-    void warningsAreTheSameFromCachedPartialsAndGoWithTheirCause() throws IOException {
-        work.addInputs(40 * ResultRun.LENGTH);
-        work.succeed(
-                IntStream.rangeClosed(1, 40).map(n -> n * ResultRun.LENGTH), n -> Map.of("n", "  " + n + " 404\n"));
-        work.aggregate(Map.of("n", "sum"));
-        work.succeed(IntStream.of(5000), n -> Map.of("n", "  7 <b> 500\n"));
-        work.aggregate(Map.of("n", "sum"));
-        List<String> warnings = work.summary().warnings();
-        assertThat(work.summary().outputsRead()).isEqualTo(2);
-        assertThat(warnings)
-                .singleElement()
-                .asString()
-                .startsWith("output n: in 41 files (f1024, line 1: '  1024 404')")
-                .contains("sum:count-first");
-
-        try (Aggregator nothingToDo = work.aggregator(Map.of("n", "sum"))) {
-            assertThat(nothingToDo.finish()).isEqualTo(warnings);
-        }
-        assertThat(work.text("report.html")).contains(warnings.get(0));
+    void aDoubtFailsItsFileAndNamesTheLineThatSettlesIt() throws IOException {
+        work.addInputs(2);
+        work.succeed(IntStream.of(1, 2), n -> Map.of("n", "  " + n + " 404\n", "all", ""));
+        work.aggregate(new TreeMap<>(Map.of("n", "sum", "all", "concat")));
+        assertThat(work.summary().failed()).isEqualTo(2);
+        String line = work.summary().failures().get(0).aggregate().get(0);
+        assertThat(line).endsWith("--reduce all=concat --reduce n=sum:count-first");
+        assertThat(work.text("report.html")).contains("n=sum:count-first");
 
         work.aggregate(Map.of("n", "sum:count-first"));
-        assertThat(work.summary().warnings()).isEmpty();
-        assertThat(work.text("aggregate/n")).isEqualTo("404\t839680\n<b> 500\t7\n");
+        assertThat(work.summary().failed()).isZero();
+        assertThat(work.text("aggregate/n")).isEqualTo("404\t3\n");
+    }
+
+    @Test
+    void firstRowsThatDifferLikeDataFailTheirFilesWheneverTheyCame() throws IOException {
+        List<String> tables = List.of("ann,Oslo\nbob,Rome\n", "eve,Bern\n", "joe,Graz\n");
+        work.addInputs(3);
+        work.succeed(IntStream.of(1, 2), n -> Map.of("t", tables.get(n - 1)));
+        work.aggregate(Map.of("t", "csv"));
+        work.succeed(IntStream.of(3), n -> Map.of("t", tables.get(n - 1)));
+        work.aggregate(Map.of("t", "csv"));
+        assertThat(work.summary().failed()).isEqualTo(3);
+        assertThat(work.text("aggregate/t")).isEqualTo("file\n");
+        assertThat(work.summary().failures().get(0).aggregate().get(0)).endsWith("t=csv:no-header");
     }
 
     @Test

@@ -24,7 +24,7 @@ import org.apache.commons.io.FileUtils;
 /** Whatever the order of arrivals, duplicates, retries and refreshes, the bytes are those of a plain loop. */
 class SequentialFoldTest {
     private static final Map<String, String> REDUCERS =
-            Map.of("concat", "concat", "csv", "csv", "jsonl", "jsonl", "sum", "sum", "stats", "stats");
+            Map.of("concat", "concat", "csv", "csv:header", "jsonl", "jsonl", "sum", "sum", "stats", "stats");
 
     /** Every seventh value is one that {@code sum} cannot read, after a line that it can. */
     private static Map<String, String> outputs(int value) {

@@ -5,7 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tarmill.aggregate.parse.BadOutput;
+import io.tarmill.tables.BadOutput;
+import io.tarmill.tables.ReadOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -14,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * A guess is confirmed by the data, or else warned of or refused. In the tables, ⏎ is a line end, ⇥ a tab, · a space
+ * A guess is confirmed by the data, or else refused. In the tables, ⏎ is a line end, ⇥ a tab, · a space
  * and ¶ the next file.
  */
 class GuessesTest {
@@ -61,8 +62,14 @@ class GuessesTest {
             csv → "x"⏎"1" 5⏎ → file,,x⏎f1,1,5⏎
             csv → "a","b"⏎"r1",1,2⏎ → file,,a,b⏎f1,r1,1,2⏎
             csv → a⇥b⏎gene1⇥1⇥2⏎ → file,,a,b⏎f1,gene1,1,2⏎
-            csv → {"x": NaN, "y": -Infinity, "z": 1e999} → file,x,y,z⏎f1,,,1e999⏎
-            jsonl → {"x": [NaN, Infinity, "NaN"]} → {"file":"f1","value":{"x":[null,null,"NaN"]}}⏎
+            csv → {"x": NaN, "y": -Infinity, "z": 1e999} → file,x,y,z⏎f1,,-Infinity,Infinity⏎
+            csv                    → id^note⏎1^"a⏎b"⏎ → file,id,note⏎f1,1,"a⏎b"⏎
+            csv:totals             → k,n⏎a,1⏎all,1⏎ → file,k,n⏎f1,a,1⏎
+            sum                    → ······3 red apple⏎·····12 404⏎ → 404⇥12⏎red apple⇥3⏎
+            sum                    → cafe\u0301 1⏎caf\u00e9 1⏎ → caf\u00e9⇥2⏎
+            sum                    → " 1⏎5" 2⏎ → ""\""⇥1⏎5"⇥2⏎
+            sum                    → {"a\\nb": 1, "a\\\\nb": 2} → "a⏎b"⇥1⏎a\\nb⇥2⏎
+            jsonl → {"x": [NaN, Infinity, "NaN"]} → {"file":"f1","value":{"x":[null,1e999,"NaN"]}}⏎
             sum → room 101⇥2⏎a,1⇥3⏎ → a,1⇥3⏎room 101⇥2⏎
             sum → 404 3⏎200 1⏎ → 200⇥1⏎404⇥3⏎
             sum:count-first → ·····12 404⏎······3 red apple⏎······1·⏎2⇥a⇥b⏎ → ⇥1⏎404⇥12⏎a⇥b⇥2⏎red apple⇥3⏎
@@ -76,31 +83,36 @@ class GuessesTest {
             sum → a 1.0D+00⏎a +3⏎a .5⏎a 2.5d-1⏎a 1.d1⏎ → a⇥14.75⏎
             """)
     void reads(String how, String outputs, String aggregate) throws IOException {
-        Reduction reduction = reduce(how, outputs);
-        assertThat(reduction.aggregate()).isEqualTo(plain(aggregate));
-        assertThat(reduction.warnings()).isEmpty();
+        assertThat(reduce(how, outputs).aggregate()).isEqualTo(plain(aggregate));
     }
 
     @ParameterizedTest(name = "{0}: {1}")
     @CsvSource(delimiter = '→', quoteCharacter = '§', textBlock = """
-            csv → s1,ok,12⏎s2,low,7⏎¶s3,ok,1⏎ → in 2 files (f1, line 1: 's1,ok,12') the first row looks like data
-            csv → ann,1984⏎bob,1990⏎ → csv:no-header
-            csv → ann,2024-01-31⏎ → csv:no-header
-            csv → ann,Oslo⏎bob,Rome⏎¶eve,Oslo⏎ → csv:no-header
-            csv → a,b;c⏎x,y;z⏎ → csv:sep=;
-            csv → name   n⏎ann    3⏎ → csv:sep=space
-            csv → a,b⏎r1,1,2⏎r2,3,4⏎ → row names
-            csv → name,weight⏎,kg⏎ann,70⏎ → names or units
-            sum → ·····12 404⏎ → sum:count-first
-            stats → ······3······12······70⏎ → stats:count-first
-            sum → a,1⏎b,about 12⏎ → sum:sep=
-            sum → # made by tool 1.2⏎a 1⏎ → comment
-            sum → a, 1⏎b, 2⏎ → sum:sep=,
-            sum → room⇥101⇥⏎ → sum:sep=tab
-            sum → cafe\u0301 1⏎ → NFC
+            csv   → s1,ok,12⏎s2,low,7⏎           → csv:no-header       → file,column1,column2,column3⏎f1,s1,ok,12⏎f1,s2,low,7⏎
+            csv   → ann,1984⏎bob,1990⏎           → csv:no-header       → file,column1,column2⏎f1,ann,1984⏎f1,bob,1990⏎
+            csv   → ann,2024-01-31⏎              → csv:no-header       → file,column1,column2⏎f1,ann,2024-01-31⏎
+            csv   → ann,Oslo⏎bob,Oslo⏎           → csv:no-header       → file,column1,column2⏎f1,ann,Oslo⏎f1,bob,Oslo⏎
+            csv   → s1,ok⏎s2,low⏎                → csv:no-header       → file,column1,column2⏎f1,s1,ok⏎f1,s2,low⏎
+            csv   → ann,Oslo⏎bob,Rome⏎¶eve,Bern⏎ → csv:no-header       → file,column1,column2⏎f1,ann,Oslo⏎f1,bob,Rome⏎f2,eve,Bern⏎
+            csv   → a,b;c⏎x,y;z⏎                 → csv:sep=;           → file,"a,b",c⏎f1,"x,y",z⏎
+            csv   → name   n⏎ann    3⏎           → csv:sep=space       → file,name,n⏎f1,ann,3⏎
+            csv   → a,b⏎r1,1,2⏎r2,3,4⏎           → csv:header          → file,,a,b⏎f1,r1,1,2⏎f1,r2,3,4⏎
+            csv   → name,weight⏎,kg⏎ann,70⏎      → csv:header-rows=2   → file,name,weight⏎f1,ann,70⏎
+            csv   → My results⏎⏎city,n⏎Oslo,2⏎   → csv:skip=2          → file,city,n⏎f1,Oslo,2⏎
+            sum   → ·····12 404⏎                 → sum:count-first     → 404⇥12⏎
+            sum   → a,1⏎b,about 12⏎              → sum:count-last      → a⇥1⏎b,about⇥12⏎
+            sum   → # of files 12⏎a 1⏎           → sum:sep=space       → # of files⇥12⏎a⇥1⏎
+            sum   → a, 1⏎b, 2⏎                   → sum:sep=,           → a⇥1⏎b⇥2⏎
+            sum   → room⇥101⇥⏎                   → sum:sep=tab         → room⇥101⏎
+            sum:header → k n⏎·····12 404⏎        → sum:header:count-first → 404⇥12⏎
             """)
-    void warns(String how, String outputs, String warning) throws IOException {
-        assertThat(reduce(how, outputs).warnings()).singleElement().asString().contains(warning);
+    void aDoubtIsRefusedWithTheOptionThatSettlesIt(String how, String outputs, String cure, String aggregate)
+            throws IOException {
+        assertThatThrownBy(() -> reduce(how, outputs))
+                .isInstanceOfAny(BadOutput.class, HeadersInDoubt.class)
+                .satisfies(refusal -> assertThat(ReadOptions.suggestedIn(refusal.getMessage()))
+                        .contains(cure));
+        assertThat(reduce(cure, outputs).aggregate()).isEqualTo(plain(aggregate));
     }
 
     @ParameterizedTest(name = "{0}: {1}")
@@ -120,7 +132,10 @@ class GuessesTest {
             sum → room 101⇥⏎ → line 1: the last field is empty
             sum → a⇥1⇥5⏎a⇥2⇥⏎ → line 2: the last field is empty
             sum → a⇥about 12⏎ → 'about 12' is not a number
-            sum → ······3 apple⏎ → sum:count-first
+            sum → 3 apple⏎ → sum:count-first
+            sum → {"a": 1e999} → is Infinity
+            sum → {"\\udc80": 1} → not UTF-8
+            csv → a,b,c⏎1,2,3⏎4,5⏎ → a separator for each empty field
             sum → word,count⏎a,3⏎ → sum:header
             stats → word,count⏎a,3⏎ → stats:header
             sum → 404,3⏎ → sum:sep=,
@@ -135,9 +150,10 @@ class GuessesTest {
     }
 
     @Test
-    void aKeyInAnotherEncodingStaysApartWithAWarning() throws IOException {
-        Reduction reduction = Reduction.of("sum", scratch, "café 1".getBytes(UTF_8), "café 1".getBytes(ISO_8859_1));
-        assertThat(reduction.aggregate()).hasLineCount(2);
-        assertThat(reduction.warnings()).singleElement().asString().contains("1 key", "not UTF-8");
+    void aKeyInAnotherEncodingIsRefusedUnlessKeysAreBytes() throws IOException {
+        byte[][] outputs = {"café 1".getBytes(UTF_8), "café 1".getBytes(ISO_8859_1)};
+        assertThatThrownBy(() -> Reduction.of("sum", scratch, outputs))
+                .hasMessageContainingAll("not UTF-8", "sum:bytes");
+        assertThat(Reduction.of("sum:bytes", scratch, outputs).aggregate()).hasLineCount(2);
     }
 }

@@ -2,8 +2,8 @@ package io.tarmill.aggregate.reducer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tarmill.aggregate.parse.OutputFile;
 import io.tarmill.store.fs.Place;
+import io.tarmill.tables.OutputFile;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -17,7 +17,7 @@ import java.util.TreeMap;
 import org.apache.commons.io.function.IOConsumer;
 
 /** What a built-in reducer makes of some outputs, named f1, f2 and so on, without Spark or a workspace. */
-record Reduction(String aggregate, List<String> warnings) {
+record Reduction(String aggregate) {
     static Reduction of(String how, Path scratch, String... outputs) throws IOException {
         return of(
                 how,
@@ -34,19 +34,17 @@ record Reduction(String aggregate, List<String> warnings) {
     /** Folds each output as a run of its own, merges, and renders. */
     static Reduction of(Folding folding, byte[]... outputs) throws IOException {
         List<Folding.Part> parts = new ArrayList<>();
-        Warnings ofFiles = new Warnings();
+
         for (byte[] output : outputs) {
             try (Folding.Fold fold = folding.start()) {
                 String file = "f" + (parts.size() + 1);
-                fold.add(new OutputFile(
-                        1, file, output.length, new ByteArrayInputStream(output), ofFiles.about("x", file), Map.of()));
+                fold.add(new OutputFile(1, file, output.length, new ByteArrayInputStream(output), Map.of()));
                 parts.add(part(fold::save));
             }
         }
         ByteArrayOutputStream aggregate = new ByteArrayOutputStream();
-        List<String> warnings = new ArrayList<>(ofFiles.of("x"));
-        warnings.addAll(folding.render(List.of(part(out -> folding.merge(parts, out))), aggregate));
-        return new Reduction(aggregate.toString(UTF_8), warnings);
+        folding.render(List.of(part(out -> folding.merge(parts, out))), aggregate);
+        return new Reduction(aggregate.toString(UTF_8));
     }
 
     static Folding.Part part(IOConsumer<OutputStream> content) throws IOException {

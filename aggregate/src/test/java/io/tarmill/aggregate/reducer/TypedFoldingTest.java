@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tarmill.aggregate.parse.BadOutput;
-import io.tarmill.aggregate.parse.OutputFile;
-import io.tarmill.aggregate.parse.ReadOptions;
 import io.tarmill.aggregate.typed.JsonRowWriter;
 import io.tarmill.aggregate.typed.ParquetRowWriter;
+import io.tarmill.tables.BadOutput;
+import io.tarmill.tables.OutputFile;
+import io.tarmill.tables.ReadOptions;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -47,6 +47,10 @@ class TypedFoldingTest {
             [1,[2]]                    | {value:[1,[2]]}
             'word'                     | {value:'word'}
             1;2.5                      | {value:1} {value:2.5}
+            id;12E45;7 | {id:'12E45'} {id:'7'}
+            x;12E45;0.5 | {x:12E45} {x:0.5}
+            12E45 | {value:'12E45'}
+            {'a':12E45,'b':-Infinity,'c':1e999} | {a:12E45,b:-1e999,c:1e999}
             nan;1                      | {value:null} {value:1}
             True                       | {value:true}
             {'a':'\\udce9'}           | {a:'\\\\udce9'}
@@ -71,11 +75,26 @@ class TypedFoldingTest {
     }
 
     @Test
-    void aLoneWordGetsAWarning() throws Exception {
-        assertThat(Reduction.of("parquet", SCRATCH, "cat\n").warnings())
-                .singleElement()
-                .asString()
-                .contains("parquet:no-header");
+    void aLoneWordIsRefused() {
+        assertThatThrownBy(() -> Reduction.of("parquet", SCRATCH, "cat\n"))
+                .isInstanceOf(BadOutput.class)
+                .hasMessageContaining("parquet:no-header");
+    }
+
+    @Test
+    void columnsStayTextWhereTheUserSaysSoOrTheirPointsMayMarkThousands() throws Exception {
+        assertThat(rows("parquet", "n;w\n1.200;3,5\n")).contains("\"n\":\"1.200\",\"w\":\"3,5\"");
+        assertThat(rows("parquet", "n;w\n1.200;3.5\n")).contains("\"n\":1.200,\"w\":3.5");
+        assertThat(rows("parquet:text=zip,v", "zip,v,n\n1234,1.10,5\n"))
+                .contains("\"zip\":\"1234\",\"v\":\"1.10\",\"n\":5");
+        assertThatThrownBy(() -> rows("parquet:text=zpi", "zip\n1234\n"))
+                .hasMessageContaining("zpi, which is no column");
+    }
+
+    private static String rows(String how, String output) throws IOException {
+        return Reduction.of(
+                        new TypedFolding(ReadOptions.parse(how), SCRATCH, JsonRowWriter::new), output.getBytes(UTF_8))
+                .aggregate();
     }
 
     @Test
@@ -123,13 +142,7 @@ class TypedFoldingTest {
             try (Folding.Fold fold = folding.start()) {
                 for (int at = from; at < Math.min(from + inAPart, outputs.size()); at++) {
                     byte[] bytes = outputs.get(at).getBytes(UTF_8);
-                    fold.add(new OutputFile(
-                            at,
-                            "f" + at,
-                            bytes.length,
-                            new ByteArrayInputStream(bytes),
-                            (line, text, message) -> {},
-                            Map.of()));
+                    fold.add(new OutputFile(at, "f" + at, bytes.length, new ByteArrayInputStream(bytes), Map.of()));
                 }
                 parts.add(Reduction.part(fold::save));
             }

@@ -36,7 +36,8 @@ class FailureGroupTest extends JobTestBase {
         work.job.ledger().flush();
         Job stored = work.job.folder().read();
 
-        List<FailureGroup> groups = FailureGroup.of(stored, JobSpec.Limits.DEFAULT, new JobAddress("my work", "main"));
+        List<FailureGroup> groups =
+                FailureGroup.of(stored, JobSpec.Limits.DEFAULT, Map.of(), new JobAddress("my work", "main"));
 
         assertThat(groups).extracting(FailureGroup::files).containsExactly(1000, 1000, 1000);
         assertThat(groups)

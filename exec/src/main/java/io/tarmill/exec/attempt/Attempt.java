@@ -53,6 +53,20 @@ public final class Attempt implements AutoCloseable {
         return findings.checkpoint;
     }
 
+    public Optional<Discard> discard() {
+        return Optional.ofNullable(findings.discard);
+    }
+
+    /** The shipped files whose bytes it has changed, by their paths. */
+    public List<String> changedShipped() {
+        return findings.changedShipped;
+    }
+
+    /** After a success, a file that it wrote and that is no output; or empty. */
+    public String unkept() {
+        return findings.unkept;
+    }
+
     /** The exit code (1 for an exception), or -1 if the program did not exit by itself. */
     public int exitCode() {
         return findings.exitCode;

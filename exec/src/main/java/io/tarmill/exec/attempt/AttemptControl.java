@@ -1,5 +1,6 @@
 package io.tarmill.exec.attempt;
 
+import io.tarmill.store.job.Checkpointing;
 import io.tarmill.store.result.CheckpointPack;
 import io.tarmill.store.workspace.LiveFiles;
 import java.time.Duration;
@@ -19,6 +20,7 @@ public final class AttemptControl {
     private volatile @Nullable Duration timeout;
     private volatile @Nullable StopReason reason;
     private volatile boolean hurried;
+    private volatile int doublings;
     private volatile @Nullable AttemptFindings findings;
 
     /** Set while a stop has to interrupt: there is no process to signal, and nothing that an interrupt would break. */
@@ -36,6 +38,16 @@ public final class AttemptControl {
 
     public void limitTime(Duration limit) {
         timeout = limit;
+    }
+
+    /** Has the interval of {@code --checkpoint-every} doubled so many times. */
+    public void doubleInterval(int times) {
+        doublings = times;
+    }
+
+    /** In milliseconds; 0 for none. */
+    public long intervalOf(Checkpointing checkpointing) {
+        return (long) Math.scalb((double) checkpointing.everyMillis(), doublings);
     }
 
     /** Has the program signalled, and killed after its grace. The first reason holds. */

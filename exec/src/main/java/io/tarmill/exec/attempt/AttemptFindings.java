@@ -1,6 +1,7 @@
 package io.tarmill.exec.attempt;
 
 import io.tarmill.exec.os.FreeSpace;
+import io.tarmill.exec.os.OpenFiles;
 import io.tarmill.store.job.Cause;
 import io.tarmill.store.result.CheckpointPack;
 import io.tarmill.text.Words;
@@ -35,6 +36,18 @@ public final class AttemptFindings {
 
     /** What it has saved, if that can be trusted. */
     public List<CheckpointPack.Entry> checkpoint = List.of();
+
+    /** Why it cannot, if it was stopped. */
+    public @Nullable Discard discard;
+
+    /** As last seen before a stop, in a job with checkpoints. */
+    public OpenFiles openFiles = OpenFiles.UNKNOWN;
+
+    /** The shipped files whose bytes it has changed, by their paths. */
+    public List<String> changedShipped = List.of();
+
+    /** A file that it wrote and that is no output; or empty. */
+    public String unkept = "";
 
     public boolean stdoutIsOutput;
 

@@ -39,6 +39,7 @@ public final class ChildProcess implements AutoCloseable {
     private static final int F_SETOWN = 8;
     private static final int WNOHANG = 1;
     private static final int POLLIN = 1;
+    private static final int POLLHUP = 0x10;
 
     /** A pipe holds at most 1 MiB; whatever comes after that is from a process that has detached. */
     private static final int LAST_READS = 17;
@@ -132,6 +133,16 @@ public final class ChildProcess implements AutoCloseable {
         return !reaped;
     }
 
+    /** Waits at most this long for output, also after the exit. */
+    public void pause(int millis, Sink sink) throws IOException {
+        if (reaped && fds[fds.length - 1] >= 0) {
+            Libc.close(fds[fds.length - 1]);
+            fds[fds.length - 1] = -1;
+        }
+        pump(0, sink);
+        readReady(millis, sink);
+    }
+
     /** Reads what is in the pipes now, and waits for nothing. */
     public void drain(Sink sink) throws IOException {
         int pipes = (1 << (fds.length - 1)) - 1;
@@ -199,6 +210,16 @@ public final class ChildProcess implements AutoCloseable {
         return left;
     }
 
+    /** After the exit: whether any process can still write to the program's stdout, as far as that has been read. */
+    public boolean isStdoutHeld() {
+        if (held.length > 0 && held[0] >= 0) {
+            Libc.close(held[0]);
+            held[0] = -1;
+        }
+        int[] polled = {fds[0], POLLIN};
+        return fds[0] >= 0 && (Libc.poll(polled, 1, 0) <= 0 || ((polled[1] >>> 16) & POLLHUP) == 0);
+    }
+
     /** Ends whatever is left of the process tree. */
     public void endTree() {
         if (ended) {
@@ -260,7 +281,9 @@ public final class ChildProcess implements AutoCloseable {
             }
         }
         for (int fd : held) {
-            Libc.close(fd);
+            if (fd >= 0) {
+                Libc.close(fd);
+            }
         }
         closeRequests();
     }

@@ -24,6 +24,7 @@ public record FileStatus(int mode, long size, long modified, long changed, long 
     private static final int TYPE = 0170000;
     private static final int CURRENT_FOLDER = -100;
     private static final int NO_FOLLOW = 0x100;
+    private static final long TIME_AS_IT_IS = (1L << 30) - 2;
     /** Has a network file system ask its server. */
     private static final int FRESH = 0x2000;
 
@@ -68,6 +69,27 @@ public record FileStatus(int mode, long size, long modified, long changed, long 
     /** Whether it is as a program found it. What a folder holds does not count, nor a new hard link to a file. */
     public boolean isLike(FileStatus before) {
         return mode == before.mode && (isFolder() || (size == before.size && modified == before.modified));
+    }
+
+    /** Whether a file's bytes have been written to since, as far as its size and time tell. */
+    public boolean isRewrittenSince(FileStatus before) {
+        return !(isFolder() && before.isFolder()) && (size != before.size || modified != before.modified);
+    }
+
+    /** Gives a new file its time, unless that is negative, and the right to be run by those who may read it. */
+    public static void give(Path file, long modifiedMillis, boolean runnable) throws IOException {
+        if (runnable) {
+            FileStatus status = of(file);
+            status.applyTo(file, (status.mode & 0444) >> 2);
+        }
+        if (modifiedMillis >= 0) {
+            byte[] name = Libc.LINUX ? Libc.asciiPath(file) : null;
+            long[] times = {0, TIME_AS_IT_IS, modifiedMillis / 1000, modifiedMillis % 1000 * 1_000_000};
+            // Java's own call opens the file and looks at it first.
+            if (name == null || Libc.utimensat(CURRENT_FOLDER, name, times, 0) != 0) {
+                Files.setLastModifiedTime(file, FileTime.fromMillis(modifiedMillis));
+            }
+        }
     }
 
     /** Gives a file these permissions, and some more. */

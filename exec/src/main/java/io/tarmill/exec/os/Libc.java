@@ -106,6 +106,8 @@ public final class Libc {
 
     static native int remove(byte[] path);
 
+    static native int utimensat(int folder, byte[] path, long[] times, int flags);
+
     public static native int flock(int fd, int operation);
 
     static native long read(int fd, Pointer buffer, long count);

@@ -9,6 +9,7 @@ import io.tarmill.store.fs.RawNames;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
@@ -119,6 +120,25 @@ public final class ProcessTable {
             }
         }
         return paths;
+    }
+
+    /** Whether a process has another's standard output open. */
+    public static boolean sharesStdout(int pid, int other) {
+        try {
+            return openForWriting(pid)
+                    .contains(RawNames.text(Files.readSymbolicLink(Path.of("/proc/" + other + "/fd/1"))));
+        } catch (IOException gone) {
+            return false;
+        }
+    }
+
+    /** Whether a process has a handler for a signal. */
+    public static boolean catches(int pid, int signal) {
+        return KernelFiles.text("/proc/" + pid + "/status")
+                .lines()
+                .filter(line -> line.startsWith("SigCgt:"))
+                .anyMatch(line ->
+                        new BigInteger(line.substring("SigCgt:".length()).strip(), 16).testBit(signal - 1));
     }
 
     private static long kibibytes(int pid, String file, String key) {

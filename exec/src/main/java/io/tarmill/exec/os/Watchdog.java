@@ -52,7 +52,8 @@ public final class Watchdog implements AutoCloseable {
         lifeline = ends[1];
         try {
             // It prints nothing, so the pipe's reading end can stand in for its stdout and stderr.
-            pid = new Spawner(rawEnvironment).spawn("/bin/sh", argv, "/", "/dev/null", ends[0], ends[0], ends[0]);
+            pid = new Spawner(rawEnvironment)
+                    .spawn("/bin/sh", argv, "/", "/dev/null", ends[0], ends[0], ends[0], table);
         } catch (Spawner.Refused e) {
             Libc.close(lifeline);
             Libc.close(table);

@@ -1,5 +1,6 @@
 package io.tarmill.exec.program;
 
+import io.tarmill.store.catalog.InputAttributes;
 import io.tarmill.store.fs.Json;
 import io.tarmill.store.pack.Extent;
 import io.tarmill.store.pack.PackReader;
@@ -24,14 +25,20 @@ public record CallUnit(long number, String name, List<File> files, boolean group
      * @param row its values, if it is a row of a table
      * @param bytes writes the whole input; it need not close the stream
      */
-    public record File(String name, @Nullable Map<String, String> row, IOConsumer<OutputStream> bytes) {
-        public static File stored(String name, Extent extent, boolean row, PackReader packs) throws IOException {
-            return new File(name, row ? Json.strings(packs.bytes(extent)) : null, out -> packs.copy(extent, out));
+    public record File(
+            String name,
+            @Nullable Map<String, String> row,
+            InputAttributes attributes,
+            IOConsumer<OutputStream> bytes) {
+        public static File stored(String name, Extent extent, boolean row, InputAttributes attributes, PackReader packs)
+                throws IOException {
+            return new File(
+                    name, row ? Json.strings(packs.bytes(extent)) : null, attributes, out -> packs.copy(extent, out));
         }
     }
 
     public static CallUnit ofFile(long number, String name, IOConsumer<OutputStream> bytes) {
-        return new CallUnit(number, name, List.of(new File(name, null, bytes)), false);
+        return new CallUnit(number, name, List.of(new File(name, null, InputAttributes.NONE, bytes)), false);
     }
 
     /** Those of a unit that is one row; else none. */

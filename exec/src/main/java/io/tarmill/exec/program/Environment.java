@@ -3,6 +3,7 @@ package io.tarmill.exec.program;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tarmill.store.fs.Json;
 import io.tarmill.store.fs.RawNames;
 import io.tarmill.store.fs.SlashPaths;
 import java.nio.file.Path;
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** The variables that a program gets. */
 public final class Environment {
@@ -74,6 +76,10 @@ public final class Environment {
         THREAD_COUNTS.forEach(key -> variables.put(key, threads));
         variables.putAll(MPI);
         variables.put("TARMILL_CPUS", Integer.toString(program.cpusPerFile()));
+        if (!program.recipe().args().isEmpty()) {
+            // Every user of a machine can read a command line.
+            variables.put("TARMILL_INTERNAL_KEYWORDS", raw(keywords(program)));
+        }
         program.recipe().env().forEach((key, value) -> variables.put(raw(key), raw(value)));
         if (!program.recipe().env().containsKey("PATH")) {
             StringBuilder path = new StringBuilder();
@@ -92,6 +98,13 @@ public final class Environment {
             }
         });
         return variables;
+    }
+
+    /** Those of a Python function, as a JSON object. */
+    public static String keywords(Program program) {
+        return program.recipe().args().entrySet().stream()
+                .map(arg -> Json.line(arg.getKey()) + ": " + arg.getValue())
+                .collect(Collectors.joining(", ", "{", "}"));
     }
 
     public static String text(String raw) {

@@ -53,6 +53,8 @@ public record Program(
         require(
                 !recipe.pipefail() || kind == Kind.SHELL,
                 "--pipefail needs --shell. In a script of your own, write: set -o pipefail");
+        require(!recipe.noPipefail() || kind == Kind.SHELL, "--no-pipefail needs --shell");
+        require(!recipe.lastStdout() || checkpointing.wanted(), "--last-stdout needs --checkpoint PATTERN");
         require(pythonExe == null || kind == Kind.PYTHON, "--python-exe needs --python module:function");
         require(
                 recipe.args().isEmpty() || kind == Kind.PYTHON,
@@ -150,8 +152,7 @@ public record Program(
     }
 
     public Program withStdout(String name) {
-        return with(old -> new Recipe(
-                old.kind(), old.words(), old.outputs(), name, old.stdin(), old.pipefail(), old.env(), old.args()));
+        return with(old -> old.withOutputs(old.outputs(), name));
     }
 
     public Program withLimits(int cpus, @Nullable Duration time, long memory) {

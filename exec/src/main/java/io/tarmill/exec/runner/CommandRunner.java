@@ -5,8 +5,10 @@ import io.tarmill.exec.os.ChildProcess;
 import io.tarmill.exec.os.Libc;
 import io.tarmill.exec.os.Spawner;
 import io.tarmill.exec.program.CallUnit;
+import io.tarmill.exec.program.CheckedLine;
 import io.tarmill.exec.program.Placeholders;
 import io.tarmill.exec.program.ShellLine;
+import io.tarmill.store.catalog.InputAttributes;
 import io.tarmill.store.job.Cause;
 import io.tarmill.store.job.Recipe;
 import io.tarmill.text.ShellWords;
@@ -15,13 +17,19 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Starts the program anew for each call. */
 final class CommandRunner extends DirectoryRunner {
     private final boolean shell;
     private final List<String> words;
     private final List<String> keys;
+
+    /** The line of the latest call, unless only its last command counts. */
+    private @Nullable CheckedLine checked;
 
     CommandRunner(Slot slot) {
         super(slot);
@@ -32,29 +40,59 @@ final class CommandRunner extends DirectoryRunner {
         keys = program.keysInCommand();
     }
 
-    private List<String> argv(Placeholders files) {
+    /** The words for these files; for a shell, its line alone. */
+    private List<String> filled(Placeholders files) {
         boolean named =
                 files.batch() ? keys.contains(Placeholders.ALL) : keys.stream().anyMatch(files::fills);
-        if (named || program.recipe().stdin()) {
-            return argv(words, files);
-        }
+        boolean appends = !named && !program.recipe().stdin();
         String paths = files.takesSeveral() ? "{*}" : "{}";
-        return argv(
-                shell
-                        ? List.of(words.get(0).stripTrailing() + " " + paths)
-                        : Stream.concat(words.stream(), Stream.of(paths)).toList(),
-                files);
+        return shell
+                ? List.of(ShellLine.fill(appends ? words.get(0).stripTrailing() + " " + paths : words.get(0), files))
+                : files.words(
+                        appends
+                                ? Stream.concat(words.stream(), Stream.of(paths))
+                                        .toList()
+                                : words);
     }
 
-    private List<String> argv(List<String> template, Placeholders files) {
+    private List<String> argv(List<String> filled) {
         if (!shell) {
-            return files.words(template);
+            return filled;
         }
         // Debian's sh has no pipefail.
         List<String> argv = new ArrayList<>(
                 program.recipe().pipefail() ? List.of("bash", "-o", "pipefail", "-c") : List.of("/bin/sh", "-c"));
-        argv.addAll(ShellLine.asArguments(argv.get(0), ShellLine.fill(template.get(0), files)));
+        argv.addAll(ShellLine.asArguments(argv.get(0), filled.get(0)));
         return argv;
+    }
+
+    /** As {@link #argv}, with what a shell needs to tell how its commands have ended. */
+    private List<String> watchedArgv(Placeholders files) {
+        List<String> filled = filled(files);
+        if (!shell) {
+            return filled;
+        }
+        checked = program.recipe().noPipefail() ? null : new CheckedLine(filled.get(0), slot.folder.resolve("failed"));
+        // Left to itself, the shell would die of the stop signal, and hide the exit code of a program that handles it.
+        boolean traps =
+                program.checkpointing().wanted() && !program.stopping().signal().equals("KILL");
+        return argv(List.of((traps ? "trap 'exit $?' " + program.stopping().signal() + "; " : "")
+                + (checked == null ? filled.get(0) : checked.text())));
+    }
+
+    private Optional<CheckedLine.Failure> failedCommand(String stderr) throws IOException {
+        return checked == null ? Optional.empty() : checked.firstFailure(stderr);
+    }
+
+    /** That of a program which has exited; but of the first command that failed, where it is a shell that went on. */
+    private int status(ChildProcess child, ProgramCall call) throws IOException {
+        if (checked == null || child.status() != 0) {
+            return child.status();
+        }
+        child.drain(call.sink());
+        return failedCommand(call.findings().stderr.ending())
+                .map(failed -> failed.exitCode() << 8)
+                .orElse(0);
     }
 
     private boolean programIsFixed() {
@@ -67,13 +105,16 @@ final class CommandRunner extends DirectoryRunner {
         boolean killed = true;
         long start = System.nanoTime();
         String stdin = program.recipe().stdin() ? call.files().name() : "/dev/null";
-        List<String> argv = argv(call.files());
+        List<String> argv = watchedArgv(call.files());
         slot.tellNextProcess(!call.control().checkpoint.isEmpty());
         try (ChildProcess child = ChildProcess.start(slot.processes, argv, call.directory(), stdin, false)) {
             LimitMonitor monitor = LimitMonitor.of(call, slot.shared, child.pid);
-            monitor.run(child, call, call.sink(), () -> false);
-            if (findings.failure == null && child.status() == 0) {
-                LeftoverWriters.await(child::leftovers, child, monitor, call);
+            monitor.watch(child, call, call.sink(), () -> false);
+            int first = findings.failure == null ? status(child, call) : 0;
+            monitor.settle(child, call, call.sink(), () -> false, first);
+            if (findings.failure == null && first == 0) {
+                BooleanSupplier printing = () -> findings.stdoutIsOutput && child.isStdoutHeld();
+                LeftoverWriters.await(child::leftovers, printing, child, monitor, call);
                 if (findings.stop != null) {
                     new Grace(child, call, slot.shared).await(true, call.sink(), () -> false);
                 }
@@ -83,7 +124,13 @@ final class CommandRunner extends DirectoryRunner {
             child.drain(call.sink());
             findings.cpuMillis = Math.max(child.cpuMillis(), monitor.treeCpuMillis());
             monitor.saw(child.largestProcess());
-            findings.exited(child.status());
+            boolean failed = findings.failure != null;
+            findings.exited(status(child, call));
+            if (!failed && findings.failure != null && child.status() == 0) {
+                findings.detail += " ("
+                        + failedCommand(findings.stderr.ending()).orElseThrow().command()
+                        + " failed within the line; add || true to it, or --no-pipefail, if it may)";
+            }
             killed = findings.signal != 0 || findings.exitCode > 128;
         } catch (Spawner.Refused e) {
             // Where the input is itself the program, the refusal is that file's.
@@ -95,6 +142,9 @@ final class CommandRunner extends DirectoryRunner {
             findings.fail(Cause.EXIT, Spawner.Refused.reason(argv.get(0), e.errno));
         } finally {
             slot.sweep(killed);
+            if (checked != null) {
+                checked.clear();
+            }
         }
     }
 
@@ -110,12 +160,16 @@ final class CommandRunner extends DirectoryRunner {
         // The columns are not known yet, so whatever is spelt like one is taken for one.
         Map<String, String> row = new HashMap<>();
         keys.stream().filter(key -> key.matches("[^\\s$;'\"][^$;'\"]*")).forEach(key -> row.put(key, "value"));
-        CallUnit file = new CallUnit(1, "file", List.of(new CallUnit.File("file", row, out -> {})), false);
-        List<String> syntaxCheck = new ArrayList<>(argv(new Placeholders(List.of(file), false, 1)));
-        String interpreter = syntaxCheck.get(0);
+        CallUnit file = new CallUnit(
+                1, "file", List.of(new CallUnit.File("file", row, InputAttributes.NONE, out -> {})), false);
+        Placeholders example = new Placeholders(List.of(file), false, 1);
+        String interpreter = argv(filled(example)).get(0);
         slot.shared.executables.require(interpreter);
-        syntaxCheck.add(1, "-n");
-        Preflight.requireSuccess(slot, syntaxCheck, "the --shell line cannot be read: ");
+        requireSyntax(argv(filled(example)), "the --shell line cannot be read: ");
+        List<String> watched = watchedArgv(example);
+        if (!watched.equals(argv(filled(example)))) {
+            requireSyntax(watched, "the commands of this line cannot be watched for failures, so add --no-pipefail: ");
+        }
         List<String> plain = program.plainWords();
         // Only a line that plainly begins with a command can be judged without running it.
         if (!plain.isEmpty() && words.get(0).matches("(?s)\\s*[\\w./+-]+(\\s+[^\\s(].*|\\s*)")) {
@@ -131,14 +185,28 @@ final class CommandRunner extends DirectoryRunner {
         }
     }
 
+    private void requireSyntax(List<String> argv, String complaint) throws IOException, InterruptedException {
+        List<String> check = new ArrayList<>(argv);
+        check.add(1, "-n");
+        Preflight.requireSuccess(slot, check, complaint);
+    }
+
     @Override
     List<String> debugWords(Placeholders files) {
-        return argv(files);
+        return watchedArgv(files);
+    }
+
+    /** Its stderr has gone to the terminal, so it is taken to have said something. */
+    @Override
+    int debugExitCode(int ofProcess) throws IOException {
+        return ofProcess != 0
+                ? ofProcess
+                : failedCommand("?").map(CheckedLine.Failure::exitCode).orElse(0);
     }
 
     @Override
     String command(Placeholders file) {
-        return byHand(argv(file)) + (program.recipe().stdin() ? " < " + ShellWords.quote(file.name()) : "");
+        return byHand(argv(filled(file))) + (program.recipe().stdin() ? " < " + ShellWords.quote(file.name()) : "");
     }
 
     @Override

@@ -81,7 +81,7 @@ public final class DebugAttempt {
         } else if (slot.shared.program.recipe().stdin()) {
             builder.redirectInput(new File(call.directory(), call.files().name()));
         }
-        int code = builder.start().waitFor();
+        int code = runner.debugExitCode(builder.start().waitFor());
         if (code != 0 && !shell) {
             call.findings().fail(Cause.EXIT, "code " + code);
         } else if (slot.shared.program.recipe().kind().staysUp()) {

@@ -3,6 +3,9 @@ package io.tarmill.exec.runner;
 import io.tarmill.exec.attempt.AttemptControl;
 import io.tarmill.exec.attempt.AttemptFindings;
 import io.tarmill.exec.attempt.AttemptOutput;
+import io.tarmill.exec.attempt.Discard;
+import io.tarmill.exec.os.FileStatus;
+import io.tarmill.exec.program.CallUnit;
 import io.tarmill.exec.program.Placeholders;
 import io.tarmill.exec.program.Program;
 import io.tarmill.exec.workdir.CallOutputs;
@@ -13,6 +16,7 @@ import io.tarmill.exec.workdir.WorkDir;
 import io.tarmill.store.fs.RawNames;
 import io.tarmill.store.fs.Spool;
 import io.tarmill.store.job.Cause;
+import io.tarmill.store.job.Checkpointing;
 import io.tarmill.store.result.CheckpointPack;
 import io.tarmill.text.ShellWords;
 import java.io.IOException;
@@ -40,7 +44,10 @@ abstract class DirectoryRunner implements Runner {
         keys = program.keys();
         shipped = RawNames.text(slot.shared.shipment.directory()) + "/";
         directory = new WorkDir(slot.folder.resolve("work"), slot.shared.shipment);
-        checkpoints = new CheckpointFiles(RawNames.resolve(slot.folder, directory.path()), slot.shared.shipment);
+        checkpoints = new CheckpointFiles(
+                RawNames.resolve(slot.folder, directory.path()),
+                slot.shared.shipment,
+                program.checkpointing().patterns());
     }
 
     /** Runs the program on the inputs, which are in place. Leaves none of the attempt's processes. */
@@ -66,7 +73,7 @@ abstract class DirectoryRunner implements Runner {
         CallOutputs outputs = new CallOutputs(program, files);
         String problem = files.problemWith(keys).orElse(null);
         if (problem == null) {
-            problem = directory.prepare(files.files(), (input, place) -> save(input.bytes(), place), outputs.folders());
+            problem = directory.prepare(files.files(), this::place, outputs.folders());
         }
         if (problem != null) {
             findings.fail(Cause.BAD_INPUT, problem);
@@ -74,7 +81,7 @@ abstract class DirectoryRunner implements Runner {
         }
         findings.stdoutIsOutput = program.recipe().stdout() != null || program.keepsEverything();
         Spool stdout = findings.stdoutIsOutput ? slot.spool() : null;
-        restore(control.checkpoint, stdout);
+        restore(control.checkpoint, program.recipe().lastStdout() ? null : stdout);
         slot.shared.throwIfInterrupted();
         execution.of(new ProgramCall(files, directory.path(), outputs, control, findings, (stream, bytes, count) -> {
             findings.log(stream, bytes, count);
@@ -87,10 +94,24 @@ abstract class DirectoryRunner implements Runner {
         if (stdout != null) {
             stdout.finish();
         }
-        if (findings.mayHaveSaved && program.checkpointing().wanted()) {
-            findings.checkpoint = checkpoint(files, stdout);
+        findings.changedShipped = directory.changedShipped();
+        if (program.checkpointing().wanted() && (findings.mayHaveSaved || findings.outlastedGrace)) {
+            takeCheckpoint(files, program.recipe().lastStdout() ? null : stdout, findings);
         }
-        return findings.failure == null ? outputs.gather(written, stdout, findings) : List.of();
+        return findings.failure == null
+                ? outputs.gather(written, directory.changedInputs(), stdout, findings)
+                : List.of();
+    }
+
+    private void place(CallUnit.File input, Path place) throws IOException {
+        save(input.bytes(), place);
+        FileStatus.give(
+                place, input.attributes().modifiedMillis(), input.attributes().runnable());
+    }
+
+    /** The exit code that an attempt on the user's terminal comes to. */
+    int debugExitCode(int ofProcess) throws IOException {
+        return ofProcess;
     }
 
     private void restore(List<CheckpointPack.Entry> checkpoint, @Nullable Spool stdout) throws IOException {
@@ -104,13 +125,23 @@ abstract class DirectoryRunner implements Runner {
     }
 
     /** What was printed goes with it, so that the output is that of an unbroken run. */
-    private List<CheckpointPack.Entry> checkpoint(Placeholders files, @Nullable Spool stdout) throws IOException {
-        List<CheckpointPack.Entry> entries =
-                checkpoints.find(program.checkpointing().patterns(), files);
-        if (stdout != null) {
-            entries.add(new CheckpointPack.Entry(CheckpointPack.Kind.STDOUT, "", "", 0, stdout.size(), stdout::open));
+    private void takeCheckpoint(Placeholders files, @Nullable Spool stdout, AttemptFindings findings)
+            throws IOException {
+        List<CheckpointPack.Entry> entries = checkpoints.find(files);
+        boolean killed = findings.signal != 0 || findings.exitCode > 128;
+        if (findings.exitCode == 0 && entries.stream().noneMatch(entry -> entry.kind() == CheckpointPack.Kind.FILE)) {
+            findings.discard = Discard.FINISHED;
+        } else if (stdout != null && !findings.stdout.isEmpty() && findings.exitCode != Checkpointing.SAVED) {
+            findings.discard = Discard.PRINTED;
+        } else if (findings.mayHaveSaved && killed && checkpoints.mayBeTorn(entries, findings.openFiles)) {
+            findings.discard = Discard.TORN;
+        } else if (findings.mayHaveSaved) {
+            if (stdout != null) {
+                entries.add(
+                        new CheckpointPack.Entry(CheckpointPack.Kind.STDOUT, "", "", 0, stdout.size(), stdout::open));
+            }
+            findings.checkpoint = entries;
         }
-        return entries;
     }
 
     private static IOConsumer<OutputStream> bytesOf(CheckpointPack.Entry entry) {

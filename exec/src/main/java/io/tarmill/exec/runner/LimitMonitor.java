@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.tarmill.exec.attempt.AttemptFindings;
 import io.tarmill.exec.attempt.StopReason;
 import io.tarmill.exec.os.ChildProcess;
+import io.tarmill.exec.os.OpenFiles;
 import io.tarmill.exec.os.ProcessTable;
+import io.tarmill.exec.os.StopSignals;
 import io.tarmill.store.job.Cause;
 import io.tarmill.store.job.Checkpointing;
 import java.io.IOException;
@@ -22,7 +24,7 @@ final class LimitMonitor {
     private static final int TICK_MILLIS = 50;
 
     private static final long LONG_MILLIS = 1000;
-    private static final long ENDING_MILLIS = 1000;
+
     private static final long FIRST_SAMPLE_NANOS = 50_000_000;
 
     private final LauncherContext shared;
@@ -34,7 +36,6 @@ final class LimitMonitor {
     private long nextSample = FIRST_SAMPLE_NANOS;
     private long treeCpuMillis = -1;
     private long lastCounted;
-    private long firstPrinted = -1;
 
     /** The time-out may change meanwhile. */
     LimitMonitor(
@@ -69,34 +70,34 @@ final class LimitMonitor {
         return running && findings.failure == null;
     }
 
-    /** Lets a call run until its program exits or has {@code answered}, or has been stopped and had its grace. */
-    void run(ChildProcess child, ProgramCall call, ChildProcess.Sink sink, BooleanSupplier answered)
+    /** Lets a call run until its program exits, has {@code answered}, passes a limit or is to be stopped. */
+    void watch(ChildProcess child, ProgramCall call, ChildProcess.Sink sink, BooleanSupplier answered)
             throws IOException, InterruptedException {
-        Checkpointing checkpointing = shared.program.checkpointing();
-
+        long interval = call.control().intervalOf(shared.program.checkpointing());
         while (step(child, sink) && !answered.getAsBoolean()) {
-
-            if (mayBeEnding() && !call.control().isHurried()) {
-                continue;
-            }
-            boolean due = checkpointing.everyMillis() > 0 && findings.wallMillis >= checkpointing.everyMillis();
             StopReason reason = call.control().reason();
-            if (reason != null || due) {
+            if (reason != null || (interval > 0 && findings.wallMillis >= interval)) {
                 findings.stopped(reason == null ? StopReason.INTERVAL : reason);
                 break;
             }
         }
+    }
+
+    /** Then gives it its grace, if it is due one. {@code status} is how it has ended, if it has. */
+    void settle(ChildProcess child, ProgramCall call, ChildProcess.Sink sink, BooleanSupplier answered, int status)
+            throws IOException, InterruptedException {
+        Checkpointing checkpointing = shared.program.checkpointing();
         boolean signals = findings.stop != null || findings.failure == Cause.TIMEOUT;
         // A program that saves its state may answer a scheduler's signal at once, and with exit code 0.
         if (findings.failure == null
                 && shared.watchdog.wereAllSignalled(
-                        child.status(),
-                        findings.wallMillis,
-                        checkpointing.wanted() && findings.wallMillis > LONG_MILLIS)) {
+                        status, findings.wallMillis, checkpointing.wanted() && findings.wallMillis > LONG_MILLIS)) {
             findings.stopped(StopReason.LEAVING);
         }
-        boolean saved =
-                findings.failure == null && checkpointing.wanted() && child.status() == Checkpointing.SAVED << 8;
+        boolean saved = findings.failure == null && checkpointing.wanted() && status == Checkpointing.SAVED << 8;
+        if (signals && checkpointing.wanted()) {
+            noteOpenFiles(ProcessTable.tree(leader));
+        }
         if (signals || saved || findings.stop != null) {
             findings.mayHaveSaved = new Grace(child, call, shared).await(signals, sink, answered);
             findings.outlastedGrace = !findings.mayHaveSaved;
@@ -104,17 +105,9 @@ final class LimitMonitor {
         }
     }
 
-    /**
-     * Whether it has only just begun to print its result. Stopped now, it would print that again after its checkpoint.
-     */
-    private boolean mayBeEnding() {
-        if (firstPrinted < 0 && !findings.stdout.isEmpty()) {
-            firstPrinted = findings.wallMillis;
-        }
-        return shared.program.checkpointing().wanted()
-                && findings.stdoutIsOutput
-                && firstPrinted >= 0
-                && findings.wallMillis - firstPrinted < ENDING_MILLIS;
+    private void noteOpenFiles(List<ProcessTable.Row> tree) {
+        findings.openFiles = OpenFiles.of(
+                tree, leader, StopSignals.number(shared.program.stopping().signal()));
     }
 
     boolean hasTimeout() {
@@ -162,6 +155,10 @@ final class LimitMonitor {
         List<ProcessTable.Row> tree = ProcessTable.recentTree(leader, start);
         if (tree.isEmpty()) {
             return;
+        }
+        if (shared.program.checkpointing().wanted()) {
+            // A scheduler's signal comes without warning.
+            noteOpenFiles(tree);
         }
         treeCpuMillis = Math.max(
                 treeCpuMillis,

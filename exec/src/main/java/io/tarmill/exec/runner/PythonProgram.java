@@ -1,5 +1,6 @@
 package io.tarmill.exec.runner;
 
+import io.tarmill.exec.program.Environment;
 import io.tarmill.exec.program.Placeholders;
 import io.tarmill.exec.program.Program;
 import io.tarmill.store.fs.Json;
@@ -10,7 +11,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** {@code --python}: a function, called by {@code tarmill_resident.py}. */
@@ -24,9 +24,7 @@ final class PythonProgram implements ResidentProgram {
     PythonProgram(Slot slot, Function<List<String>, String> typed) {
         this.slot = slot;
         program = slot.shared.program;
-        keywords = program.recipe().args().entrySet().stream()
-                .map(arg -> Json.line(arg.getKey()) + ": " + arg.getValue())
-                .collect(Collectors.joining(", ", "{", "}"));
+        keywords = Environment.keywords(program);
         callWithPath = typed.apply(call("path"));
         callWithJson = typed.apply(call("__import__(\"json\").loads(path)"));
     }
@@ -37,8 +35,7 @@ final class PythonProgram implements ResidentProgram {
         return List.of(
                 program.interpreter(),
                 RawNames.text(script),
-                program.recipe().words().get(0),
-                keywords);
+                program.recipe().words().get(0));
     }
 
     @Override

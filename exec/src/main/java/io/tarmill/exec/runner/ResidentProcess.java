@@ -82,7 +82,8 @@ final class ResidentProcess implements AutoCloseable {
                 : null;
         child.send(ResidentReply.request(++requests, call.files(), call.directory(), resumed));
         ChildProcess.Sink sink = listen(findings, call.sink());
-        monitor.run(child, call, sink, () -> answer != null);
+        monitor.watch(child, call, sink, () -> answer != null);
+        monitor.settle(child, call, sink, () -> answer != null, child.status());
         ResidentReply reply = reply(findings, sink);
         if (reply == null) {
             findings.cpuMillis = Math.max(0, Math.max(child.cpuMillis(), monitor.treeCpuMillis()) - cpuMillis);
@@ -113,7 +114,8 @@ final class ResidentProcess implements AutoCloseable {
         }
         boolean mayHaveLeft = mayHaveLeftProcesses();
         if (mayHaveLeft) {
-            LeftoverWriters.await(this::leftovers, child, monitor, call);
+            LeftoverWriters.await(
+                    this::leftovers, () -> findings.stdoutIsOutput && hasLeftStdoutToAnother(), child, monitor, call);
             child.drain(call.sink());
         }
         // Killing only the leftovers could break a pool that the program counts on, so all start afresh.
@@ -154,7 +156,8 @@ final class ResidentProcess implements AutoCloseable {
             findings.fail(Cause.EXIT, "the reply is not a JSON object on one line: " + start);
         }
         child.endTree();
-        findings.exited(child.status());
+        // A reply within the grace is as good as an exit by itself.
+        findings.exited(whole != null && findings.mayHaveSaved ? 0 : child.status());
         findings.fail(Cause.EXIT, "the program exited without a reply on descriptor 4");
         return null;
     }
@@ -208,6 +211,14 @@ final class ResidentProcess implements AutoCloseable {
         return ProcessTable.tree(child.pid).stream()
                 .filter(row -> !startedWith.contains(row.pid()))
                 .toList();
+    }
+
+    /** Its own copies do not count: they are the workers of a pool, and stay for as long as it does. */
+    private boolean hasLeftStdoutToAnother() {
+        String own = ProcessTable.commandName(child.pid);
+        return leftovers().stream()
+                .anyMatch(row -> !ProcessTable.commandName(row.pid()).equals(own)
+                        && ProcessTable.sharesStdout(row.pid(), child.pid));
     }
 
     private int lastProcessId() {

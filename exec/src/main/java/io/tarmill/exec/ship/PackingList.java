@@ -1,7 +1,9 @@
 package io.tarmill.exec.ship;
 
+import io.tarmill.exec.os.Executables;
 import io.tarmill.exec.os.FileTrees;
 import io.tarmill.exec.program.MFunction;
+import io.tarmill.exec.program.PathPattern;
 import io.tarmill.exec.program.Placeholders;
 import io.tarmill.exec.program.Program;
 import io.tarmill.store.fs.RawNames;
@@ -11,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -19,6 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
 /** Decides which of the user's files a program needs. */
 final class PackingList {
@@ -31,11 +35,17 @@ final class PackingList {
     final Map<String, Path> archives = new LinkedHashMap<>();
     final Path directory;
 
+    /** The files that a word names, and that are not shipped since a pattern with a star may mean them. */
+    final Set<String> leftBehind = new TreeSet<>();
+
     private final Set<String> outputs = new HashSet<>();
+    private final List<PathPattern> written = new ArrayList<>();
 
     PackingList(Program program, List<String> named, List<String> archiveOptions, Path directory) throws IOException {
         this.directory = directory;
         program.recipe().outputs().forEach(output -> outputs.add(SlashPaths.tidy(output.pattern())));
+        program.recipe().outputs().forEach(output -> written.add(PathPattern.forAnyFile(output.pattern())));
+        program.checkpointing().patterns().forEach(pattern -> written.add(PathPattern.forAnyFile(pattern)));
         archiveOptions.forEach(this::addArchive);
         for (String name : named) {
             addNamed(name);
@@ -50,7 +60,9 @@ final class PackingList {
                         + " one file. Give its absolute path, or pack the environment for --archives.");
             }
             for (String candidate : List.of(word, word.substring(word.indexOf('=') + 1))) {
-                if (addFile(candidate)) {
+                boolean isProgram = i == 0
+                        || Executables.scriptIn(words.subList(i - 1, i + 1)).isPresent();
+                if ((isProgram || !isWritten(candidate)) && addFile(candidate)) {
                     python.followScript(normal(candidate));
                 }
             }
@@ -194,6 +206,18 @@ final class PackingList {
                 addMFiles(SlashPaths.join(folder, name));
             }
         }
+    }
+
+    /** Whether the program would write a file of that path, which is then most likely left from a run by hand. */
+    private boolean isWritten(String word) {
+        String path = normal(word);
+        if (word.startsWith("/") || written.stream().noneMatch(pattern -> pattern.covers(path))) {
+            return false;
+        }
+        if (!outputs.contains(path) && !files.containsKey(path) && Files.isRegularFile(resolve(word))) {
+            leftBehind.add(path);
+        }
+        return true;
     }
 
     private boolean isVirtualEnvironment(String word) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tarmill.exec.os.Executables;
 import io.tarmill.exec.program.MFunction;
 import io.tarmill.exec.program.Program;
+import io.tarmill.store.fs.SlashPaths;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.fs.Upload;
 import io.tarmill.store.job.Recipe;
@@ -22,7 +23,10 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedOutputStream;
 import org.apache.commons.codec.digest.DigestUtils;
@@ -80,6 +84,24 @@ public final class Shipment {
 
     public List<Item> items() {
         return List.copyOf(items);
+    }
+
+    /** The files that the command names, and that are not shipped since the program may write them. */
+    public List<String> leftBehind() {
+        return List.copyOf(list.leftBehind);
+    }
+
+    /** The paths that would be shipped only because a word names them. {@code files} are those of {@code --files}. */
+    public static Set<String> namedOnlyByWords(Program program, List<String> files) {
+        List<String> named = files.stream()
+                .map(file ->
+                        file.startsWith("/") ? SlashPaths.base(PackingList.normal(file)) : PackingList.normal(file))
+                .toList();
+        return program.plainWords().stream()
+                .flatMap(word -> Stream.of(word, word.substring(word.indexOf('=') + 1)))
+                .map(PackingList::normal)
+                .filter(path -> named.stream().noneMatch(file -> file.isEmpty() || (path + "/").startsWith(file + "/")))
+                .collect(Collectors.toSet());
     }
 
     /** Sixteen hex digits that change with any shipped path, content or executable bit, and with nothing else. */

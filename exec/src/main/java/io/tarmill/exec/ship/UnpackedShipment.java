@@ -164,13 +164,23 @@ public final class UnpackedShipment {
         }
     }
 
-    /** Puts below a slot's root whatever is not there yet, and notes it. */
-    public void install(Path target, Map<String, FileStatus> installed) throws IOException {
+    /** Those of the large files, which all slots share, that are no longer as they were unpacked. */
+    public List<String> changedShared() throws IOException {
+        List<String> changed = new ArrayList<>();
         for (Map.Entry<String, FileStatus> shared : linked.entrySet()) {
             if (!FileStatus.of(RawNames.resolve(root, shared.getKey())).isLike(shared.getValue())) {
-                throw new MachineFault("the program changed the shipped file " + SlashPaths.base(shared.getKey())
-                        + ", which is large and so shared by all slots. Let it change a copy.");
+                changed.add(shared.getKey());
             }
+        }
+        return changed;
+    }
+
+    /** Puts below a slot's root whatever is not there yet, and notes it. */
+    public void install(Path target, Map<String, FileStatus> installed) throws IOException {
+        List<String> changed = changedShared();
+        if (!changed.isEmpty()) {
+            throw new MachineFault("the program changed the shipped file " + SlashPaths.base(changed.get(0))
+                    + ", which is large and so shared by all slots. Let it change a copy.");
         }
         if (installed.size() == entries.size()) {
             return;

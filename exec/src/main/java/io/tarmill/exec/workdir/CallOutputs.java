@@ -2,11 +2,13 @@ package io.tarmill.exec.workdir;
 
 import io.tarmill.exec.attempt.AttemptFindings;
 import io.tarmill.exec.attempt.AttemptOutput;
+import io.tarmill.exec.program.PathPattern;
 import io.tarmill.exec.program.Placeholders;
 import io.tarmill.exec.program.Program;
 import io.tarmill.store.fs.Spool;
 import io.tarmill.store.job.Cause;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -20,7 +22,12 @@ public final class CallOutputs {
     private final List<OutputMatcher> matchers = new ArrayList<>();
     private final Set<String> inputs = new HashSet<>();
 
+    private final Program program;
+    private final Placeholders call;
+
     public CallOutputs(Program program, Placeholders call) {
+        this.program = program;
+        this.call = call;
         for (int i = 0; i < call.units().size(); i++) {
             matchers.add(new OutputMatcher(program, call.only(i)));
         }
@@ -34,17 +41,33 @@ public final class CallOutputs {
         return List.copyOf(folders);
     }
 
-    public boolean isDeclared(String path) {
-        return matchers.stream().anyMatch(matcher -> matcher.isDeclared(path));
+    public boolean areDeclared() {
+        return !program.keepsEverything();
+    }
+
+    /** Whether a file at this path would be an output. */
+    public boolean isKept(String path) {
+        return program.keepsEverything() || matchers.stream().anyMatch(matcher -> matcher.isDeclared(path));
     }
 
     /** The outputs of each unit; or none, with the failure noted. The files are keyed by relative path. */
     public List<List<AttemptOutput>> gather(
-            Map<String, AttemptOutput> files, @Nullable Spool stdout, AttemptFindings findings) {
+            Map<String, AttemptOutput> files,
+            Set<String> changedInputs,
+            @Nullable Spool stdout,
+            AttemptFindings findings) {
+        Set<String> untouched = changedInputs.isEmpty() ? inputs : new HashSet<>(inputs);
+        untouched.removeAll(changedInputs);
         List<List<AttemptOutput>> outputs = new ArrayList<>();
         Map<String, Integer> owners = new HashMap<>();
         for (int i = 0; i < matchers.size() && findings.failure == null; i++) {
-            outputs.add(matchers.get(i).gather(files, inputs, stdout, findings.results.get(i), findings));
+            outputs.add(matchers.get(i)
+                    .gather(
+                            files,
+                            program.keepsEverything() ? untouched : inputs,
+                            stdout,
+                            findings.results.get(i),
+                            findings));
             for (AttemptOutput output : outputs.get(i)) {
                 Integer owner = output.path() == null ? null : owners.put(output.path(), i);
                 if (owner != null && owner != i) {
@@ -52,6 +75,17 @@ public final class CallOutputs {
                 }
             }
         }
+        if (findings.failure == null && files.size() > owners.size()) {
+            findings.unkept = files.keySet().stream()
+                    .filter(path -> !owners.containsKey(path) && !untouched.contains(path) && !isCheckpoint(path))
+                    .min(Comparator.naturalOrder())
+                    .orElse("");
+        }
         return findings.failure == null ? outputs : List.of();
+    }
+
+    private boolean isCheckpoint(String path) {
+        return program.checkpointing().patterns().stream()
+                .anyMatch(pattern -> PathPattern.of(pattern, call).covers(path));
     }
 }

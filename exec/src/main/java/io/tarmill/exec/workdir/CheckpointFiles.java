@@ -3,7 +3,9 @@ package io.tarmill.exec.workdir;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import io.tarmill.exec.os.FileTrees;
+import io.tarmill.exec.os.OpenFiles;
 import io.tarmill.exec.program.CallUnit;
+import io.tarmill.exec.program.PathPattern;
 import io.tarmill.exec.program.Placeholders;
 import io.tarmill.exec.ship.UnpackedShipment;
 import io.tarmill.store.fs.RawNames;
@@ -25,16 +27,24 @@ import org.apache.commons.io.function.IOConsumer;
 
 /** Finds a checkpoint in a program's directory, and puts one back. No link is followed. */
 public final class CheckpointFiles {
+    /** A program that has written within this time may not have finished saving. */
+    private static final long RECENT_MILLIS = 1000;
+
+    /** The times of files lag by up to this. */
+    private static final long CLOCK_TICK_MILLIS = 10;
+
     private final Path directory;
     private final UnpackedShipment shipment;
+    private final List<String> patterns;
 
-    public CheckpointFiles(Path directory, UnpackedShipment shipment) {
+    public CheckpointFiles(Path directory, UnpackedShipment shipment, List<String> patterns) {
+        this.patterns = patterns;
         this.directory = directory;
         this.shipment = shipment;
     }
 
     /** What the patterns match, and all below that, each folder before its content. A star matches no input. */
-    public List<CheckpointPack.Entry> find(List<String> patterns, Placeholders unit) throws IOException {
+    public List<CheckpointPack.Entry> find(Placeholders unit) throws IOException {
         Set<String> inputs = unit.files().stream().map(CallUnit.File::name).collect(Collectors.toSet());
         Predicate<String> named = path -> false;
         for (String text : patterns) {
@@ -46,6 +56,29 @@ public final class CheckpointFiles {
             collect(directory, "", named, entries);
         }
         return entries;
+    }
+
+    /**
+     * Whether a program that died of a signal may have been in the middle of saving these. If only a wrapper died, and
+     * the program below it handled the signal and saved, they are whole.
+     */
+    public boolean mayBeTorn(List<CheckpointPack.Entry> entries, OpenFiles before) throws IOException {
+        if (entries.isEmpty()) {
+            return false;
+        }
+        // The scratch folder may lie on another machine, with another clock.
+        Path probe = Files.createTempFile(directory, ".clock", "");
+        long ahead = Files.getLastModifiedTime(probe).toMillis() - System.currentTimeMillis();
+        Files.delete(probe);
+        long sinceLook = entries.stream()
+                        .mapToLong(CheckpointPack.Entry::modifiedMillis)
+                        .max()
+                        .orElseThrow()
+                - ahead
+                - before.millis();
+        String folder = RawNames.text(directory) + "/";
+        return entries.stream().anyMatch(entry -> before.paths().contains(folder + entry.path()))
+                || (sinceLook > -RECENT_MILLIS && !(before.handledBelow() && sinceLook > -CLOCK_TICK_MILLIS));
     }
 
     /** {@code save} writes the entry's bytes to a path that is free. */

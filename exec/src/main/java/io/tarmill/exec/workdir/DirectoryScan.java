@@ -11,8 +11,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** One walk through a program's directory after an attempt. It finds the outputs, what can stay, and what must go. */
 final class DirectoryScan {
@@ -20,10 +22,16 @@ final class DirectoryScan {
 
     /** The files that were not shipped, the input included, by their path from the program's directory. */
     final Map<String, AttemptOutput> files = new HashMap<>();
+    /** The status of each of those. */
+    final Map<String, FileStatus> statuses = new HashMap<>();
+
     /** What has to be removed, each folder before its content. */
     final List<Path> toRemove = new ArrayList<>();
 
     final KeptFiles left;
+    /** The shipped files that have only another mode. */
+    private final Set<String> withSameBytes = new HashSet<>();
+
     private final KeptFiles before;
     private final UnpackedShipment shipment;
     private final DeepFolderLinks deepLinks;
@@ -48,6 +56,23 @@ final class DirectoryScan {
         }
     }
 
+    /** After the walk: the shipped files that were written to or removed. */
+    List<String> changedShipped() throws IOException {
+        List<String> keys = new ArrayList<>(shipment.changedShared());
+        if (left.installed.size() < before.installed.size()) {
+            before.installed.keySet().stream()
+                    .filter(key -> !left.installed.containsKey(key) && !withSameBytes.contains(key))
+                    .forEach(keys::add);
+        }
+        return keys.isEmpty()
+                ? keys
+                : keys.stream()
+                        .filter(shipment::isInDirectory)
+                        .map(shipment::relative)
+                        .sorted()
+                        .toList();
+    }
+
     private void visit(Path entry, String at) throws IOException {
         String name = RawNames.text(entry.getFileName());
         String key = SlashPaths.join(at, name);
@@ -70,6 +95,9 @@ final class DirectoryScan {
             left.emptyFolders.put(key, entry);
         } else {
             toRemove.add(entry);
+            if (shipped != null && !status.isRewrittenSince(shipped)) {
+                withSameBytes.add(key);
+            }
         }
         if (status.isFolder()) {
             walk(entry, key, status);
@@ -84,6 +112,7 @@ final class DirectoryScan {
         }
         if (status.isFile() || (status.isLink() && Files.isRegularFile(file))) {
             long size = status.isFile() ? status.size() : Files.size(file);
+            statuses.put(relative, status);
             files.put(relative, new AttemptOutput(relative, relative, size, () -> FileTrees.open(file, size)));
         }
     }

@@ -2,6 +2,7 @@ package io.tarmill.exec.workdir;
 
 import io.tarmill.exec.attempt.AttemptFindings;
 import io.tarmill.exec.attempt.AttemptOutput;
+import io.tarmill.exec.program.PathPattern;
 import io.tarmill.exec.program.Placeholders;
 import io.tarmill.exec.program.Program;
 import io.tarmill.store.fs.SlashPaths;

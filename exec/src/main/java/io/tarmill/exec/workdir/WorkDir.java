@@ -37,6 +37,9 @@ public final class WorkDir {
     private KeptFiles kept = new KeptFiles(0);
     private List<Path> toRemove = List.of();
     private State state = State.UNKNOWN;
+    private PlacedInputs placed = new PlacedInputs();
+    private Map<String, FileStatus> scanned = Map.of();
+    private List<String> changedShipped = List.of();
 
     private enum State {
         CLEAN,
@@ -95,8 +98,10 @@ public final class WorkDir {
             makeFolder(SlashPaths.join(shipment.prefix(), folder), made);
         }
         removeEmptyFoldersBut(made.keySet());
+        placed = new PlacedInputs();
         for (int i = 0; i < inputs.size(); i++) {
             save.accept(inputs.get(i), places.get(i));
+            placed.add(inputs.get(i), places.get(i));
         }
         return null;
     }
@@ -182,6 +187,8 @@ public final class WorkDir {
 
     /** The files in the program's directory that were not shipped, the input included, by relative path. */
     public Map<String, AttemptOutput> scan() throws IOException {
+        scanned = Map.of();
+        changedShipped = List.of();
         FileStatus top;
         try {
             top = FileStatus.of(root);
@@ -194,9 +201,21 @@ public final class WorkDir {
             scan.walk(root, "", top);
         }
         state = top.mode() == kept.folderMode ? State.SCANNED : State.IN_USE;
+        changedShipped = scan.changedShipped();
         kept = scan.left;
         toRemove = scan.toRemove;
+        scanned = scan.statuses;
         return scan.files;
+    }
+
+    /** After a {@link #scan}, the names of the inputs that the program has written anew. */
+    public Set<String> changedInputs() throws IOException {
+        return placed.changed(scanned);
+    }
+
+    /** After a {@link #scan}, the paths of the shipped files that it has written to or removed. */
+    public List<String> changedShipped() {
+        return changedShipped;
     }
 
     /** Removes what the last attempt left. Should that fail, the next one tries again from nothing. */

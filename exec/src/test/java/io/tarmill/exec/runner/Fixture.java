@@ -93,18 +93,49 @@ public abstract class Fixture {
     }
 
     public static UnaryOperator<Recipe> declaring(List<Recipe.Output> outputs) {
-        return old -> new Recipe(
-                old.kind(), old.words(), outputs, old.stdout(), old.stdin(), old.pipefail(), old.env(), old.args());
+        return old -> old.withOutputs(outputs, old.stdout());
     }
 
     public static UnaryOperator<Recipe> stdin() {
         return old -> new Recipe(
-                old.kind(), old.words(), old.outputs(), old.stdout(), true, old.pipefail(), old.env(), old.args());
+                old.kind(),
+                old.words(),
+                old.outputs(),
+                old.stdout(),
+                true,
+                old.pipefail(),
+                false,
+                false,
+                old.env(),
+                old.args());
     }
 
     static UnaryOperator<Recipe> pipefail() {
         return old -> new Recipe(
-                old.kind(), old.words(), old.outputs(), old.stdout(), old.stdin(), true, old.env(), old.args());
+                old.kind(),
+                old.words(),
+                old.outputs(),
+                old.stdout(),
+                old.stdin(),
+                true,
+                false,
+                false,
+                old.env(),
+                old.args());
+    }
+
+    static UnaryOperator<Recipe> noPipefail() {
+        return old -> new Recipe(
+                old.kind(),
+                old.words(),
+                old.outputs(),
+                old.stdout(),
+                old.stdin(),
+                false,
+                true,
+                false,
+                old.env(),
+                old.args());
     }
 
     public static UnaryOperator<Recipe> env(Map<String, String> variables) {

@@ -10,6 +10,7 @@ import io.tarmill.store.job.Cause;
 import io.tarmill.store.job.Recipe;
 import io.tarmill.testkit.Programs;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -67,14 +68,62 @@ class HiddenFailureTests extends Fixture {
     }
 
     @Test
-    void pipefailShowsTheFailedPartOfAPipeline() throws Exception {
+    void withNoPipefailOnlyTheLastCommandDecides() throws Exception {
         Program count = shell("gzip -dc {} | wc -l");
-        Ran hidden = run(count);
+        Ran hidden = run(count.with(noPipefail()));
         assertThat(hidden.stdout()).isEqualTo("0\n");
         assertThat(hidden.attempt().errorLine()).isEqualTo("gzip: d/in.txt: not in gzip format");
-        Ran shown = run(count.with(pipefail()));
-        assertThat(shown.failure()).isEqualTo(Cause.EXIT);
-        assertThat(shown.attempt().detail()).contains("not in gzip format");
+        for (Program watched : List.of(count, count.with(pipefail()))) {
+            assertThat(run(watched).attempt().detail()).contains("not in gzip format");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"seq 3 > >(sleep 1.5; cat)", "setsid sh -c 'sleep 1.5; seq 3' &"})
+    void whoeverHoldsAStdoutThatIsAnOutputIsAwaited(String line) throws Exception {
+        assertThat(run(command("bash", "-c", line).withStdout("stdout")).stdout())
+                .isEqualTo("1\n2\n3\n");
+    }
+
+    @Test
+    void soIsWhatAFunctionLeavesPrintingButNotItsPool() throws Exception {
+        Programs.require("python3");
+        write("m.py", """
+                import multiprocessing, subprocess
+                def f(path):
+                    f.pool = multiprocessing.Pool(1)
+                    subprocess.Popen('sleep 1.5; echo late', shell=True)
+                """);
+        assertThat(run(Program.of(Recipe.Kind.PYTHON, "m:f").withStdout("stdout"))
+                        .stdout())
+                .isEqualTo("late\n");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "sed -i s/one/uno/ {}",
+                "touch -r {} $TMPDIR/t; sleep 0.02; echo uno two >{}; touch -r $TMPDIR/t {}"
+            })
+    void aChangedInputIsAnOutput(String line) throws Exception {
+        assertThat(run(shell(line)).outputs()).containsEntry("d/in.txt", "uno two\n");
+        assertThat(run(shell(line).with(declaring(outputs("x={}")))).outputs()).isEqualTo(Map.of("x", "uno two\n"));
+        assertThat(run(shell(line).withStdout("stdout")).attempt().unkept()).isEqualTo("d/in.txt");
+    }
+
+    @Test
+    void anInputThatOnlyGainsALinkOrAModeIsNone() throws Exception {
+        assertThat(run(shell("sleep 0.02; chmod +x {}; ln {} $TMPDIR/link")).outputs())
+                .containsOnlyKeys("stdout");
+    }
+
+    @Test
+    void whatMatchesAnOutputIsNotShippedButTheProgramIs() throws Exception {
+        write("out.txt", "left over\n");
+        write("p.txt", "#!/bin/sh\necho 1 >>$1\n");
+        Program program = command("./p.txt", "out.txt", "{}").with(declaring(outputs("o=*.txt")));
+        assertThat(run(program).outputs()).isEqualTo(Map.of("o", "1\n"));
+        assertThat(ship(program).leftBehind()).containsExactly("out.txt");
     }
 
     @ParameterizedTest

@@ -30,7 +30,11 @@ class PythonValueTests extends Fixture {
             TABLE
               [{"k": "a", "n": 1, "x": 0.5}, {"k": "b", "n": 2, "x": null}]
             TABLE[TABLE.n > 1][['n', 'x']]
-              [{"n": 2, "x": null}]
+              [{"index": 1, "n": 2, "x": null}]
+            [float('inf'), -np.inf, np.float32('inf'), D('-Infinity'), np.array([np.inf])]
+              [1e999, -1e999, 1e999, -1e999, [1e999]]
+            {'rows': list(TABLE[['n']].itertuples(index=False)), 'plain': (1, [2])}
+              {"rows": [{"n": 1}, {"n": 2}], "plain": [1, [2]]}
             TABLE.set_index(['k', 'n'])
               [{"k": "a", "n": 1, "x": 0.5}, {"k": "b", "n": 2, "x": null}]
             TABLE[['k']].set_index('k', drop=False)

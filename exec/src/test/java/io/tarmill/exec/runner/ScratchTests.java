@@ -157,7 +157,7 @@ class ScratchTests extends Fixture {
 
     @Test
     void aComplaintOfAnotherDiskIsOnlyAnErrorLine() throws Exception {
-        Ran ran = run(shell("cat {} >/dev/full; true"));
+        Ran ran = run(shell("cat {} >/dev/full || true"));
         assertThat(ran.failure()).isNull();
         assertThat(ran.attempt().errorLine()).contains("No space left on device");
     }

@@ -66,7 +66,10 @@ public final class ArchiveFormats {
     public Archive require(BufferedFile file, String name) throws IOException {
         Head head = head(file);
         refuseLoginPage(file);
-        if (options.cutting() instanceof Cutting.Split split
+        if (head.raw().length == 0 && !isCalledTarOrZip(name)) {
+            throw TarmillException.usage(
+                    file.file().shown() + " is empty, so there is no input. Check what should have written it.");
+        } else if (options.cutting() instanceof Cutting.Split split
                 && !head.isTar()
                 && !ZipMembers.beginsZip(head.raw())
                 && !isCalledTarOrZip(name)) {
@@ -114,6 +117,13 @@ public final class ArchiveFormats {
                     + ", which --split cannot cut. Convert it to text in UTF-8, or take it whole with --as-files.");
         }
         String bare = head.compression() == null ? name : name.replaceFirst("(?i)(?<=.)\\.(bz2|b?gz|xz|zstd?)$", "");
+        try {
+            if (file.size() > split.size() || split.count() > 0) {
+                split.requireRecords(bare);
+            }
+        } catch (Cutting.Uncuttable e) {
+            throw TarmillException.usage(file.file().shown() + " " + e.getMessage() + ".");
+        }
         return new SplitFile(file, bare, head.compression(), split, options, codecs);
     }
 

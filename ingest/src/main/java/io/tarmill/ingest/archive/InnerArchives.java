@@ -66,7 +66,8 @@ public final class InnerArchives {
                 BufferedFile file = new BufferedFile(new PipedFile("it", asDamage(bytes)), scratch)) {
             Optional<Archive> archive = formats.find(file, path);
             if (archive.isEmpty()) {
-                return show(new Member(path, Member.Kind.FILE, member.size(), "", file.read(0, Storage.TO_END)));
+                return show(new Member(path, Member.Kind.FILE, member.size(), "", file.read(0, Storage.TO_END))
+                        .with(member.attributes()));
             } else if (depth > DEEPEST) {
                 return damaged(path, "it is nested deeper than the limit of " + DEEPEST + " archives");
             }
@@ -105,7 +106,13 @@ public final class InnerArchives {
     private static Member below(String archive, Member member) {
         String detail = member.kind() == Member.Kind.HARD_LINK ? archive + "/" + member.detail() : member.detail();
         return new Member(
-                archive + "/" + member.path(), member.kind(), member.size(), detail, member.body(), member.encoding());
+                        archive + "/" + member.path(),
+                        member.kind(),
+                        member.size(),
+                        detail,
+                        member.body(),
+                        member.encoding())
+                .with(member.attributes());
     }
 
     /** A zip's member that fails its CRC is a damaged archive like any other. */

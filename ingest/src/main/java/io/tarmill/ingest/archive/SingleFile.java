@@ -53,7 +53,10 @@ public record SingleFile(BufferedFile file, String path) implements Archive {
 
         @Override
         public @Nullable Member next() {
-            return reach.members() > 0 ? null : new Member(path, Member.Kind.FILE, file.size(), "", body);
+            return reach.members() > 0
+                    ? null
+                    : new Member(path, Member.Kind.FILE, file.size(), "", body)
+                            .with(file.file().attributes());
         }
 
         @Override

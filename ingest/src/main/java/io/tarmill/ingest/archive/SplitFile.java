@@ -75,7 +75,8 @@ record SplitFile(
             } catch (Cutting.Uncuttable e) {
                 throw TarmillException.usage(file.file().shown() + " " + e.getMessage() + ".");
             }
-            return piece == null ? null : piece.asMember();
+            boolean empty = piece != null && piece.size() == 0;
+            return piece == null || empty ? null : piece.asMember(file.file().attributes());
         }
 
         @Override

@@ -2,6 +2,8 @@ package io.tarmill.ingest.cut;
 
 import io.tarmill.ingest.member.IngestItem;
 import io.tarmill.ingest.member.Member;
+import io.tarmill.store.catalog.CountedPart;
+import io.tarmill.store.catalog.InputAttributes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -9,15 +11,24 @@ import java.util.function.Supplier;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A part or a row. Its bytes can be read, also more than once, until the next piece is asked for.
+ * @param counted present if it is cut by a count of records
  *
  * @param notes what the user should know of it
  */
-public record Piece(String name, long size, Supplier<InputStream> bytes, List<IngestItem.Note> notes) {
-    public Member asMember() {
-        return new Member(name, Member.Kind.PIECE, size, "", bytes.get());
+public record Piece(
+        String name,
+        long size,
+        Supplier<InputStream> bytes,
+        @Nullable CountedPart counted,
+        List<IngestItem.Note> notes) {
+    /** It has the time of the whole file. */
+    public Member asMember(InputAttributes whole) {
+        return new Member(name, Member.Kind.PIECE, size, "", bytes.get())
+                .with(new InputAttributes(whole.modifiedMillis(), false, counted));
     }
 
     /** Reads it, and returns its CRC32C. */

@@ -1,9 +1,11 @@
 package io.tarmill.ingest.cut;
 
+import io.tarmill.store.catalog.CountedPart;
+import io.tarmill.store.catalog.Input;
 import io.tarmill.store.fs.Hashes;
 import io.tarmill.store.fs.Json;
+import io.tarmill.store.fs.SlashPaths;
 import java.util.HexFormat;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
@@ -25,12 +27,19 @@ public final class PieceNames {
     /** {@code big.csv} as {@code big.000001.csv}. */
     public static String part(String whole, long number) {
         int dot = extension(whole);
-        return whole.substring(0, dot) + String.format(Locale.ROOT, ".%06d", number) + whole.substring(dot);
+        return whole.substring(0, dot) + CountedPart.mark(number) + whole.substring(dot);
     }
 
     /** The file that a part of this name would be cut from, if it is the name of one. */
     public static Optional<String> whole(String part) {
         return Optional.of(NUMBER.matcher(part).replaceFirst("")).filter(whole -> !whole.equals(part));
+    }
+
+    /** Whether an input is one of the parts of a file. */
+    public static boolean isPart(Input input) {
+        return !input.row()
+                && whole(input.name()).isPresent()
+                && !input.member().contains(SlashPaths.base(input.name()));
     }
 
     public static String folderOfRows(String table) {

@@ -26,9 +26,8 @@ public interface Pieces extends Closeable {
         return cutting instanceof Cutting.Rows rows
                 ? new TableRows(
                         in,
-                        name,
                         onlyTable ? SlashPaths.parent(name) : PieceNames.folderOfRows(name),
-                        rows.parser(),
+                        Cutting.tableOptions(rows.records()),
                         options)
                 : new Splitter(in, name, (Cutting.Split) cutting, options);
     }

@@ -2,6 +2,8 @@ package io.tarmill.ingest.cut;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tarmill.ingest.member.Cutting;
+import io.tarmill.text.Words;
 import org.apache.commons.lang3.ArrayUtils;
 
 /** Finds where records end in bytes that come a few at a time. It begins at the start of a record. */
@@ -12,12 +14,19 @@ abstract class RecordEnds {
     /** After how many bytes the latest record ended; 0 if none has. */
     long end;
 
+    /** How many records have ended. */
+    long count;
+
+    /** A scan ends when so many have. */
+    long wanted = Long.MAX_VALUE;
+
+    /** For any kind but a table. */
     static RecordEnds of(String records) {
-        if (records.startsWith("start:")) {
-            return new BeforeText(records.substring("start:".length()).getBytes(UTF_8));
+        if (records.startsWith("start:") || records.equals("fasta")) {
+            return new BeforeText(records.equals("fasta") ? ">" : records.substring("start:".length()));
         }
-        return records.equals("csv")
-                ? new CsvRowEnds()
+        return records.equals("fastq")
+                ? new FastqRecordEnds()
                 : new Lines(records.contains(":") ? Integer.parseInt(records.substring("lines:".length())) : 1);
     }
 
@@ -30,10 +39,10 @@ abstract class RecordEnds {
     }
 
     /** Takes bytes, and returns how many: all, or with {@code oneRecord} those that show where a record ends. */
-    int scan(byte[] bytes, int from, int to, boolean oneRecord) {
+    int scan(byte[] bytes, int from, int to, boolean oneRecord) throws Cutting.Uncuttable {
         long before = end;
         int at = from;
-        while (at < to && (!oneRecord || end == before)) {
+        while (at < to && count < wanted && (!oneRecord || end == before)) {
             seen++;
             take(bytes[at++]);
         }
@@ -41,7 +50,15 @@ abstract class RecordEnds {
     }
 
     /** The byte is counted in {@link #seen} already. */
-    abstract void take(byte next);
+    abstract void take(byte next) throws Cutting.Uncuttable;
+
+    /** Whether a record has begun since the last one ended. */
+    boolean isInRecord() {
+        return seen > end;
+    }
+
+    /** Throws if it has not met the kind of record that it looks for. */
+    void requireAny() throws Cutting.Uncuttable {}
 
     private static final class Lines extends RecordEnds {
         private final int linesEach;
@@ -52,8 +69,8 @@ abstract class RecordEnds {
         }
 
         @Override
-        int scan(byte[] bytes, int from, int to, boolean oneRecord) {
-            if (oneRecord || linesEach > 1) {
+        int scan(byte[] bytes, int from, int to, boolean oneRecord) throws Cutting.Uncuttable {
+            if (oneRecord || linesEach > 1 || wanted < Long.MAX_VALUE) {
                 return super.scan(bytes, from, to, oneRecord);
             }
             int last = ArrayUtils.lastIndexOf(bytes, (byte) '\n', to - 1);
@@ -67,6 +84,7 @@ abstract class RecordEnds {
             if (next == '\n' && ++lines == linesEach) {
                 lines = 0;
                 end = seen;
+                count++;
             }
         }
     }
@@ -78,8 +96,24 @@ abstract class RecordEnds {
         /** How much of the text this line has shown; -1 once it is another. */
         private int matched;
 
-        BeforeText(byte[] text) {
-            this.text = text;
+        private boolean any;
+
+        BeforeText(String text) {
+            this.text = text.getBytes(UTF_8);
+        }
+
+        @Override
+        boolean isInRecord() {
+            return any;
+        }
+
+        @Override
+        void requireAny() throws Cutting.Uncuttable {
+            if (!any) {
+                throw new Cutting.Uncuttable("has no line that starts with '" + new String(text, UTF_8)
+                        + "' in its first " + Words.size(seen)
+                        + ". Give --records start: the text that all records share, as in start:<page");
+            }
         }
 
         @Override
@@ -91,6 +125,8 @@ abstract class RecordEnds {
                 matched = next == text[matched] ? matched + 1 : -1;
                 if (matched == text.length) {
                     end = lineStart;
+                    count += any ? 1 : 0;
+                    any = true;
                     matched = -1;
                 }
             }

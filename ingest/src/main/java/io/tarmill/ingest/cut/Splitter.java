@@ -1,41 +1,51 @@
 package io.tarmill.ingest.cut;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.tarmill.ingest.member.Cutting;
 import io.tarmill.ingest.member.IngestItem;
 import io.tarmill.ingest.member.IngestOptions;
 import io.tarmill.ingest.member.MemberNotes;
 import io.tarmill.ingest.tar.KnownFormats;
 import io.tarmill.ingest.tar.TarHeader;
+import io.tarmill.store.catalog.CountedPart;
 import io.tarmill.store.fs.BulkInputStream;
 import io.tarmill.store.fs.Spool;
+import io.tarmill.tables.BadOutput;
+import io.tarmill.tables.ReadOptions;
+import io.tarmill.tables.TableLayout;
 import io.tarmill.text.Words;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.SequenceInputStream;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.commons.io.function.Uncheck;
+import org.apache.commons.io.input.CloseShieldInputStream;
+import org.apache.commons.io.input.TeeInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts a stream into parts, each with as many whole records as fit. Where a part ends depends only on the bytes from
+ * Cuts a stream into parts, each with so many whole records, or as many as fit. Where a part ends depends only on the bytes from
  * its start on, so the cutting can go on at any part. A part waits in a spool until its end is known.
  */
 public final class Splitter implements Pieces {
     private static final int CHUNK = 1 << 16;
     private static final long MOST_IN_MEMORY = Math.min(Runtime.getRuntime().maxMemory() / 7, 1 << 28);
+    /** What comes before the first record can be no longer. */
     private static final int LONGEST_HEADER = 16 << 20;
 
     private final String name;
     private final Cutting.Split split;
     private final IngestOptions options;
-    private final RecordEnds records;
     private final boolean isText;
-    private final byte[] header;
+    private RecordEnds records;
+    private byte[] header = {};
+
+    /** Why it is no table. That matters only if it has to be cut. */
+    private Cutting.@Nullable Uncuttable noTable;
+
     private final byte[] chunk = new byte[CHUNK];
     private InputStream in;
     private int at;
@@ -62,8 +72,11 @@ public final class Splitter implements Pieces {
         hasMore();
         isText = KnownFormats.unsplittable(Arrays.copyOf(chunk, Math.min(filled, TarHeader.BLOCK)))
                 .isEmpty();
-        records = isText ? RecordEnds.of(split.records()) : RecordEnds.none();
-        header = records instanceof CsvRowEnds rows ? readHeader(rows) : new byte[0];
+        String kind = split.recordsOf(name);
+        records = isText && !kind.startsWith("csv") ? RecordEnds.of(kind) : RecordEnds.none();
+        if (isText && kind.startsWith("csv")) {
+            readHeader(Cutting.tableOptions(kind));
+        }
         start = records.seen;
         spool = newSpool();
     }
@@ -88,20 +101,59 @@ public final class Splitter implements Pieces {
             return null;
         }
         carryOver();
-        long limit = start + split.size() - header.length;
+        long before = records.count;
+        boolean rest = split.count() > 0 && isText ? takeCount() : takeSize();
+        long end = rest || records.end <= start ? records.seen : records.end;
+        long count = records.count - before + (rest && records.isInRecord() ? 1 : 0);
+        cut = header.length + end - start;
+        start = end;
+        boolean whole = ++parts == 1 && (!isText || (rest && split.count() == 0));
+        if (!whole) {
+            requireRecords(rest);
+        }
+        if (split.count() > 0 && count == 0 && parts > 1) {
+            // Only blank lines were left.
+            return null;
+        }
+        String called = whole ? name : PieceNames.part(name, parts);
+        CountedPart counted = split.count() > 0 && !whole ? new CountedPart(parts, count) : null;
+        return new Piece(called, cut, () -> bytes(spool, 0, cut), counted, notes(called));
+    }
+
+    /** Takes what fits in a part, or else one record. Returns whether that is all the rest. */
+    private boolean takeSize() throws IOException {
+        long limit = start + Math.min(split.size(), Long.MAX_VALUE / 2) - header.length;
         while (records.seen < limit && hasMore()) {
             take(limit - records.seen, false);
         }
         boolean rest = records.seen <= limit && !hasMore();
         while (!rest && records.end <= start && hasMore()) {
+            requireRecords(false);
             take(CHUNK, true);
         }
-        long end = rest || records.end <= start ? records.seen : records.end;
-        cut = header.length + end - start;
-        start = end;
-        boolean whole = ++parts == 1 && (rest || !isText);
-        String called = whole ? name : PieceNames.part(name, parts);
-        return new Piece(called, cut, () -> bytes(spool, 0, cut), notes(called));
+        return rest;
+    }
+
+    /** The same for a count of records. */
+    private boolean takeCount() throws IOException {
+        records.wanted = records.count + split.count();
+        while (records.count < records.wanted && hasMore()) {
+            requireRecords(false);
+            take(CHUNK, false);
+        }
+        return records.count < records.wanted;
+    }
+
+    /** For a file that is being cut. */
+    private void requireRecords(boolean atEnd) throws IOException {
+        if (noTable != null) {
+            throw noTable;
+        } else if (isText) {
+            split.requireRecords(name);
+        }
+        if (records.seen > 0 && (atEnd || !hasMore() || records.seen > LONGEST_HEADER)) {
+            records.requireAny();
+        }
     }
 
     @Override
@@ -109,47 +161,40 @@ public final class Splitter implements Pieces {
         spool.close();
     }
 
-    /** What there is to say of a file by its name, even if it is small. */
-    public static List<IngestItem.Note> notesOn(String name, Cutting.Split split) {
-        boolean table = split.records().isEmpty() && name.matches("(?is).*\\.[ct]sv");
-        return table ? List.of(new IngestItem.Note(MemberNotes.Kind.TABLE_AS_LINES, name)) : List.of();
-    }
-
     private List<IngestItem.Note> notes(String called) {
-        List<IngestItem.Note> notes = new ArrayList<>(parts == 1 ? notesOn(name, split) : List.of());
-        if (cut > split.size()) {
-            notes.add(new IngestItem.Note(isText ? MemberNotes.Kind.LONG_RECORD : MemberNotes.Kind.LEFT_WHOLE, called));
-        }
-        if (parts == 1 && new String(header, UTF_8).matches("(?s)(.*\n|\uFEFF)?# [^\n]*\n")) {
-            notes.add(new IngestItem.Note(
-                    MemberNotes.Kind.DOUBTFUL_TABLE,
-                    name
-                            + ": a line that begins with '# ' was taken for the header. Begin a comment"
-                            + " above it with ##"));
-        }
-        return notes;
+        return isText && cut <= split.size()
+                ? List.of()
+                : List.of(new IngestItem.Note(
+                        isText ? MemberNotes.Kind.LONG_RECORD : MemberNotes.Kind.LEFT_WHOLE, called));
     }
 
-    private byte[] readHeader(CsvRowEnds rows) throws IOException {
-        ByteArrayOutputStream all = new ByteArrayOutputStream();
-        ByteArrayOutputStream row = new ByteArrayOutputStream();
-        boolean found = false;
-        while (!found && hasMore()) {
-            int count = rows.scan(chunk, at, filled, true);
-            all.write(chunk, at, count);
-            row.write(chunk, at, count);
-            at += count;
-            if (rows.end == rows.seen) {
-                found = rows.takesAsNames(row.toString(UTF_8));
-                row.reset();
-            }
-            if (all.size() > LONGEST_HEADER) {
-                throw new Cutting.Uncuttable(
-                        "has a header of more than 16 MiB, or a quote that is left open in it. Mend that, or"
-                                + " use --records lines");
-            }
+    /** Has the reader of tables look at the first rows, and then goes over those above the data again. */
+    private void readHeader(ReadOptions layoutOptions) throws IOException {
+        ByteArrayOutputStream looked = new ByteArrayOutputStream();
+        looked.write(chunk, 0, filled);
+        InputStream head = new SequenceInputStream(
+                new ByteArrayInputStream(looked.toByteArray()),
+                new TeeInputStream(CloseShieldInputStream.wrap(in), looked));
+        long lines = 0;
+        try {
+            TableLayout layout = TableLayout.of(head, layoutOptions);
+            records = new CsvRowEnds(layout);
+            lines = layout.linesAbove();
+        } catch (BadOutput e) {
+            noTable = new Cutting.Uncuttable(e);
         }
-        return all.toByteArray();
+        byte[] bytes = looked.toByteArray();
+        int length = 0;
+        for (; length < bytes.length && lines > 0; length++) {
+            boolean beforeFeed = length + 1 < bytes.length && bytes[length + 1] == '\n';
+            lines -= bytes[length] == '\n' || (bytes[length] == '\r' && !beforeFeed) ? 1 : 0;
+        }
+        header = Arrays.copyOf(bytes, length);
+        records.seen = length;
+        records.end = length;
+        in = new SequenceInputStream(
+                new ByteArrayInputStream(bytes, length, bytes.length - length), CloseShieldInputStream.wrap(in));
+        filled = 0;
     }
 
     /** Begins the next part: with the header, and what was read beyond the last. */
@@ -167,7 +212,10 @@ public final class Splitter implements Pieces {
     }
 
     private Spool newSpool() {
-        return options.newSpool(split.size() > MOST_IN_MEMORY ? CHUNK : (int) split.size() + CHUNK);
+        return options.newSpool(
+                split.count() > 0
+                        ? (int) MOST_IN_MEMORY / 4
+                        : split.size() > MOST_IN_MEMORY ? CHUNK : (int) split.size() + CHUNK);
     }
 
     private void take(long most, boolean oneRecord) throws IOException {

@@ -1,11 +1,10 @@
 package io.tarmill.ingest.cut;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.tarmill.ingest.member.Cutting;
-import io.tarmill.ingest.member.IngestItem;
 import io.tarmill.ingest.member.IngestOptions;
-import io.tarmill.ingest.member.MemberNotes;
 import io.tarmill.ingest.tar.KnownFormats;
 import io.tarmill.ingest.tar.TarHeader;
 import io.tarmill.store.fs.Hashes;
@@ -13,6 +12,9 @@ import io.tarmill.store.fs.Json;
 import io.tarmill.store.fs.LongTable;
 import io.tarmill.store.fs.SlashPaths;
 import io.tarmill.store.fs.Spool;
+import io.tarmill.tables.BadOutput;
+import io.tarmill.tables.ReadOptions;
+import io.tarmill.tables.TableReader;
 import java.io.BufferedInputStream;
 import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
@@ -20,6 +22,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,13 +40,11 @@ final class TableRows implements Pieces {
     private final Spool spool;
     private final BufferedReader rows;
     private final Map<String, String> blank = new LinkedHashMap<>();
-    private final List<IngestItem.Note> notes = new ArrayList<>();
 
     /** By the hash of a label, how many rows have had it. */
     private final LongTable seen = new LongTable();
 
-    TableRows(InputStream table, String name, String folder, Cutting.TableParser parser, IngestOptions options)
-            throws IOException {
+    TableRows(InputStream table, String folder, ReadOptions layout, IngestOptions options) throws IOException {
         this.folder = folder;
         InputStream in = new BufferedInputStream(table);
         in.mark(TarHeader.BLOCK);
@@ -54,11 +55,11 @@ final class TableRows implements Pieces {
         }
         spool = options.newSpool(IN_MEMORY);
         try {
-            parser.read(
-                    in,
-                    this::keep,
-                    warning -> notes.add(new IngestItem.Note(MemberNotes.Kind.DOUBTFUL_TABLE, name + warning)));
+            TableReader.readSheet(in, layout, new RowBuilder());
             rows = new BufferedReader(new InputStreamReader(Uncheck.get(spool::open), UTF_8));
+        } catch (BadOutput e) {
+            spool.close();
+            throw new Cutting.Uncuttable(e);
         } catch (IOException | RuntimeException e) {
             spool.close();
             throw e;
@@ -77,10 +78,9 @@ final class TableRows implements Pieces {
         long key = Hashes.of(label);
         long nth = seen.put(key, seen.get(key) + 1) + 1;
         byte[] json = (Json.line(row) + "\n").getBytes(UTF_8);
-        List<IngestItem.Note> unsaid = List.copyOf(notes);
-        notes.clear();
+
         String name = SlashPaths.join(folder, label + (nth == 1 ? "" : "~" + nth) + ".json");
-        return new Piece(name, json.length, () -> new ByteArrayInputStream(json), unsaid);
+        return new Piece(name, json.length, () -> new ByteArrayInputStream(json), null, List.of());
     }
 
     @Override
@@ -88,8 +88,31 @@ final class TableRows implements Pieces {
         spool.close();
     }
 
-    private void keep(Map<String, String> row) {
-        row.keySet().forEach(column -> blank.putIfAbsent(column, ""));
-        Uncheck.accept(spool::write, (Json.line(row) + "\n").getBytes(UTF_8));
+    private final class RowBuilder implements TableReader.Sink {
+        private final Map<String, Integer> indexes = new HashMap<>();
+        private final List<String> columns = new ArrayList<>();
+        private final Map<String, String> row = new LinkedHashMap<>();
+
+        @Override
+        public int column(String name, boolean guessed) {
+            if (indexes.putIfAbsent(name, columns.size()) == null) {
+                columns.add(name);
+            }
+            return requireNonNull(indexes.get(name));
+        }
+
+        @Override
+        public void cell(int column, String value) {
+            blank.putIfAbsent(columns.get(column), "");
+            row.put(columns.get(column), value);
+        }
+
+        @Override
+        public void endRow() {
+            if (!row.isEmpty()) {
+                Uncheck.accept(spool::write, (Json.line(row) + "\n").getBytes(UTF_8));
+            }
+            row.clear();
+        }
     }
 }

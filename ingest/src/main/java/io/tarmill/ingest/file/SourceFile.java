@@ -1,5 +1,6 @@
 package io.tarmill.ingest.file;
 
+import io.tarmill.store.catalog.InputAttributes;
 import io.tarmill.store.fs.Hashes;
 import java.io.InputStream;
 import java.io.Serializable;
@@ -36,6 +37,16 @@ public interface SourceFile {
     /** Whether a listing gave it, and its version with it. */
     default boolean isListed() {
         return false;
+    }
+
+    /** Its time and its run bit. Asking may cost a request, as for the {@link #version}. */
+    default InputAttributes attributes() {
+        return InputAttributes.NONE;
+    }
+
+    /** Why the listing already shows that it has no bytes to give; or empty. */
+    default String problem() {
+        return "";
     }
 
     /** Whether it can be read only once. */

@@ -1,5 +1,6 @@
 package io.tarmill.ingest.file;
 
+import io.tarmill.store.catalog.InputAttributes;
 import io.tarmill.store.fs.Place;
 import io.tarmill.store.fs.RawNames;
 import io.tarmill.store.fs.SlashPaths;
@@ -21,6 +22,7 @@ public final class StoredFile implements SourceFile {
     private final String path;
     private final String folderShown;
     private final boolean listed;
+    private String problem = "";
     private volatile Storage.@Nullable Item seen;
 
     /** {@code seen} is absent unless another machine must find the file as it was here. */
@@ -42,6 +44,22 @@ public final class StoredFile implements SourceFile {
     /** A file that may not exist, on a storage that has yet to be reached. */
     public static StoredFile named(IOSupplier<Storage> storage, String path, String folderShown) {
         return new StoredFile(storage, path, folderShown, null);
+    }
+
+    /** For one that has just been listed; see {@link #problem}. */
+    public StoredFile spoiltBy(String why) {
+        problem = why;
+        return this;
+    }
+
+    @Override
+    public String problem() {
+        return problem;
+    }
+
+    @Override
+    public InputAttributes attributes() {
+        return InputAttributes.of(seen().modifiedMillis(), seen().runnable());
     }
 
     @Override

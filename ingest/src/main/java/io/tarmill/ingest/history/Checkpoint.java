@@ -3,6 +3,7 @@ package io.tarmill.ingest.history;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.tarmill.ingest.member.Cutting;
 import io.tarmill.ingest.member.IngestItem;
 import io.tarmill.ingest.member.IngestOptions;
 import io.tarmill.ingest.member.ReadPosition;
@@ -73,6 +74,11 @@ public record Checkpoint(
                     sorted(options.decompress()),
                     opening,
                     options.cutting() == null ? "" : options.cutting().asOptions());
+        }
+
+        /** The same, with lines in place of records that follow from each file's suffix. */
+        public Settings withLines() {
+            return new Settings(kind, include, exclude, decompress, opening, Cutting.Split.withLines(cutting));
         }
 
         public String asOptions() {

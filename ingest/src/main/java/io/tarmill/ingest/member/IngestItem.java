@@ -2,6 +2,7 @@ package io.tarmill.ingest.member;
 
 import io.tarmill.ingest.decode.Compression;
 import io.tarmill.ingest.decode.LateCopy;
+import io.tarmill.store.catalog.InputAttributes;
 import io.tarmill.store.fs.Spool;
 import io.tarmill.store.pack.Extent;
 import io.tarmill.store.pack.Frame;
@@ -52,6 +53,9 @@ public sealed interface IngestItem {
 
     /** A frame, and the items that came while it was filled. */
     record Framed(Frame frame, List<IngestItem> items) implements IngestItem {}
+
+    /** An input whose file has another time. */
+    record Touched(int number, InputAttributes attributes) implements IngestItem {}
 
     /** An input that stops counting although no other takes its place. */
     record Withdrawn(int number) implements IngestItem {}

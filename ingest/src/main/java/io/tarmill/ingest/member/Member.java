@@ -1,5 +1,6 @@
 package io.tarmill.ingest.member;
 
+import io.tarmill.store.catalog.InputAttributes;
 import io.tarmill.store.pack.Extent;
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,8 @@ public record Member(
         String detail,
         InputStream body,
         @Nullable Encoding encoding,
-        @Nullable Stored stored) {
+        @Nullable Stored stored,
+        InputAttributes attributes) {
     public enum Kind {
         FILE,
         /** A part of a file that is cut already. */
@@ -28,7 +30,7 @@ public record Member(
         HARD_LINK,
         SYMBOLIC_LINK,
         FOLDER,
-        /** A device, pipe or socket; in a folder, also a symbolic link. */
+        /** A device, pipe or socket; in a folder, also a symbolic link to another input, or one that loops. */
         SPECIAL,
         /** The rest of a file that began in another volume. */
         CONTINUED,
@@ -58,7 +60,7 @@ public record Member(
     public record Stored(@Nullable Extent extent, boolean trailer, String problem) {}
 
     public Member(String path, Kind kind, long size, String detail, InputStream body, @Nullable Encoding encoding) {
-        this(path, kind, size, detail, body, encoding, null);
+        this(path, kind, size, detail, body, encoding, null, InputAttributes.NONE);
     }
 
     public Member(String path, Kind kind, long size, String detail, InputStream body) {
@@ -72,6 +74,10 @@ public record Member(
 
     public static Member unreadable(String path, String why) {
         return new Member(path, Kind.UNREADABLE, 0, why, InputStream.nullInputStream());
+    }
+
+    public Member with(InputAttributes others) {
+        return new Member(path, kind, size, detail, body, encoding, stored, others);
     }
 
     /** Its {@code size} bytes. */

@@ -17,7 +17,7 @@ public final class MemberNotes {
         SYMBOLIC_LINK("symbolic links skipped"),
         SPECIAL("links, devices or pipes skipped"),
         COMPANION("macOS ._ companions skipped"),
-        CONTINUED("parts of files from another volume skipped"),
+
         LEFT_OUT("files left out by --include or --exclude"),
         DUPLICATE("duplicate paths, of which the later counts"),
         CHANGED("changed files, whose new version counts"),
@@ -26,10 +26,10 @@ public final class MemberNotes {
         RENAMED("files renamed because their name was taken"),
         TRAILER("archives with other bytes after their end"),
         MEMBER_TRAILER("compressed files with other bytes after their end, which were ignored"),
-        TABLE_AS_LINES("tables split as plain lines, which --records csv would give a header each"),
+
         LONG_RECORD("records larger than --split, each in a part of its own"),
         LEFT_WHOLE("files left whole, since they are no text that can be split"),
-        DOUBTFUL_TABLE("doubts about a table"),
+
         LOST("damaged stretches skipped");
 
         private final String phrase;
@@ -45,8 +45,7 @@ public final class MemberNotes {
         noted = new TreeMap<>(soFar);
     }
 
-    /** Returns whether it is among the examples. */
-    public boolean add(IngestItem.Note note) {
+    public void add(IngestItem.Note note) {
         IngestState.Noted before = noted.getOrDefault(note.kind().phrase, new IngestState.Noted(0, List.of()));
         List<String> examples = before.examples();
         if (examples.size() < (note.kind() == Kind.LOST ? LOSSES_LISTED : EXAMPLES)) {
@@ -54,7 +53,6 @@ public final class MemberNotes {
                     Stream.concat(examples.stream(), Stream.of(note.example())).toList();
         }
         noted.put(note.kind().phrase, new IngestState.Noted(before.count() + 1, examples));
-        return examples.size() > before.examples().size();
     }
 
     /** For what each pass over a source counts anew. {@code source} is the name of an added one, or empty. */

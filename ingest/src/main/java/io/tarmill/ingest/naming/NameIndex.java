@@ -79,7 +79,7 @@ public final class NameIndex {
     private DraftInput draft(MemberName wanted, int nth, int supersedes) {
         String name = wanted.variant(nth);
         String problem = nth == 1 || wanted.escapes() ? wanted.problem() : MemberName.lengthProblem(name);
-        return new DraftInput(last + 1, name, wanted.member(), problem, supersedes, false);
+        return new DraftInput(last + 1, name, wanted.member(), problem, supersedes);
     }
 
     public void take(DraftInput draft) {

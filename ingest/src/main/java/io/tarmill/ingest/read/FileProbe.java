@@ -177,7 +177,7 @@ final class FileProbe implements Probe {
         long before = known.files().contents()[stored];
         if (stamp != 0 && stamp != SourceFile.NO_STAMP && stamp == part.file().hashedStamp()) {
             return Answer.UNTOUCHED;
-        } else if (before == 0 && stamp != 0) {
+        } else if ((before == 0 && stamp != 0) || hasOtherRunBit(part, stored)) {
             return Answer.OTHER_BYTES;
         }
         if (!part.file().isListed()) {
@@ -188,6 +188,14 @@ final class FileProbe implements Probe {
                 ? decodesToInput(part, file, stored) && read(index, part, file) != 0
                 : SingleFile.fits(file.size(), before) && read(index, part, file) == before;
         return same ? Answer.SAME_BYTES : Answer.OTHER_BYTES;
+    }
+
+    private boolean hasOtherRunBit(Part part, int stored) {
+        return reading.options().cutting() == null
+                && known.inputs(stored)
+                        .map(Input::attributes)
+                        .anyMatch(before -> before.isKnown()
+                                && before.runnable() != part.file().attributes().runnable());
     }
 
     /** Of a file that 0.1.0 read, only the input is known. */

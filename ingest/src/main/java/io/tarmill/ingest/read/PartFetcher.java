@@ -52,7 +52,7 @@ record PartFetcher(SourceReading reading, String scope) {
     private Fetched fetch(Part part, BufferedFile file, boolean begun, BooleanSupplier due) throws IOException {
         boolean wanted = reading.wants(part, reading.name(part, scope));
         Archive archive = part.special() ? null : reading.asArchive(part, file).orElse(null);
-        if (archive == null && !wanted) {
+        if (archive == null && (!wanted || part.special())) {
             return new Fetched(false, file, null);
         }
         boolean near = part.file().isListed() || part.file().address().startsWith("/");

@@ -13,6 +13,7 @@ import io.tarmill.ingest.source.Part;
 import io.tarmill.ingest.source.SourceReading;
 import io.tarmill.ingest.write.IngestContext;
 import io.tarmill.ingest.write.MemberIntake;
+import io.tarmill.store.catalog.InputAttributes;
 import io.tarmill.store.fs.Hashes;
 import io.tarmill.store.fs.Threads;
 import java.io.IOException;
@@ -24,6 +25,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
 
 /**
@@ -133,10 +135,23 @@ public final class PartsReader {
         } else if (kind == Changes.Kind.TOUCHED) {
             IngestItem.FileSeen seen = changes.probe.seen(index, stored);
             if (seen.stamp() != changes.known.files().stamps()[stored]) {
-                intake.send(List.of(seen), null);
+                intake.send(
+                        Stream.concat(Stream.of(seen), touched(index, stored)).toList(), null);
             }
         }
         progress.pass(changes.parts.size(index));
+    }
+
+    /** Gives an input the time that its file has now. */
+    private Stream<IngestItem> touched(int index, int stored) {
+        if (reading.options().cutting() != null) {
+            return Stream.empty();
+        }
+        InputAttributes now = changes.parts.get(index).file().attributes();
+        return changes.known
+                .inputs(stored)
+                .filter(input -> !input.attributes().equals(now))
+                .map(input -> new IngestItem.Touched(input.number(), now));
     }
 
     private List<IngestItem> named(int archive) {

@@ -26,7 +26,10 @@ import java.util.List;
 /** Reads the parts that are no archives. Unless it is cut, each becomes one input. */
 record PlainFileReader(IngestContext context, SourceChanges changes, MemberIntake intake, ArchiveReader archives) {
     void read(int index, Part part, PartFetcher.Fetched fetched) throws IOException {
-        if (!fetched.wanted()) {
+        if (!part.file().problem().isEmpty() && changes.parts.files().fileNames()[index] != 0) {
+            giveUp(index, part, part.file().problem());
+            return;
+        } else if (!fetched.wanted()) {
             skip(index, part);
             return;
         }
@@ -70,7 +73,14 @@ record PlainFileReader(IngestContext context, SourceChanges changes, MemberIntak
         }
         Member.Stored bytes = new Member.Stored(before.extent(), false, "");
         Member member = new Member(
-                part.name(), Member.Kind.FILE, before.size(), "", InputStream.nullInputStream(), null, bytes);
+                part.name(),
+                Member.Kind.FILE,
+                before.size(),
+                "",
+                InputStream.nullInputStream(),
+                null,
+                bytes,
+                part.file().attributes());
         IngestItem.FileSeen seen = changes.probe.seen(index, stored);
         send(index, part, visitor(part).visit(member), seen.stamp(), seen.content());
         return true;

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.tarmill.ingest.archive.Archive;
 import io.tarmill.ingest.compare.Changes;
+import io.tarmill.ingest.cut.PieceNames;
 import io.tarmill.ingest.history.Checkpoint;
 import io.tarmill.ingest.history.Holdings;
 import io.tarmill.ingest.history.KnownParts;
 import io.tarmill.ingest.history.StoredSource;
 import io.tarmill.ingest.history.WhenGone;
+import io.tarmill.ingest.member.Cutting;
 import io.tarmill.ingest.member.Members;
 import io.tarmill.ingest.member.ReadPosition;
 import io.tarmill.ingest.member.SourceDamage;
@@ -265,11 +267,21 @@ public record SourceChoice(SourceReading reading, @Nullable Archive archive, Hol
     }
 
     private void requireSettings(StoredSource known) {
-        if (!known.settings().equals(settings())) {
-            throw TarmillException.usage(held.storage().describe("") + " was made with "
-                    + known.settings().asOptions()
-                    + ", which decides what its inputs are. Give the same again, or name a new workspace.");
+        Checkpoint.Settings before = known.settings();
+        boolean onlyRecords = before.withLines().equals(settings().withLines());
+        if (before.equals(settings())
+                || (onlyRecords && held.catalog().inputs().noneMatch(SourceChoice::isCutBySuffix))) {
+            return;
         }
+        boolean lines = onlyRecords && before.equals(before.withLines());
+        throw TarmillException.usage(
+                held.storage().describe("") + " was made with " + (lines ? "--records lines " : "") + before.asOptions()
+                        + ", which decides what its inputs are. Give the same again, or name a new workspace.");
+    }
+
+    private static boolean isCutBySuffix(Input input) {
+        return Cutting.Split.dependsOnSuffix(input.name())
+                && (PieceNames.whole(input.name()).isPresent() || input.extent() == null);
     }
 
     /** A known source, as this run will record it. */

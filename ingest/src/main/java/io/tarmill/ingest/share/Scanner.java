@@ -252,6 +252,7 @@ final class Scanner implements Closeable {
                 member.kind(),
                 member.size(),
                 member.detail(),
+                member.attributes(),
                 entry == null ? -1 : packs.add(entry),
                 walk.reach.offset(),
                 walk.lastCrc(),

@@ -8,6 +8,7 @@ import io.tarmill.ingest.member.Members;
 import io.tarmill.ingest.member.ReadPosition;
 import io.tarmill.ingest.member.Stretch;
 import io.tarmill.ingest.naming.MemberName;
+import io.tarmill.store.catalog.InputAttributes;
 import io.tarmill.store.fs.RawNames;
 import io.tarmill.store.pack.Decoder;
 import io.tarmill.store.pack.Encoder;
@@ -39,6 +40,7 @@ public record Transcript(String stamp, long size, @Nullable Plain plain, byte[] 
             Member.Kind kind,
             long size,
             String detail,
+            InputAttributes attributes,
             int stored,
             long end,
             int crc,
@@ -70,6 +72,7 @@ public record Transcript(String stamp, long size, @Nullable Plain plain, byte[] 
                     extent.writeTo(out);
                 }
             }
+            line.attributes().writeTo(out);
             out.number(line.end())
                     .number(Integer.toUnsignedLong(line.crc()))
                     .number(Integer.toUnsignedLong(line.headerCrc()));
@@ -148,7 +151,8 @@ public record Transcript(String stamp, long size, @Nullable Plain plain, byte[] 
                             text(),
                             InputStream.nullInputStream(),
                             null,
-                            stored())
+                            stored(),
+                            InputAttributes.read(in))
                     : null;
         }
 

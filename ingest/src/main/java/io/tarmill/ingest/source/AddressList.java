@@ -43,6 +43,7 @@ final class AddressList {
     /** A file may be called {@code track #1}, so after a path the sign needs a space on both sides. */
     private static final Pattern COMMENT = Pattern.compile("^#.*|\\s#(\\s.*)?$");
 
+    private static final Pattern QUOTED = Pattern.compile("([\"'])(.*)\\1[,;]?(?:\\s+#.*)?");
     private static final Pattern SERVER_AND_FOLDER = Pattern.compile("(\\w+://[^/]+/)([^?#]+/)");
 
     private final String shown;
@@ -64,7 +65,7 @@ final class AddressList {
         String folder = WebAddress.isOne(location) ? "" : location.substring(0, location.lastIndexOf('/') + 1);
         AddressList usual = new AddressList(file.file().shown(), location, folder, addresses);
         List<String> lines = usual.lines(file);
-        lines.replaceAll(line -> COMMENT.matcher(line.strip()).replaceFirst("").strip());
+        lines.replaceAll(AddressList::address);
         AddressList list = lines.stream()
                 .filter(line -> !line.isEmpty())
                 .findFirst()
@@ -74,6 +75,14 @@ final class AddressList {
                 .filter(index -> !lines.get(index).isEmpty())
                 .<Supplier<Located>>mapToObj(index -> () -> list.locate(lines.get(index), index + 1))
                 .toList();
+    }
+
+    /** Without its comment, or the quotes that spreadsheets, R and "copy as path" put around it. */
+    private static String address(String line) {
+        Matcher quoted = QUOTED.matcher(line.strip());
+        return quoted.matches()
+                ? quoted.group(2).replace(quoted.group(1).repeat(2), quoted.group(1))
+                : COMMENT.matcher(line.strip()).replaceFirst("").strip();
     }
 
     /** For lists like Common Crawl's: the first line repeats the list's own folder, and exists only below the root. */

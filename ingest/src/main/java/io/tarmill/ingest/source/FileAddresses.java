@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -90,21 +91,30 @@ public final class FileAddresses implements Closeable {
         SourceFile file = StoredFile.listed(
                 storage,
                 new Storage.Item(
-                        name, seen.kind(), seen.size(), seen.modifiedMillis(), seen.changedNanos(), seen.identity()),
+                        name,
+                        seen.kind(),
+                        seen.size(),
+                        seen.modifiedMillis(),
+                        seen.changedNanos(),
+                        seen.identity(),
+                        seen.runnable()),
                 folder);
         file.confirm(seen.size());
         return file;
     }
 
     /** The files that a pattern with wildcards matches. */
-    List<Supplier<Located>> match(String pattern) throws IOException {
+    List<Supplier<Located>> match(String pattern, Predicate<String> isInput) throws IOException {
         String folder = Wildcards.fixedFolder(pattern);
         Storage storage = folder(folder, folder, options.conf());
         String path = pathOfFolder(folder);
         long store = storeOf(folder);
-        return Wildcards.match(storage, pattern.substring(folder.length())).stream()
-                .<Supplier<Located>>map(
-                        item -> () -> new Located(path + item.path(), store, StoredFile.listed(storage, item, folder)))
+        SymbolicLinks links = new SymbolicLinks(storage);
+        return links
+                .withoutRepeats(Wildcards.match(storage, links, pattern.substring(folder.length())), isInput)
+                .stream()
+                .filter(item -> item.kind() == Storage.Kind.FILE || links.dangles(item))
+                .<Supplier<Located>>map(item -> () -> new Located(path + item.path(), store, links.file(item, folder)))
                 .toList();
     }
 

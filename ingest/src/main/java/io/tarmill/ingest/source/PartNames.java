@@ -72,7 +72,7 @@ final class PartNames {
                     stem + file.query(),
                     pathIsTaken.get(index) ? marked(name, file.query()) : name,
                     file.file(),
-                    false);
+                    !file.file().problem().isEmpty());
         });
     }
 

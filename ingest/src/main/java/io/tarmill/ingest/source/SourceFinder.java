@@ -8,6 +8,7 @@ import io.tarmill.ingest.file.SourceFile;
 import io.tarmill.ingest.file.StoredFile;
 import io.tarmill.ingest.member.Cutting;
 import io.tarmill.ingest.member.IngestOptions;
+import io.tarmill.ingest.naming.MemberFilter;
 import io.tarmill.ingest.naming.MemberName;
 import io.tarmill.ingest.web.WebAddress;
 import io.tarmill.store.TarmillException;
@@ -36,6 +37,7 @@ public final class SourceFinder implements Closeable {
     private final InputStream stdin;
     private final Path scratch;
     private final boolean rows;
+    private final MemberFilter filter;
     private final FileAddresses addresses;
     private @Nullable CopiedPipe copied;
 
@@ -44,6 +46,7 @@ public final class SourceFinder implements Closeable {
         rows = reading.cutting() instanceof Cutting.Rows;
         this.options = options;
         this.stdin = stdin;
+        filter = new MemberFilter(reading);
         addresses = new FileAddresses(options);
     }
 
@@ -126,13 +129,16 @@ public final class SourceFinder implements Closeable {
         }
         JobOutputs.refuseWorkspace(given, storage);
         String folder = given.endsWith("/") ? given : given + "/";
-        List<Storage.Item> items = Workspaces.leaveOut(storage, storage.list(""));
+        SymbolicLinks links = new SymbolicLinks(storage);
+        List<Storage.Item> items = links.withoutRepeats(
+                Workspaces.leaveOut(storage, links.list("")),
+                path -> isInput(path, options.has(SourceOptions.Switch.NESTED)));
         List<Part> parts = PartNames.view(items.size(), index -> {
             Storage.Item item = items.get(index);
             return new Part(
                     MemberName.memberOf(item.path()),
                     item.path(),
-                    StoredFile.listed(storage, item, folder),
+                    links.file(item, folder),
                     item.kind() != Storage.Kind.FILE);
         });
         long bytes = items.stream().mapToLong(Storage.Item::size).sum();
@@ -149,7 +155,8 @@ public final class SourceFinder implements Closeable {
         for (String word : words) {
             if (WebAddress.isOne(word) || !Wildcards.occurIn(word)) {
                 files.add(() -> addresses.locate(word));
-            } else if (!files.addAll(addresses.match(word))) {
+            } else if (!files.addAll(
+                    addresses.match(word, path -> isInput(path, !options.has(SourceOptions.Switch.AS_FILES))))) {
                 unmatched.add(WebAddress.withoutSecrets(word));
             }
         }
@@ -173,6 +180,11 @@ public final class SourceFinder implements Closeable {
                                 : " or " + Words.count(unmatched.size() - 1, "other choice") + " in the braces");
         return new Source(
                 Source.Kind.PATTERN, shown, MemberName.shown(address), parts, bytes, caveat, IngestState.Upstream.DONE);
+    }
+
+    /** Whether a file is read, as far as its name tells. */
+    private boolean isInput(String path, boolean opensArchives) {
+        return filter.stores(filter.name("", "", path)) || (opensArchives && ArchiveFormats.isCalledTarOrZip(path));
     }
 
     private static TarmillException notOneFile(String shown) {

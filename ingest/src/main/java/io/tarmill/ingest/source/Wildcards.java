@@ -6,7 +6,6 @@ import io.tarmill.store.fs.Storage;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -17,11 +16,13 @@ final class Wildcards {
     private static final String ANY_FOLDERS = "**";
 
     private final Storage storage;
+    private final SymbolicLinks links;
     private final List<String> parts;
     private final List<Globs> matchers;
     private final Map<String, Storage.Item> found = new TreeMap<>();
 
-    private Wildcards(Storage storage, String pattern) {
+    private Wildcards(Storage storage, SymbolicLinks links, String pattern) {
+        this.links = links;
         this.storage = storage;
         parts = List.of(pattern.replaceFirst("(^|/)\\*\\*$", "$0/*").split("/+", -1));
         matchers = parts.stream().map(part -> new Globs(List.of(part))).toList();
@@ -39,15 +40,15 @@ final class Wildcards {
     }
 
     /** The files that match, in the order of their paths. */
-    static List<Storage.Item> match(Storage storage, String pattern) throws IOException {
-        Wildcards wildcards = new Wildcards(storage, pattern);
+    static List<Storage.Item> match(Storage storage, SymbolicLinks links, String pattern) throws IOException {
+        Wildcards wildcards = new Wildcards(storage, links, pattern);
         wildcards.search("", 0);
         return List.copyOf(wildcards.found.values());
     }
 
     private void search(String folder, int part) throws IOException {
         if (parts.get(part).equals(ANY_FOLDERS)) {
-            for (Storage.Item item : Workspaces.leaveOut(storage, storage.list(folder))) {
+            for (Storage.Item item : Workspaces.leaveOut(storage, links.list(folder))) {
                 if (matches(
                         item.path()
                                 .substring(folder.isEmpty() ? 0 : folder.length() + 1)
@@ -65,7 +66,7 @@ final class Wildcards {
             }
             if (part == parts.size() - 1) {
                 add(child);
-            } else if (child.kind() != Storage.Kind.FILE) {
+            } else if (links.target(child).kind() == Storage.Kind.FOLDER) {
                 search(child.path(), part + 1);
             }
         }
@@ -84,10 +85,7 @@ final class Wildcards {
         return matchers.get(part).test(name) && (parts.get(part).startsWith(".") || !name.startsWith("."));
     }
 
-    /** A symbolic link counts as what it leads to. */
-    private void add(Storage.Item item) throws IOException {
-        (item.kind() == Storage.Kind.OTHER ? storage.stat(item.path()) : Optional.of(item))
-                .filter(file -> file.kind() == Storage.Kind.FILE)
-                .ifPresent(file -> found.put(item.path(), file));
+    private void add(Storage.Item item) {
+        found.put(item.path(), links.target(item));
     }
 }

@@ -2,13 +2,16 @@ package io.tarmill.ingest.tar;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What pax and long-name headers say about the member that follows them. */
 final class TarExtras {
     static final int LARGEST = 16 << 20;
+    private static final Pattern SECONDS = Pattern.compile("-?\\d{1,12}(\\.\\d{0,30})?");
 
     private final Map<String, String> records = new HashMap<>();
     private final SparseMap sparseMap = new SparseMap();
@@ -32,6 +35,13 @@ final class TarExtras {
     String target(TarHeader header) {
         String target = records.getOrDefault("linkpath", longTarget);
         return target == null ? header.target() : target;
+    }
+
+    long modifiedMillis(TarHeader header) {
+        String exact = records.get("mtime");
+        return exact == null || !SECONDS.matcher(exact).matches()
+                ? Math.min(header.modifiedSeconds(), Long.MAX_VALUE / 2000) * 1000
+                : new BigDecimal(exact).movePointRight(3).longValue();
     }
 
     /** How many bytes of the archive the member takes. */
@@ -80,6 +90,7 @@ final class TarExtras {
             case "path",
                     "linkpath",
                     "size",
+                    "mtime",
                     "GNU.sparse.name",
                     "GNU.sparse.size",
                     "GNU.sparse.realsize",
@@ -89,7 +100,7 @@ final class TarExtras {
                 }
             }
             default -> {
-                // Owners, times and attributes are not kept.
+                // Owners and extended attributes are not kept.
             }
         }
     }

@@ -99,6 +99,16 @@ public final class TarHeader {
         return number(124, 12);
     }
 
+    /** Since 1970; -1 if it is earlier, or cannot be read. */
+    long modifiedSeconds() {
+        return number(136, 12);
+    }
+
+    boolean isRunnable() {
+        long mode = number(100, 8);
+        return mode > 0 && (mode & 0100) != 0;
+    }
+
     String path() {
         // GNU tar's own magic has a space where POSIX has a zero, and keeps times in place of the prefix.
         if (!hasMagic() || block[MAGIC + 5] != 0 || block[345] == 0) {

@@ -11,6 +11,7 @@ import io.tarmill.ingest.member.Members;
 import io.tarmill.ingest.member.ReadPosition;
 import io.tarmill.ingest.member.SourceDamage;
 import io.tarmill.ingest.naming.MemberName;
+import io.tarmill.store.catalog.InputAttributes;
 import io.tarmill.store.fs.BulkInputStream;
 import io.tarmill.store.pack.TarHeaders;
 import io.tarmill.text.Words;
@@ -60,7 +61,7 @@ public final class TarMembers extends Members {
                     throw badChecksum(in.offset() - BLOCK);
                 }
             }
-            return member(header, extras);
+            return member(header, extras).with(InputAttributes.of(extras.modifiedMillis(header), header.isRunnable()));
         } catch (NumberFormatException e) {
             throw new SourceDamage("is damaged at " + in.describe(start) + ": a header makes no sense", e);
         }

@@ -2,6 +2,7 @@ package io.tarmill.ingest.web;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.tarmill.store.catalog.InputAttributes;
 import io.tarmill.text.Words;
 import java.io.Closeable;
 import java.io.EOFException;
@@ -10,6 +11,9 @@ import java.io.InputStream;
 import java.io.PushbackInputStream;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -134,5 +138,18 @@ final class Answer implements Closeable {
     private long length() {
         HttpEntity entity = response.getEntity();
         return entity == null ? 0 : entity.getContentLength();
+    }
+
+    /** The file's time, if the server gives one. */
+    InputAttributes attributes() {
+        try {
+            return InputAttributes.of(
+                    ZonedDateTime.parse(header("Last-Modified"), DateTimeFormatter.RFC_1123_DATE_TIME)
+                            .toInstant()
+                            .toEpochMilli(),
+                    false);
+        } catch (DateTimeParseException none) {
+            return InputAttributes.NONE;
+        }
     }
 }

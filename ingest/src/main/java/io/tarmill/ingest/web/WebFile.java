@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tarmill.ingest.file.SourceFailure;
 import io.tarmill.ingest.file.SourceFile;
+import io.tarmill.store.catalog.InputAttributes;
 import io.tarmill.store.fs.BulkInputStream;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.journal.LeaseHolder;
@@ -37,7 +38,7 @@ final class WebFile implements SourceFile {
     private volatile Start known = new Start(0, 0);
 
     /** What the first answer said. */
-    private record First(Version version, boolean ranges, boolean showsEnd, boolean page) {}
+    private record First(Version version, boolean ranges, boolean showsEnd, boolean page, InputAttributes attributes) {}
 
     private record Start(long length, long crc) {}
 
@@ -136,6 +137,12 @@ final class WebFile implements SourceFile {
         }
     }
 
+    @Override
+    public InputAttributes attributes() {
+        version();
+        return requireNonNull(first).attributes();
+    }
+
     private static boolean isOpenEnded(Answer answer) {
         return answer.isRange() && answer.fileSize() < 0;
     }
@@ -154,7 +161,8 @@ final class WebFile implements SourceFile {
                     && (DATA_NAME.matcher(shown()).matches()
                             || (LOGIN_NAME.matcher(answer.address.toString()).matches()
                                     && !LOGIN_NAME.matcher(shown()).matches()));
-            first = new First(version, answer.isRange() && !validator.isEmpty(), answer.showsEnd(), page);
+            first = new First(
+                    version, answer.isRange() && !validator.isEmpty(), answer.showsEnd(), page, answer.attributes());
         } else if (!seen.version().equals(version)) {
             throw changed();
         }

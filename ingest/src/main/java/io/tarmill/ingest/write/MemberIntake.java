@@ -1,6 +1,5 @@
 package io.tarmill.ingest.write;
 
-import io.tarmill.ingest.cut.Splitter;
 import io.tarmill.ingest.member.Cutting;
 import io.tarmill.ingest.member.DraftInput;
 import io.tarmill.ingest.member.IngestItem;
@@ -14,11 +13,11 @@ import io.tarmill.ingest.naming.MemberName;
 import io.tarmill.ingest.naming.NameIndex;
 import io.tarmill.ingest.source.SourceReading;
 import io.tarmill.store.catalog.Catalog;
+import io.tarmill.store.catalog.InputAttributes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -104,12 +103,12 @@ public final class MemberIntake {
         }
         if (member.kind() == Member.Kind.FILE) {
             if (cutting instanceof Cutting.Split split
+                    && split.count() == 0
                     && name.compression() == null
                     && member.size() >= 0
                     && member.size() <= split.size()
                     && !pieces().hasInputs(name.member())) {
-                return Stream.concat(file(name, member).stream(), Splitter.notesOn(name.name(), split).stream())
-                        .toList();
+                return file(name, member);
             }
             return pieces().cut(name, member, early);
         }
@@ -140,11 +139,12 @@ public final class MemberIntake {
         }
         return switch (member.kind()) {
             case FILE, PIECE -> file(name, member);
-            case HARD_LINK -> link(name, naming.apply(member.detail()));
+            case HARD_LINK -> link(name, naming.apply(member.detail()), member.attributes());
             case FOLDER, INNER_ARCHIVE -> noFile(name, List.of());
             case SYMBOLIC_LINK -> noFile(name, List.of(note(MemberNotes.Kind.SYMBOLIC_LINK, name)));
             case SPECIAL -> noFile(name, List.of(note(MemberNotes.Kind.SPECIAL, name)));
-            case CONTINUED -> List.of(note(MemberNotes.Kind.CONTINUED, name));
+            case CONTINUED ->
+                unreadable(name, "it began in an earlier volume of the archive. Unpack the volumes with tar -M");
             case COMPANION -> List.of(note(MemberNotes.Kind.COMPANION, name));
             case UNREADABLE, DAMAGED_ARCHIVE -> unreadable(name, member.detail());
         };
@@ -162,7 +162,7 @@ public final class MemberIntake {
     }
 
     private List<IngestItem> file(MemberName name, Member member) throws IOException {
-        DraftInput draft = names().propose(name);
+        DraftInput draft = names().propose(name).with(member.attributes());
         return withNotes(
                 name,
                 name.escapes()
@@ -174,7 +174,7 @@ public final class MemberIntake {
         return withNotes(name, new IngestItem.Failed(names().propose(name), why));
     }
 
-    private List<IngestItem> link(MemberName name, MemberName targetName) {
+    private List<IngestItem> link(MemberName name, MemberName targetName, InputAttributes attributes) {
         DraftInput target = names().find(targetName);
         if (target != null && target.member().equals(name.member())) {
             // tar writes a link to itself when it is given one file twice.
@@ -195,7 +195,7 @@ public final class MemberIntake {
         } else if (name.compression() != null && name.compression() != targetName.compression()) {
             entry = new IngestItem.Failed(draft, link + ", which lacks its suffix and so was not decompressed");
         } else {
-            entry = new IngestItem.Link(draft, target);
+            entry = new IngestItem.Link(draft.with(attributes), target);
         }
         List<IngestItem> items = withNotes(name, entry);
         items.add(note(MemberNotes.Kind.HARD_LINK, name));

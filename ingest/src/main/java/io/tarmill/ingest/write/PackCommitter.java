@@ -45,6 +45,8 @@ public final class PackCommitter implements Closeable {
 
     private final IngestContext context;
     private final MemberNotes memberNotes;
+    private final int sizeBefore;
+    private final boolean known;
     private final Function<Input, List<Input>> recorded;
     private final Map<Integer, Input> inputs = new LinkedHashMap<>();
     private final Map<String, ReadPosition> marks = new LinkedHashMap<>();
@@ -66,6 +68,9 @@ public final class PackCommitter implements Closeable {
         this.memberNotes = memberNotes;
         this.recorded = recorded;
         highest = context.catalog().size();
+        sizeBefore = highest;
+        known = context.history().sources().stream()
+                .anyMatch(source -> source.scope().equals(context.stored().scope()));
     }
 
     public void write(List<IngestItem> items, @Nullable ReadPosition mark) throws IOException {
@@ -86,13 +91,18 @@ public final class PackCommitter implements Closeable {
         return written;
     }
 
+    /** Whether the source is new and has given no input. Until it has, nothing commits the workspace to its options. */
+    public boolean isBlank() {
+        return highest == sizeBefore && !known;
+    }
+
     public void commitIfDue() throws IOException {
         if (committing != null && committing.isDone()) {
             awaitCommit();
         }
         boolean full =
                 Math.max(inputs.size(), files.size()) >= MOST_INPUTS || (pack != null && pack.size() >= LARGEST_PACK);
-        if (dirty && (full || System.nanoTime() - due >= 0)) {
+        if (dirty && !isBlank() && (full || System.nanoTime() - due >= 0)) {
             wait = Math.min(2 * wait, LONGEST_WAIT);
             beginCommit(false, "");
         }
@@ -148,6 +158,8 @@ public final class PackCommitter implements Closeable {
                             : link.draft().at(target.extent()));
         } else if (item instanceof IngestItem.Withdrawn withdrawn) {
             withdraw(input(withdrawn.number()));
+        } else if (item instanceof IngestItem.Touched touched) {
+            record(input(touched.number()).with(touched.attributes()));
         } else if (item instanceof IngestItem.FileSeen file) {
             files.add(file);
         } else if (item instanceof IngestItem.FileNamed file) {
@@ -160,16 +172,9 @@ public final class PackCommitter implements Closeable {
     }
 
     private void take(IngestItem.Note note) {
-        boolean amongFirst = memberNotes.add(note);
+        memberNotes.add(note);
         if (note.kind() == MemberNotes.Kind.LOST || note.kind() == MemberNotes.Kind.TRAILER) {
             context.notes().accept(note.example());
-        } else if (amongFirst && note.kind() == MemberNotes.Kind.TABLE_AS_LINES) {
-            context.notes()
-                    .accept("warning: " + note.example()
-                            + " is split as plain lines. With --records csv every part has the header,"
-                            + " and no quoted value is cut");
-        } else if (amongFirst && note.kind() == MemberNotes.Kind.DOUBTFUL_TABLE) {
-            context.notes().accept("warning: " + note.example());
         }
     }
 

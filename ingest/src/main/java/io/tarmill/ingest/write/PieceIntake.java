@@ -64,7 +64,9 @@ final class PieceIntake {
         boolean trailer;
         try {
             trailer = reading.cut(name, member, piece -> {
+                Member own = piece.asMember(member.attributes());
                 DraftInput draft = names.propose(name.as(name.member(), piece.name()))
+                        .with(own.attributes())
                         .asRow(reading.options().cutting() instanceof Cutting.Rows);
                 List<IngestItem> items = new ArrayList<>();
                 if (isStored(piece, draft.supersedes())) {
@@ -75,7 +77,7 @@ final class PieceIntake {
                     current.set(draft.number());
                     inOrder.add(draft.number());
                     replaced[0] |= draft.supersedes();
-                    items.add(loader.load(draft, piece.asMember(), null));
+                    items.add(loader.load(draft, own, null));
                     items.addAll(piece.notes());
                 }
                 sender.accept(items);
@@ -115,7 +117,10 @@ final class PieceIntake {
                     ? PieceNames.folderOfRows(name.name()) + "/" + SlashPaths.base(piece.name())
                     : PieceNames.part(name.name(), i + 1L);
             sender.accept(List.of(new IngestItem.Link(
-                    names.propose(name.as(name.member(), called)).asRow(piece.row()), piece)));
+                    names.propose(name.as(name.member(), called))
+                            .asRow(piece.row())
+                            .with(piece.attributes()),
+                    piece)));
         }
     }
 

@@ -47,9 +47,7 @@ public final class ScanPacks implements Closeable {
 
     public IngestItem.Entry load(MemberName name, Member member) throws IOException {
         return loader.load(
-                new DraftInput(added, name.name(), name.member(), name.problem(), 0, false),
-                member,
-                name.compression());
+                new DraftInput(added, name.name(), name.member(), name.problem(), 0), member, name.compression());
     }
 
     /** Takes a member that turned out to be all there, and returns its index in what {@link #commit} gives. */

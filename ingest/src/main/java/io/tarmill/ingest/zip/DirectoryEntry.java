@@ -2,6 +2,7 @@ package io.tarmill.ingest.zip;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tarmill.store.catalog.InputAttributes;
 import io.tarmill.store.fs.RawNames;
 import io.tarmill.store.pack.Codec;
 import java.io.EOFException;
@@ -13,6 +14,7 @@ import java.nio.charset.Charset;
 import java.util.Set;
 import java.util.zip.CRC32;
 import java.util.zip.ZipException;
+import org.apache.commons.compress.archivers.zip.ZipUtil;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -22,11 +24,20 @@ import org.jspecify.annotations.Nullable;
  * @param offset where its local header is
  */
 record DirectoryEntry(
-        String path, int flags, int method, int crc, long storedSize, long size, long offset, boolean symbolicLink) {
+        String path,
+        int flags,
+        int method,
+        int crc,
+        long storedSize,
+        long size,
+        long offset,
+        boolean symbolicLink,
+        InputAttributes attributes) {
     private static final int SIGNATURE = 0x02014b50;
     private static final int FIXED_SIZE = 46;
     private static final int UTF8_FLAG = 1 << 11;
     private static final int ZIP64_FIELD = 1;
+    private static final int TIME_FIELD = 0x5455;
     private static final int UNICODE_PATH_FIELD = 0x7075;
     private static final long IN_ZIP64_FIELD = 0xFFFFFFFFL;
     private static final int UNIX = 3;
@@ -59,7 +70,10 @@ record DirectoryEntry(
                     storedSize,
                     size,
                     offset,
-                    system == UNIX && fixed.getInt(38) >>> 28 == 0xA);
+                    system == UNIX && fixed.getInt(38) >>> 28 == 0xA,
+                    InputAttributes.of(
+                            modifiedMillis(fixed.getInt(12), field(extra, TIME_FIELD)),
+                            system == UNIX && (fixed.getInt(38) >>> 16 & 0100) != 0));
         } catch (EOFException e) {
             throw new ZipException();
         }
@@ -89,6 +103,13 @@ record DirectoryEntry(
             return utf8;
         }
         return (flags & UTF8_FLAG) != 0 ? RawNames.decode(name) : new String(name, Charset.forName("IBM437"));
+    }
+
+    /** Without the field that Unix programs add, the time has no zone, and is taken in this machine's as by unzip. */
+    private static long modifiedMillis(int dosTime, ByteBuffer exact) {
+        return exact.remaining() > Integer.BYTES && (exact.get(0) & 1) != 0
+                ? 1000 * Integer.toUnsignedLong(exact.getInt(1))
+                : ZipUtil.dosToJavaTime(Integer.toUnsignedLong(dosTime));
     }
 
     private static long number(int narrow, ByteBuffer wide) throws ZipException {

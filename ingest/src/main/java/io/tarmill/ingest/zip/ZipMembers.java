@@ -135,7 +135,7 @@ public final class ZipMembers extends Members {
             return Member.unreadable(path, DAMAGED + "it overlaps the member before it");
         }
         body = new Body(now);
-        return new Member(path, Member.Kind.FILE, now.size(), "", body, new ZipEncoding(now));
+        return new Member(path, Member.Kind.FILE, now.size(), "", body, new ZipEncoding(now)).with(now.attributes());
     }
 
     @Override

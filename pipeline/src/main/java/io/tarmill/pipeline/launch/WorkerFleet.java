@@ -4,6 +4,7 @@ import io.tarmill.pipeline.request.Installation;
 import io.tarmill.pipeline.request.SparkRequest;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.fs.Threads;
+import io.tarmill.store.fs.Ticker;
 import io.tarmill.store.workspace.JobFolder;
 import io.tarmill.store.workspace.LaunchedWorkers;
 import io.tarmill.text.Words;
@@ -14,8 +15,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -35,7 +34,8 @@ public final class WorkerFleet implements AutoCloseable {
     private final List<Launch> launches = new ArrayList<>();
     private final List<LaunchedWorkers.Queue> queues = new ArrayList<>();
     private final LaunchedWorkers.Counts before;
-    private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor(Threads.named("launch"));
+    private volatile @Nullable Ticker ticker;
+    private volatile boolean closed;
     private final long origin = System.nanoTime();
 
     private volatile @Nullable TarmillException failure;
@@ -91,10 +91,13 @@ public final class WorkerFleet implements AutoCloseable {
     }
 
     /** {@code giveUp} is called if the run has no slot, and no launch can work. */
-    @SuppressWarnings("FutureReturnValueIgnored") // tick() deals with its own failures.
     public void follow(Supplier<WorkerDemand> demand, Runnable giveUp) {
         if (!launches.isEmpty()) {
-            thread.scheduleWithFixedDelay(() -> tick(demand.get(), giveUp), 0, TICK_MILLIS, TimeUnit.MILLISECONDS);
+            ticker = new Ticker("launch", TICK_MILLIS, () -> tick(demand.get(), giveUp), thrown -> {
+                failure = TarmillException.storage(
+                        "launching workers has failed: " + thrown + ". What was finished is kept.");
+                giveUp.run();
+            });
         }
     }
 
@@ -105,7 +108,8 @@ public final class WorkerFleet implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        thread.shutdown();
+        closed = true;
+        Optional.ofNullable(ticker).ifPresent(Ticker::abandon);
         synchronized (this) {
             launches.forEach(launch -> launch.poll(now(), true));
             launches.forEach(Launch::cancelAll);
@@ -123,7 +127,7 @@ public final class WorkerFleet implements AutoCloseable {
     }
 
     private synchronized void tick(WorkerDemand demand, Runnable giveUp) {
-        if (thread.isShutdown() || failure != null) {
+        if (closed || failure != null) {
             return;
         }
         launches.forEach(launch -> launch.poll(now(), false));

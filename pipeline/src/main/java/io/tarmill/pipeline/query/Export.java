@@ -109,8 +109,8 @@ public final class Export {
     }
 
     /** Writes the one output as rows in JSON, and returns the reader's warnings. */
-    public List<String> asRows(OutputStream out, Path scratch) throws IOException {
-        return OutputFolds.writeRows(job, good(), requireNonNull(output), scratch, out);
+    public void asRows(OutputStream out, Path scratch) throws IOException {
+        OutputFolds.writeRows(job, good(), requireNonNull(output), scratch, out);
     }
 
     private long leftOut() {

@@ -2,7 +2,9 @@ package io.tarmill.pipeline.query;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.tarmill.aggregate.reducer.Reducers;
+import io.tarmill.aggregate.report.Completion;
 import io.tarmill.aggregate.report.JobStatus;
+import io.tarmill.aggregate.report.Reports;
 import io.tarmill.exec.ship.UnpackedShipment;
 import io.tarmill.pipeline.request.Flag;
 import io.tarmill.pipeline.request.Observer;
@@ -324,5 +326,10 @@ public final class WorkspaceQueries {
                 || Words.printable(name).equals(typed)
                 || (typed.endsWith(name)
                         && typed.substring(0, typed.length() - name.length()).matches("(\\.?/)+"));
+    }
+
+    /** How the last run of the job has ended, given its status. */
+    public Completion completion(JobStatus status) throws IOException {
+        return Reports.completion(job().folder(), status);
     }
 }

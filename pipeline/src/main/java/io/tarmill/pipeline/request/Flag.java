@@ -14,6 +14,7 @@ public enum Flag {
     JOB("NAME", "The job within the workspace. Default: main."),
     CONF("KEY=VALUE...", "A Spark or Hadoop key, such as fs.s3a.endpoint or spark.executor.memory."),
     VERBOSE("", "Say what is being waited for, and why."),
+    QUIET("", "Print nothing on stderr unless the exit code is not 0."),
 
     INCLUDE("GLOB...", "Take only the members that match."),
     EXCLUDE("GLOB...", "Leave out the members that match."),
@@ -36,15 +37,22 @@ public enum Flag {
     CONNECTIONS("N", "Parts of a list or of braces that are fetched at once. Default: 4."),
     NO_SIGN_REQUEST("", "Read the source from a public bucket, without credentials."),
     SPLIT("SIZE", "Cut each larger input into parts of whole records. SOURCE may then be one file, or stdin."),
-    RECORDS("KIND", "What --split keeps whole: lines (the default), lines:N, csv or start:TEXT."),
+    SPLIT_EVERY("N", "The same, into parts of N records. With --group-by, the parts of one number form a group."),
+    RECORDS(
+            "KIND",
+            "What a record is: lines, lines:N, fastq, fasta, csv[:OPTIONS] or start:TEXT. Default: by the suffix."),
     ROWS("", "SOURCE is a table with a header, and each row is an input. {column} is its value."),
 
     OUTPUT("NAME=PATTERN...", "A file that the program must write. The pattern takes placeholders, or one *."),
     OPTIONAL_OUTPUT("NAME=PATTERN...", "As --output, but the file may be absent."),
     STDOUT("NAME", "Keep what the program prints as this output."),
     STDIN("", "Give the program the file on its standard input."),
-    SHELL("", "Run the program's words as a shell line. Placeholders are quoted."),
-    PIPEFAIL("", "With --shell: fail the file if any part of a pipeline fails. The line runs in bash."),
+    SHELL(
+            "",
+            "Run the program's words as a shell line. Placeholders are quoted, and a command that fails fails the file."),
+    PIPEFAIL("", "With --shell: run the line in bash, where grep finding nothing or SIGPIPE fails a pipeline too."),
+    NO_PIPEFAIL("", "With --shell: only the line's last command decides."),
+    LAST_STDOUT("", "With --checkpoint: keep only what the attempt prints that finishes."),
     PYTHON("MODULE:FUNCTION", "Call this function for each file, in a Python that stays up."),
     PYTHON_EXE("PATH", "The interpreter for --python. Default: python3, and later the one that the job began with."),
     ARG("NAME=VALUE...", "A keyword for the --python function: JSON where it parses, else text."),
@@ -111,7 +119,8 @@ public enum Flag {
     SAMPLE("N", "The number of files to try. Default: 20."),
 
     JSON("", "Print JSON."),
-    WATCH("", "Keep showing the status until the run ends."),
+    WATCH("", "Keep showing the status until the run ends, and exit as it did."),
+    CHECK("", "Exit as the last run did; with 4 while one is going."),
     FOLLOW("", "Follow the running attempt, and end with it."),
     WITHIN("DURATION", "Let the files in hand finish for this long, and then stop them."),
     STATE("STATE", "Only the files that are pending, done or failed."),

@@ -50,13 +50,15 @@ public record IngestRequest(String source, SourceOptions sourceOptions, IngestOp
 
     private static @Nullable Cutting cutting(Request request) {
         Optional<String> records = request.text(Flag.RECORDS);
-        if (request.atMostOne(Flag.SPLIT, Flag.ROWS).isEmpty() && records.isPresent()) {
+        if (request.atMostOne(Flag.SPLIT, Flag.SPLIT_EVERY, Flag.ROWS).isEmpty() && records.isPresent()) {
             throw TarmillException.usage("--records says where --split may cut. Add a size, as in --split 32M.");
         }
         return request.has(Flag.ROWS)
-                ? SourceTables.cutting(records.orElse("csv"))
+                ? new Cutting.Rows(records.orElse("csv"))
                 : request.bytes(Flag.SPLIT)
                         .map(size -> new Cutting.Split(size, records.orElse("")))
+                        .or(() -> request.count(Flag.SPLIT_EVERY, 1)
+                                .map(count -> Cutting.Split.every(count, records.orElse(""))))
                         .orElse(null);
     }
 

@@ -3,7 +3,6 @@ package io.tarmill.pipeline.request;
 import io.tarmill.exec.program.Program;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.catalog.Grouping;
-import io.tarmill.store.fs.Json;
 import io.tarmill.store.fs.RawNames;
 import io.tarmill.store.fs.SlashPaths;
 import io.tarmill.store.job.Dependencies;
@@ -108,15 +107,17 @@ public record ProcessRequest(
         Map<String, String> env = new TreeMap<>(base.env());
         env.putAll(request.pairs(Flag.ENV));
         Map<String, String> args = new TreeMap<>(kind == Recipe.Kind.PYTHON ? base.args() : Map.of());
-        request.pairs(Flag.ARG)
-                .forEach((name, value) -> args.put(name, Json.isValue(value) ? value.strip() : Json.line(value)));
+        request.pairs(Flag.ARG).forEach((name, value) -> args.put(name, Recipes.asJson(value)));
+        Optional<Flag> rule = request.atMostOne(Flag.PIPEFAIL, Flag.NO_PIPEFAIL);
         return new Recipe(
                 kind,
                 words.isEmpty() ? base.words() : words,
                 outputs.isEmpty() ? base.outputs() : outputs,
                 request.text(Flag.STDOUT).orElse(base.stdout()),
                 request.has(Flag.STDIN) || base.stdin(),
-                request.has(Flag.PIPEFAIL) || (base.pipefail() && kind == Recipe.Kind.SHELL),
+                rule.map(Flag.PIPEFAIL::equals).orElse(base.pipefail() && kind == Recipe.Kind.SHELL),
+                rule.map(Flag.NO_PIPEFAIL::equals).orElse(base.noPipefail() && kind == Recipe.Kind.SHELL),
+                request.has(Flag.LAST_STDOUT) || base.lastStdout(),
                 env,
                 args);
     }

@@ -3,18 +3,22 @@ package io.tarmill.pipeline.request;
 import io.tarmill.exec.program.Program;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.catalog.Grouping;
+import io.tarmill.store.fs.Json;
 import io.tarmill.store.job.JobSpec;
 import io.tarmill.store.job.Recipe;
 import io.tarmill.text.ShellWords;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A job's recipe as it is stored, compared and launched. */
@@ -24,21 +28,43 @@ public final class Recipes {
                     + "|(API|ACCESS|PRIVATE|SECRET|STORAGE|ACCOUNT)_?KEY(_ID)?)");
     private static final Pattern ADDRESS_WITH_PASSWORD = Pattern.compile("://[^/@\\s]*:[^/@\\s]+@");
 
+    /** A name with a text, a number or a list of those. */
+    private static final Pattern JSON_MEMBER = Pattern.compile("\"([^\"]*+)\"\\s*+:[\\s\\[]*+(\"[^\"]*+\"|-?\\d++)");
+
+    /** Such as {@code pad_token="<pad>"} or {@code max_token=4096}, on which results depend. */
+    private static final Pattern WORD_OF_A_MODEL =
+            Pattern.compile("(?is).*token\"[:\\s\\[]+(\\d{1,7}|\"[<\\[].*[>\\]]\")");
+
+    private static final String WITHHELD_KEYWORD = "\"" + Recipe.WITHHELD + "\"";
+
+    /** What the Python package gives for a keyword whose value is in its pickle. */
+    private static final String PICKLED = "\"(pickled)\"";
+
     private Recipes() {}
 
-    /** The recipe as it may be stored: without the values of variables that look like credentials. */
+    /** The recipe as it may be stored: without the values of variables and keywords that look like credentials. */
     public static Recipe storable(Recipe recipe) {
         Map<String, String> env = new TreeMap<>(recipe.env());
         env.replaceAll((name, value) -> isCredential(name, value) ? Recipe.WITHHELD : value);
-        return recipe.withEnv(env);
+        Map<String, String> args = new TreeMap<>(recipe.args());
+        args.replaceAll((name, value) -> credentialsIn(name, value).isEmpty() ? value : WITHHELD_KEYWORD);
+        return recipe.withEnv(env).withArgs(args);
     }
 
     /** The values that must not be stored anywhere, logs of the command line included. */
     public static List<String> credentials(Program program) {
-        return program.recipe().env().entrySet().stream()
-                .filter(variable -> isCredential(variable.getKey(), variable.getValue()))
-                .map(Map.Entry::getValue)
+        return Stream.concat(
+                        program.recipe().env().entrySet().stream()
+                                .filter(variable -> isCredential(variable.getKey(), variable.getValue()))
+                                .map(Map.Entry::getValue),
+                        program.recipe().args().entrySet().stream()
+                                .flatMap(keyword -> credentialsIn(keyword.getKey(), keyword.getValue()).stream()))
                 .toList();
+    }
+
+    /** The JSON of a keyword, given a value as it is typed. */
+    static String asJson(String value) {
+        return Json.isValue(value) ? value.strip() : Json.line(value);
     }
 
     /** In a few words, how a recipe is another program than the stored job's. Other values make it none. */
@@ -76,9 +102,11 @@ public final class Recipes {
 
     public static Program program(Recipe recipe, JobSpec.Limits limits, @Nullable Grouping grouping, String pythonExe) {
         Map<String, String> env = new TreeMap<>(recipe.env());
-        env.replaceAll((name, value) -> value.equals(Recipe.WITHHELD) ? withheld(name) : value);
+        env.replaceAll((name, value) -> value.equals(Recipe.WITHHELD) ? withheld(Flag.ENV, name) : value);
+        Map<String, String> args = new TreeMap<>(recipe.args());
+        args.replaceAll((name, value) -> value.equals(WITHHELD_KEYWORD) ? asJson(withheld(Flag.ARG, name)) : value);
         return new Program(
-                recipe.withEnv(env),
+                recipe.withEnv(env).withArgs(args),
                 pythonExe.isEmpty() ? null : pythonExe,
                 limits.cpusPerFile(),
                 limits.timeoutMillis() == 0 ? null : Duration.ofMillis(limits.timeoutMillis()),
@@ -96,16 +124,30 @@ public final class Recipes {
                 || ADDRESS_WITH_PASSWORD.matcher(value).find();
     }
 
+    /** The whole value, in the spelling that a command line has it in, if it is one or holds one at any depth. */
+    private static List<String> credentialsIn(String name, String json) {
+        boolean any = JSON_MEMBER
+                        .matcher(Json.line(name) + ":" + json)
+                        .results()
+                        .filter(member ->
+                                !WORD_OF_A_MODEL.matcher(member.group()).matches())
+                        .anyMatch(member ->
+                                isCredential(member.group(1), member.group(2).replace("\"", "")))
+                || ADDRESS_WITH_PASSWORD.matcher(json).find();
+        return any && !json.equals(PICKLED) ? List.of(StringUtils.unwrap(Json.line(json), '"')) : List.of();
+    }
+
     private static String commandLine(Recipe recipe) {
         return (recipe.kind() == Recipe.Kind.COMMAND ? "" : "--" + recipe.kind().label() + " ")
                 + ShellWords.join(recipe.words());
     }
 
-    private static String withheld(String name) {
+    private static String withheld(Flag flag, String name) {
         String value = System.getenv(name);
+        value = value == null && flag == Flag.ARG ? System.getenv(name.toUpperCase(Locale.ROOT)) : value;
         if (value == null) {
             throw TarmillException.usage("the job needs " + name + ", which was not stored because it looks like a"
-                    + " credential. Export it, or give --env " + name + "=... again.");
+                    + " credential. Export it, or give " + flag.spelling() + " " + name + "=... again.");
         }
         return value;
     }

@@ -15,10 +15,8 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
@@ -45,17 +43,14 @@ final class ColumnCheck {
         this.program = program;
     }
 
-    /** Refuses what is a mistake, and returns a warning for each thing that may be one. */
-    static List<String> of(Program program, Catalog catalog, Storage storage) throws IOException {
+    /** Refuses what is or may be a mistake. */
+    static void require(Program program, Catalog catalog, Storage storage) throws IOException {
         if (catalog.rows().isEmpty()) {
-            return List.of();
+            return;
         }
         ColumnCheck check = new ColumnCheck(program);
         check.readColumns(catalog, new PackReader(storage));
-        return program.keys().stream()
-                .filter(key -> !key.isEmpty())
-                .flatMap(key -> check.judge(key).stream())
-                .toList();
+        program.keys().stream().filter(key -> !key.isEmpty()).forEach(check::judge);
     }
 
     private void readColumns(Catalog catalog, PackReader packs) throws IOException {
@@ -71,15 +66,15 @@ final class ColumnCheck {
         }
     }
 
-    private Optional<String> judge(String key) {
+    private void judge(String key) {
         if (Placeholders.isBuiltIn(key) && columns.contains(key)) {
             throw TarmillException.usage(
                     "{" + key + "} is a placeholder of its own, and also a column. Rename the column.");
         } else if (columns.contains(key)) {
             requireValue(key);
-            return Optional.empty();
+            return;
         } else if (Placeholders.isBuiltIn(key) || AWK.contains(key.strip())) {
-            return Optional.empty();
+            return;
         }
         for (String column : columns) {
             if (isNearMiss(key, column)) {
@@ -87,9 +82,11 @@ final class ColumnCheck {
                         + "}? If the braces are the program's own, put that text into a script.");
             }
         }
-        return Optional.of("warning: {" + key + "} is no column, and stays as it is. The columns are "
-                        + String.join(", ", columns))
-                .filter(warning -> NAME.matcher(key).matches());
+        if (NAME.matcher(key).matches()) {
+            throw TarmillException.usage(
+                    "there is no column {" + key + "}. The columns are " + String.join(", ", columns)
+                            + ". If the braces are the program's own, put that text into a script.");
+        }
     }
 
     private void requireValue(String column) {

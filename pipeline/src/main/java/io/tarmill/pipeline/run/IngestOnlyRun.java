@@ -9,6 +9,7 @@ import io.tarmill.pipeline.spark.SparkEngine;
 import io.tarmill.pipeline.spark.SparkScans;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.catalog.Units;
+import io.tarmill.store.fs.Ticker;
 import io.tarmill.store.journal.Lease;
 import io.tarmill.store.workspace.Job;
 import io.tarmill.store.workspace.JobFolder;
@@ -31,7 +32,7 @@ record IngestOnlyRun(RunContext context, JobFolder folder, Ingest ingest) {
         try (GrowingCatalog inputs = begin()) {
             Job job = jobOf(inputs);
             ProgressReader progress = new ProgressReader(job, inputs, null, null);
-            return context.ending(job, await(inputs, progress, () -> false), List.of(), List.of(), "");
+            return context.ending(job, await(inputs, progress, () -> false), List.of(), "");
         }
     }
 
@@ -52,8 +53,7 @@ record IngestOnlyRun(RunContext context, JobFolder folder, Ingest ingest) {
                 fleet.follow(() -> progress.demand(engine, context), context::giveUpLaunching);
             }
             TarmillException failure = await(inputs, progress, () -> lease != null && lease.stopRequested());
-            return context.ending(
-                    job, fleet == null ? failure : fleet.failure().orElse(failure), List.of(), List.of(), "");
+            return context.ending(job, fleet == null ? failure : fleet.failure().orElse(failure), List.of(), "");
         }
     }
 
@@ -78,9 +78,8 @@ record IngestOnlyRun(RunContext context, JobFolder folder, Ingest ingest) {
 
     private @Nullable TarmillException await(
             GrowingCatalog inputs, ProgressReader progress, BooleanSupplier stopRequested) throws IOException {
-        try (Ticker ticker = new Ticker(
-                RunContext.TICK_MILLIS,
-                () -> context.tick(progress, inputs.stopRequested() || stopRequested.getAsBoolean()))) {
+        try (Ticker ticker =
+                context.ticker(() -> context.tick(progress, inputs.stopRequested() || stopRequested.getAsBoolean()))) {
             return inputs.await().orElse(null);
         }
     }

@@ -103,6 +103,10 @@ public record JobPlan(
                         + " program finds its slot in TARMILL_SLOT, as in: --shell -- '" + variable.getKey()
                         + "=$TARMILL_SLOT PROGRAM {}'")
                 .forEach(warnings::add);
+        for (String path : shipment == null ? List.<String>of() : shipment.leftBehind()) {
+            warnings.add(path + " is not shipped, since it matches an output or a checkpoint. If the program reads it,"
+                    + " add --files " + ShellWords.quote(path));
+        }
         Recipe.Kind kind = program.recipe().kind();
         if (program.batch() > 0
                 && program.recipe().outputs().isEmpty()

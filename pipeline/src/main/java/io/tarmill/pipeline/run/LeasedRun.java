@@ -4,7 +4,9 @@ import io.tarmill.aggregate.fold.Aggregator;
 import io.tarmill.aggregate.fold.Verdicts;
 import io.tarmill.aggregate.reducer.Reducers;
 import io.tarmill.aggregate.report.Reports;
+import io.tarmill.exec.ship.Shipment;
 import io.tarmill.ingest.Ingest;
+import io.tarmill.ingest.SplitGroups;
 import io.tarmill.pipeline.launch.WorkerFleet;
 import io.tarmill.pipeline.request.AggregateRequest;
 import io.tarmill.pipeline.request.Observer;
@@ -17,8 +19,10 @@ import io.tarmill.process.driver.PackAdoption;
 import io.tarmill.process.driver.ProcessStage;
 import io.tarmill.process.protocol.Assignment;
 import io.tarmill.store.TarmillException;
+import io.tarmill.store.catalog.Grouping;
 import io.tarmill.store.catalog.Units;
 import io.tarmill.store.fs.Threads;
+import io.tarmill.store.fs.Ticker;
 import io.tarmill.store.job.JobSpec;
 import io.tarmill.store.job.Ledger;
 import io.tarmill.store.journal.Lease;
@@ -29,7 +33,6 @@ import io.tarmill.store.workspace.LiveFiles;
 import io.tarmill.text.JobAddress;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
@@ -65,7 +68,7 @@ record LeasedRun(
                 GrowingCatalog inputs = new GrowingCatalog(folder.workspace(), ingest, plan.isPresent(), observer)) {
             context.control().onStop(why -> inputs.stopFollowing());
             if (plan.isPresent()) {
-                checkColumns(plan.get(), ingest, inputs);
+                checkUnits(plan.get(), ingest, inputs);
             }
             Job job = new Job(folder, inputs.catalog(), Units.of(inputs.catalog(), spec.grouping()), ledger);
             Reports reports = new Reports(job, spec, lease, address);
@@ -101,15 +104,21 @@ record LeasedRun(
         }
     }
 
-    /** Rows wait for the end of their tables, which alone shows the columns, and which rows are gone. */
-    private void checkColumns(JobPlan plan, Optional<Ingest> ingest, GrowingCatalog inputs) throws IOException {
+    /** Rows wait for the end of their tables, which alone shows the columns, and groups of parts for all parts. */
+    private void checkUnits(JobPlan plan, Optional<Ingest> ingest, GrowingCatalog inputs) throws IOException {
         while (inputs.isGrowing()
                 && (ingest.filter(Ingest::givesRows).isPresent()
+                        || (spec.grouping() != null
+                                && ingest.filter(Ingest::splitsBySize).isPresent())
                         || !inputs.catalog().rows().isEmpty())) {
             context.control().check(lease.stopRequested());
             Threads.sleep(ROWS_POLL_MILLIS);
         }
-        ColumnCheck.of(plan.program(), inputs.catalog(), folder.storage()).forEach(context.observer()::note);
+        ColumnCheck.require(plan.program(), inputs.catalog(), folder.storage());
+        Grouping grouping = spec.grouping();
+        if (grouping != null) {
+            SplitGroups.requireInStep(inputs.catalog(), grouping);
+        }
     }
 
     private static void record(Verdicts verdicts, Ledger ledger) throws IOException {
@@ -129,7 +138,7 @@ record LeasedRun(
         lease.publish(progress::activity);
         StopControl control = context.control();
         AggregationWatch watch = new AggregationWatch(context, engine, spec);
-        try (Ticker ticker = new Ticker(RunContext.TICK_MILLIS, () -> {
+        try (Ticker ticker = context.ticker(() -> {
                     boolean stop = lease.stopRequested();
                     watch.check(context.tick(progress, stop) == Stage.AGGREGATE, stop);
                 });
@@ -152,16 +161,13 @@ record LeasedRun(
             if (fleet != null) {
                 fleet.store();
             }
-            List<String> warnings = new ArrayList<>();
-            if (aggregator == null
-                    || !control.unlessInterrupted(() -> warnings.addAll(aggregator.finish()), aggregator::close)) {
+            if (failure != null && failure.isUsage() && job.catalog().size() == 0) {
+                throw failure;
+            }
+            if (aggregator == null || !control.unlessInterrupted(aggregator::finish, aggregator::close)) {
                 return unlessChanged(
                         context.ending(
-                                job,
-                                fleet == null ? failure : fleet.failure().orElse(failure),
-                                List.of(),
-                                List.of(),
-                                ""),
+                                job, fleet == null ? failure : fleet.failure().orElse(failure), List.of(), ""),
                         changed);
             }
             Damage left = folder.damage();
@@ -171,7 +177,7 @@ record LeasedRun(
             List<String> aggregates = Reducers.byFile(spec.reducers()).keySet().stream()
                     .map(output -> shown("aggregate/" + output))
                     .toList();
-            return unlessChanged(context.ending(job, failure, aggregates, warnings, shown("")), changed);
+            return unlessChanged(context.ending(job, failure, aggregates, shown("")), changed);
         }
     }
 
@@ -212,6 +218,7 @@ record LeasedRun(
                 version,
                 scratch,
                 request.pool().isPresent() ? null : request.gpus().orElse(null),
+                Shipment.namedOnlyByWords(planned.program(), spec.shipping().files()),
                 Recipes.credentials(planned.program()));
         String hint = engine.noExecutorHint(context.address());
         ProcessStage.Setting setting = new ProcessStage.Setting(
@@ -242,15 +249,14 @@ record LeasedRun(
     private void warnOfCheckpoints(Job job) {
         Collection<Integer> units = job.checkpoints().values();
         if (!units.isEmpty() && !spec.limits().checkpointing().wanted()) {
-            context.observer()
-                    .note("warning: some files have checkpoints, and begin anew since there is no --checkpoint");
+            context.observer().note("some files have checkpoints, and begin anew since there is no --checkpoint");
         } else if (units.stream()
                 .anyMatch(unit -> !job.ledger()
                         .resumePoint(unit)
                         .version()
                         .equals(spec.shipping().version()))) {
             context.observer()
-                    .note("warning: some files go on from checkpoints that other code has saved, so their"
+                    .note("some files go on from checkpoints that other code has saved, so their"
                             + " results will count as stale. --redo-stale has them begin anew");
         }
     }

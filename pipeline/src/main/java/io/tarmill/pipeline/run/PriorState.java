@@ -54,6 +54,9 @@ final class PriorState {
 
     /** Refuses a source about which the user has to decide. */
     void compare(Ingest ingest) throws IOException {
+        if (Threads.result(holdings).isEmpty()) {
+            ingest.requireInputs();
+        }
         outlook = Threads.result(holdings).flatMap(held -> ingest.check(requireNonNull(workspace), held));
     }
 

@@ -117,6 +117,9 @@ public final class Run {
                         spec.limits(),
                         plan.map(JobPlan::program),
                         context.observer())) {
+            if (ingest != null && spec.grouping() != null) {
+                ingest.requireInStep(spec.grouping());
+            }
             if (Installation.isInsideCluster()) {
                 // YARN fails a driver that makes no Spark context, or is slow to.
                 engine.get();

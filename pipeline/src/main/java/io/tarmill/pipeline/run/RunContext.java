@@ -5,10 +5,9 @@ import io.tarmill.pipeline.request.Observer;
 import io.tarmill.pipeline.request.Stage;
 import io.tarmill.pipeline.spark.SparkEngine;
 import io.tarmill.store.TarmillException;
-import io.tarmill.store.catalog.Catalog;
+import io.tarmill.store.fs.Ticker;
 import io.tarmill.store.workspace.Job;
 import io.tarmill.text.JobAddress;
-import io.tarmill.text.Words;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -17,9 +16,15 @@ import org.jspecify.annotations.Nullable;
 /** What a run was asked to do, who hears of it, and what can end it early. */
 record RunContext(List<Stage> stages, JobAddress address, Observer observer, StopControl control) {
     static final long TICK_MILLIS = 200;
+    private static final int NAMES_SHOWN = 3;
 
     boolean has(Stage stage) {
         return stages.contains(stage);
+    }
+
+    /** If a tick fails, the run is interrupted, and closing the ticker says why. */
+    Ticker ticker(Runnable tick) {
+        return new Ticker("ticker", TICK_MILLIS, tick, failure -> control.interrupt());
     }
 
     /** Looks whether the run is to stop, and tells the observer how far the run is. */
@@ -42,29 +47,28 @@ record RunContext(List<Stage> stages, JobAddress address, Observer observer, Sto
         control.interrupt();
     }
 
-    RunResult ending(
-            Job job, @Nullable TarmillException failure, List<String> aggregates, List<String> warnings, String reports)
+    RunResult ending(Job job, @Nullable TarmillException failure, List<String> aggregates, String reports)
             throws IOException {
         JobStatus status = JobStatus.of(job, address, null);
         if (has(Stage.INGEST) && !control.isInterrupted()) {
             OutdatedReports.correct(job.folder().workspace(), job.catalog(), address.work(), observer);
         }
-        if (status.inputs() == 0 && status.ingestComplete()) {
-            observer.note("warning: there are no inputs: "
-                    + (job.units().leftOut().isEmpty() ? whyNoInputs(job.catalog()) : "none matches --group-by"));
+        if (status.inputs() == 0 && status.ingestComplete() && status.upstream().isEmpty()) {
+            throw nothingToRun(job);
         }
         boolean left = !status.ingestComplete() || (!stages.equals(List.of(Stage.INGEST)) && status.pending() > 0);
         String halted = left || control.isInterrupted() ? control.reason() : "";
-        return new RunResult(stages, status, halted, failure, aggregates, warnings, reports, List.of());
+        return new RunResult(stages, status, halted, failure, aggregates, reports, List.of());
     }
 
-    private static String whyNoInputs(Catalog catalog) {
-        if (catalog.size() > 0) {
-            return "all that the source held have been withdrawn";
-        }
-        String noted = catalog.state().noted().entrySet().stream()
-                .map(kind -> kind.getKey() + " (" + Words.number(kind.getValue().count()) + ")")
-                .collect(Collectors.joining("; "));
-        return noted.isEmpty() ? "the source holds no files" : "the source gave only " + noted;
+    private static TarmillException nothingToRun(Job job) {
+        String names = job.units().leftOut().stream()
+                .limit(NAMES_SHOWN)
+                .mapToObj(job.catalog()::name)
+                .collect(Collectors.joining(", "));
+        return TarmillException.usage(
+                names.isEmpty()
+                        ? "the workspace has no inputs. Check the source, --include and --exclude, and name a new workspace."
+                        : "--group-by gives no input a key. Their names are such as " + names + ".");
     }
 }

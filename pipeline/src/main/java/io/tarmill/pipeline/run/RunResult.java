@@ -1,5 +1,6 @@
 package io.tarmill.pipeline.run;
 
+import io.tarmill.aggregate.report.Completion;
 import io.tarmill.aggregate.report.JobStatus;
 import io.tarmill.pipeline.request.Stage;
 import io.tarmill.store.TarmillException;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param halted why it ended before its work was done, or empty
  * @param sourceFailure what kept the source from being read to its end
  * @param aggregates the addresses of the aggregates that are up to date
- * @param warnings the guesses in those aggregates that the data did not confirm
+ *
  * @param reports the address of the folder with the reports; empty if they were not made
  * @param changedInUse the files that the program depends on and that changed while it ran
  */
@@ -22,17 +23,9 @@ public record RunResult(
         String halted,
         @Nullable TarmillException sourceFailure,
         List<String> aggregates,
-        List<String> warnings,
+
         String reports,
         List<String> changedInUse) {
-
-    /** What the exit code says. */
-    public enum Completion {
-        DONE,
-        SOME_FAILED,
-        SOURCE_FAILED,
-        HALTED
-    }
 
     public boolean onlyIngested() {
         return stages.equals(List.of(Stage.INGEST));
@@ -40,7 +33,7 @@ public record RunResult(
 
     public Completion completion() {
         if (sourceFailure != null) {
-            return Completion.SOURCE_FAILED;
+            return Completion.BROKEN;
         } else if (!halted.isEmpty() || status.upstream().equals("unfinished")) {
             return Completion.HALTED;
         } else if (onlyIngested()) {
@@ -48,7 +41,7 @@ public record RunResult(
                     status.failures().stream().anyMatch(group -> group.retry().isEmpty());
             return badInputs || !status.upstream().isEmpty() ? Completion.SOME_FAILED : Completion.DONE;
         } else if (!status.ingestComplete()) {
-            return status.ingestError().isEmpty() ? Completion.HALTED : Completion.SOURCE_FAILED;
+            return status.ingestError().isEmpty() ? Completion.HALTED : Completion.BROKEN;
         }
         boolean someFailed = status.failed() > 0 || !status.upstream().isEmpty();
         return status.pending() > 0 ? Completion.HALTED : someFailed ? Completion.SOME_FAILED : Completion.DONE;
@@ -56,7 +49,6 @@ public record RunResult(
 
     /** The same, for a run whose results turn out not to be the last word. */
     RunResult overtaken(String why, JobStatus now, List<String> changed) {
-        return new RunResult(
-                stages, now, halted.isEmpty() ? why : halted, sourceFailure, aggregates, warnings, reports, changed);
+        return new RunResult(stages, now, halted.isEmpty() ? why : halted, sourceFailure, aggregates, reports, changed);
     }
 }

@@ -286,7 +286,7 @@ public final class SparkEngine implements Supplier<JavaSparkContext>, AutoClosea
                 if (!keeper.isShutdown()) {
                     worker.keepRunning();
                 }
-            } catch (IOException | TarmillException e) {
+            } catch (IOException | RuntimeException e) {
                 observer.note("this machine cannot join its own pool: " + e.getMessage());
                 keeper.shutdown();
             }

@@ -97,7 +97,8 @@ public record Debug(String work, Request request, Observer observer) {
         PackReader packs = new PackReader(job.folder().storage());
         List<CallUnit.File> files = new ArrayList<>();
         for (Input member : unit.members()) {
-            files.add(CallUnit.File.stored(member.name(), requireNonNull(member.extent()), member.row(), packs));
+            files.add(CallUnit.File.stored(
+                    member.name(), requireNonNull(member.extent()), member.row(), member.attributes(), packs));
         }
         return new CallUnit(unit.number(), unit.name(), files, job.units().areGroups());
     }

@@ -92,7 +92,10 @@ public final class Trial {
                     new Run(List.of(Stage.PROCESS, Stage.AGGREGATE), source, folder.toString(), local, observer::note);
             interrupted.thenRun(run::interrupt);
             try {
-                run.execute(sample::contains).warnings().forEach(warning -> observer.note("warning: " + warning));
+                String halted = run.execute(sample::contains).halted();
+                if (!halted.isEmpty() && !interrupted.isDone() && !request.has(Flag.STOP_AFTER)) {
+                    throw TarmillException.usage(halted + ".");
+                }
             } catch (InterruptedIOException e) {
                 return new Findings("", 0);
             }

@@ -3,11 +3,11 @@ package io.tarmill.pipeline.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tarmill.aggregate.report.Completion;
 import io.tarmill.pipeline.query.WorkspaceQueries;
 import io.tarmill.pipeline.request.Request;
 import io.tarmill.pipeline.request.Requests;
 import io.tarmill.pipeline.request.Stage;
-import io.tarmill.pipeline.run.RunResult.Completion;
 import io.tarmill.store.TarmillException;
 import java.io.IOException;
 import java.io.InterruptedIOException;

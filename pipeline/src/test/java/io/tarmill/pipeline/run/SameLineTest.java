@@ -3,6 +3,7 @@ package io.tarmill.pipeline.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tarmill.aggregate.report.Completion;
 import io.tarmill.aggregate.report.Summary;
 import io.tarmill.pipeline.query.GarbageCollection;
 import io.tarmill.pipeline.query.WorkspaceQueries;
@@ -10,7 +11,6 @@ import io.tarmill.pipeline.request.Observer;
 import io.tarmill.pipeline.request.Request;
 import io.tarmill.pipeline.request.Requests;
 import io.tarmill.pipeline.request.Stage;
-import io.tarmill.pipeline.run.RunResult.Completion;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.fs.Json;
 import io.tarmill.store.fs.Storage;

@@ -47,12 +47,20 @@ final class Dispatcher implements Planner.ResultLog {
     private final FileLimits limits;
     private final Consumer<String> details;
     private final Consumer<String> notes;
-    private final Set<String> warnings = ConcurrentHashMap.newKeySet();
+    private final Consumer<String> halter;
+    private final Set<String> topics = ConcurrentHashMap.newKeySet();
     private volatile Steering steering = Steering.NONE;
     private volatile String lastLoss = "";
 
-    Dispatcher(Job job, Assignment assignment, Lease lease, JobSpec.Limits given, ProcessStage.Setting setting)
+    Dispatcher(
+            Job job,
+            Assignment assignment,
+            Lease lease,
+            JobSpec.Limits given,
+            ProcessStage.Setting setting,
+            Consumer<String> halter)
             throws IOException {
+        this.halter = halter;
         this.job = job;
         this.assignment = assignment;
         maxAttempts = given.maxAttempts();
@@ -91,10 +99,13 @@ final class Dispatcher implements Planner.ResultLog {
             return true;
         } else if (message instanceof Message.NewSlot slot) {
             return planner.newSlotNumber(slot.executor(), slot.host());
-        } else if (message instanceof Message.Warning warning) {
-            if (warnings.add(warning.text())) {
-                notes.accept(warning.text());
+        } else if (message instanceof Message.Notice notice) {
+            if (topics.add(notice.topic())) {
+                notes.accept(notice.text());
             }
+            return true;
+        } else if (message instanceof Message.Halt halt) {
+            halter.accept(halt.why());
             return true;
         }
         return assignment;
@@ -170,7 +181,8 @@ final class Dispatcher implements Planner.ResultLog {
     private Slice.Item item(int number, boolean probe) {
         Unit unit = job.units().get(number);
         List<Slice.Member> members = unit.members().stream()
-                .map(input -> new Slice.Member(input.name(), requireNonNull(input.extent()), input.row()))
+                .map(input ->
+                        new Slice.Member(input.name(), requireNonNull(input.extent()), input.row(), input.attributes()))
                 .toList();
         ResumePoint point = job.ledger().resumePoint(number);
         boolean single = job.ledger().hasFailed(number) || point.timeSteps() + point.memorySteps() > 0;

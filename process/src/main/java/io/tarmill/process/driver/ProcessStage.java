@@ -84,7 +84,7 @@ public final class ProcessStage {
         this.job = job;
         this.lease = lease;
         this.setting = setting;
-        dispatcher = new Dispatcher(job, assignment, lease, limits, setting);
+        dispatcher = new Dispatcher(job, assignment, lease, limits, setting, this::stop);
         planner = dispatcher.planner;
         this.limits = limits;
         inHand = new AttemptsInHand(job, lease.epoch(), planner, dispatcher.times, this::nameOf);
@@ -240,7 +240,7 @@ public final class ProcessStage {
         }
     }
 
-    private void watchFaults(List<Activity.Machine> machines) {
+    private void watchFaults(List<Activity.Machine> machines) throws IOException {
         Optional<SliceFault> common = planner.hopeless().or(planner::commonFault);
         long patience = planner.anySuccess() ? ALL_ASIDE_MILLIS : ALL_ASIDE_AT_FIRST_MILLIS;
         if (common.isEmpty() || halt.get() != null) {
@@ -248,6 +248,8 @@ public final class ProcessStage {
         } else if (setting.alone()
                 || planner.hopeless().isPresent()
                 || now() - lastHadSoundExecutor > (common.get().ofStorage() ? NO_STORAGE_MILLIS : patience)) {
+            // A run that has taken over sweeps away what this one was writing.
+            lease.confirm();
             throw TarmillException.storage((setting.alone() ? "" : "no machine can go on: ")
                     + common.get().message().replaceFirst("\\.$", "")
                     + ".\nWhat was finished is kept. When that is mended, run the same command to go on.");

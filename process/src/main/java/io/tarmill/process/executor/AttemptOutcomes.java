@@ -1,6 +1,7 @@
 package io.tarmill.process.executor;
 
 import io.tarmill.exec.attempt.Attempt;
+import io.tarmill.exec.attempt.Discard;
 import io.tarmill.exec.attempt.StopReason;
 import io.tarmill.exec.program.CallUnit;
 import io.tarmill.exec.program.Program;
@@ -16,8 +17,6 @@ import java.util.Optional;
 
 /** Says what an attempt comes to in the ledger. */
 final class AttemptOutcomes {
-    /** A program that is started again so often without saving anything new would go on for ever. */
-    static final int MOST_FRUITLESS = 10;
 
     private AttemptOutcomes() {}
 
@@ -39,26 +38,27 @@ final class AttemptOutcomes {
         return grows ? Sequel.Effect.RAISES_LIMIT : Sequel.Effect.COUNTED;
     }
 
-    /** What the user should know of an attempt's checkpoint. The same doubt always has the same words. */
-    static Optional<String> doubt(Attempt attempt, Program program) {
+    /** Why an attempt's work is done again, if the user can help that. The same cause always has the same words. */
+    static Optional<String> lostWork(Attempt attempt, Program program) {
         if (attempt.outlastedGrace() && program.checkpointing().wanted()) {
-            return Optional.of(
-                    "warning: a program was still running after its --grace and was killed, so its checkpoint"
-                            + " was not stored. Check --stop-signal and --grace");
+            return Optional.of("a program was still running after its --grace and was killed, so its checkpoint"
+                    + " was not stored. Check --stop-signal and --grace");
         }
-        return attempt.signal() == 0 || attempt.checkpoint().isEmpty()
-                ? Optional.empty()
-                : Optional.of("warning: the stop signal has killed a program, and its checkpoint was stored as it"
-                        + " then was. That is right only if it saves in one step"
-                        + (program.recipe().stdout() == null ? "" : ", and prints nothing before its end")
-                        + ". Else have it handle the signal");
+        return attempt.discard()
+                .filter(Discard.TORN::equals)
+                .map(torn ->
+                        "the stop signal has killed a program that may have been saving, so that checkpoint was not stored."
+                                + " Have it handle the signal");
     }
 
     /** One for each unit. Those of a batch share its time equally. */
     static List<Outcome> of(List<CallUnit> units, Attempt attempt, long start, Sequel sequel) {
+        return of(units, attempt, start, sequel, detail(attempt, sequel));
+    }
+
+    static List<Outcome> of(List<CallUnit> units, Attempt attempt, long start, Sequel sequel, String detail) {
         Cause cause = attempt.failure().orElse(null);
         int status = cause == Cause.SIGNAL ? attempt.signal() : attempt.exitCode();
-        String detail = detail(attempt, sequel);
         List<Outcome> outcomes = new ArrayList<>();
         int count = units.size();
         long begin = start;
@@ -83,11 +83,6 @@ final class AttemptOutcomes {
     private static String detail(Attempt attempt, Sequel sequel) {
         if (attempt.failure().isEmpty()) {
             return Remark.detail(attempt.errorLine(), attempt.leftover());
-        } else if (sequel.effect() == Sequel.Effect.FINAL) {
-            return (attempt.stop().isPresent() ? "it was stopped for --checkpoint-every " : "it exited with 85 ")
-                    + MOST_FRUITLESS
-                    + " times without changing its checkpoint. Check --checkpoint"
-                    + (attempt.stop().isPresent() ? ", --stop-signal and --grace" : "");
         }
         return sequel.effect() == Sequel.Effect.UNCOUNTED && attempt.stop().isEmpty()
                 ? "exited with 85"

@@ -13,6 +13,7 @@ import io.tarmill.process.protocol.Steering;
 import io.tarmill.process.protocol.WorkerFiles;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.fs.Threads;
+import io.tarmill.store.fs.Ticker;
 import io.tarmill.store.journal.LeaseHolder;
 import io.tarmill.store.workspace.StoredShipments;
 import io.tarmill.text.Words;
@@ -29,7 +30,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.spark.api.plugin.PluginContext;
@@ -53,7 +53,9 @@ public final class ExecutorAgent implements SliceRun.Reporter {
     /** The tasks that are at something else than slices, such as a fold. */
     private final AtomicInteger otherTasks = new AtomicInteger();
 
-    private final ScheduledExecutorService reporter = Executors.newScheduledThreadPool(2, Threads.named("check-in"));
+    private final Set<String> topics = ConcurrentHashMap.newKeySet();
+    private final Ticker reporter;
+    private final Ticker watcher;
     private final Executor helpers = Executors.newCachedThreadPool(Threads.named("slice-helper"));
     private final Optional<WorkerFiles> worker = WorkerFiles.ofThisExecutor();
     private final MemoryGuard memory = new MemoryGuard();
@@ -65,16 +67,14 @@ public final class ExecutorAgent implements SliceRun.Reporter {
     private Gpus gpus = Gpus.NONE;
     private @Nullable Launcher launcher;
 
-    @SuppressWarnings("FutureReturnValueIgnored") // Neither task has a result, or a checked exception.
     public ExecutorAgent(String executor, PluginContext driver) {
         this.executor = executor;
         this.driver = driver;
         // The worker's idle time begins now, when it can first take a file.
         worker.ifPresent(WorkerFiles::showBusy);
-        reporter.scheduleWithFixedDelay(
-                () -> checkIn(List.copyOf(running)), CHECK_IN_MILLIS, CHECK_IN_MILLIS, TimeUnit.MILLISECONDS);
+        reporter = new Ticker("check-in", CHECK_IN_MILLIS, () -> checkIn(List.copyOf(running)), this::giveUp);
         // On a thread of its own, since a check-in may wait long for a driver that is gone.
-        reporter.scheduleWithFixedDelay(this::watch, WATCH_MILLIS, WATCH_MILLIS, TimeUnit.MILLISECONDS);
+        watcher = new Ticker("watch", WATCH_MILLIS, this::watch, this::giveUp);
     }
 
     /** Told of every task of Spark's: 1 at its start, and -1 at its end. */
@@ -132,7 +132,8 @@ public final class ExecutorAgent implements SliceRun.Reporter {
         } catch (InterruptedIOException e) {
             // Whoever stops this executor will not wait any longer.
         }
-        reporter.shutdownNow();
+        reporter.abandon();
+        watcher.abandon();
         synchronized (this) {
             if (launcher != null) {
                 launcher.close();
@@ -260,16 +261,37 @@ public final class ExecutorAgent implements SliceRun.Reporter {
                 : given;
     }
 
+    private void warn(String text) {
+        notify(text, text);
+    }
+
     /** It does not wait, since the driver may be gone. */
     @Override
-    public void warn(String text) {
-        helpers.execute(() -> {
-            try {
-                ask(new Message.Warning(text), Boolean.class);
-            } catch (IOException e) {
-                // Without a driver there is nobody to tell.
-            }
-        });
+    public void notify(String topic, String text) {
+        if (topics.add(topic)) {
+            helpers.execute(() -> {
+                try {
+                    ask(new Message.Notice(topic, text), Boolean.class);
+                } catch (IOException e) {
+                    // Without a driver there is nobody to tell.
+                }
+            });
+        }
+    }
+
+    @Override
+    public void halt(String why) throws IOException {
+        ask(new Message.Halt(why), Boolean.class);
+    }
+
+    /** An executor that can no longer report or be steered must not go on with its files. */
+    private void giveUp(Throwable failure) {
+        leave(Steering.Halt.GENTLY);
+        try {
+            halt("the executor on " + LeaseHolder.thisHost() + " has failed: " + failure);
+        } catch (IOException e) {
+            // Without a driver, Spark ends this executor.
+        }
     }
 
     private synchronized Assignment assignment() throws IOException {

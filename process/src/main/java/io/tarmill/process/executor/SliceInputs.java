@@ -29,7 +29,8 @@ final class SliceInputs {
         for (Slice.Item file : files) {
             List<CallUnit.File> members = new ArrayList<>();
             for (Slice.Member member : file.members()) {
-                members.add(CallUnit.File.stored(member.name(), member.extent(), member.row(), packs));
+                members.add(
+                        CallUnit.File.stored(member.name(), member.extent(), member.row(), member.attributes(), packs));
             }
             units.add(new CallUnit(file.number(), file.name(), members, program.grouping() != null));
         }

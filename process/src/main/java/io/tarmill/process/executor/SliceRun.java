@@ -25,6 +25,7 @@ import io.tarmill.store.pack.DamagedException;
 import io.tarmill.store.pack.PackNames;
 import io.tarmill.store.result.CheckpointPack;
 import io.tarmill.store.workspace.LiveFiles;
+import io.tarmill.text.ShellWords;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.List;
@@ -41,7 +42,10 @@ final class SliceRun {
 
         void stored(Message.Stored pack) throws IOException;
 
-        void warn(String text);
+        /** Tells the user, once for each topic. */
+        void notify(String topic, String text);
+
+        void halt(String why) throws IOException;
     }
 
     private final Slice slice;
@@ -60,10 +64,7 @@ final class SliceRun {
     private boolean metFullDisk;
     private int checkpoints;
 
-    // Of the file in hand, if it has been started again: its newest checkpoint, and the calls that have not changed
-    // that.
-    private @Nullable SavedCheckpoint newest;
-    private int fruitless;
+    private Restarts restarts = new Restarts();
 
     /** What a slice that is no probe works with. */
     private record Work(Storage storage, Launcher launcher, SliceInputs inputs, SliceResults results, LiveFiles live) {}
@@ -176,7 +177,7 @@ final class SliceRun {
             return noRoom;
         }
         Slice.Item first = files.get(0);
-        SavedCheckpoint from = newest == null ? first.checkpoint() : newest;
+        SavedCheckpoint from = restarts.newest() == null ? first.checkpoint() : restarts.newest();
         List<CallUnit> units = List.of();
         CallInHand call;
         Attempt attempt;
@@ -184,6 +185,7 @@ final class SliceRun {
             units = with.inputs().forOneCall(files);
             call = new CallInHand(
                     units, first.allowance(), from == null ? List.of() : CheckpointPack.read(with.storage(), from));
+            call.control.doubleInterval(restarts.doublings());
             attempt = attempt(call, units, with.launcher());
         } catch (IOException e) {
             if (e instanceof DamagedException damage
@@ -228,6 +230,21 @@ final class SliceRun {
             @Nullable SavedCheckpoint from,
             Work with)
             throws IOException {
+        Optional<String> changed = attempt.changedShipped().stream()
+                .filter(assignment.shippedByWord()::contains)
+                .findFirst();
+        if (changed.isPresent()) {
+            ending = true;
+            driver.halt("the program changes " + changed.get() + ", which was shipped because the command names it, so"
+                    + " what that file holds would enter every result. If it is left from an earlier run, delete it; if"
+                    + " each file is to begin with it, add --files " + ShellWords.quote(changed.get()));
+            return;
+        } else if (!attempt.unkept().isEmpty()) {
+            driver.notify(
+                    "unkept",
+                    "the program writes files that nothing keeps, such as " + attempt.unkept()
+                            + ". --output keeps one");
+        }
         if (attempt.failure().isPresent() && units.size() > 1) {
             if (attempt.stop().isEmpty()) {
                 calls.halve(units.size());
@@ -246,19 +263,18 @@ final class SliceRun {
                                 attempt.checkpoint(),
                                 from)
                         .orElse(null);
-        AttemptOutcomes.doubt(attempt, program).ifPresent(driver::warn);
+        AttemptOutcomes.lostWork(attempt, program).ifPresent(text -> driver.notify(text, text));
         boolean again = AttemptOutcomes.asksForRestart(attempt, program);
-        fruitless = again && saved == null ? fruitless + 1 : 0;
-        Sequel.Effect effect = fruitless == AttemptOutcomes.MOST_FRUITLESS
-                ? Sequel.Effect.FINAL
-                : AttemptOutcomes.effectOf(attempt, allowance, program);
+        Optional<String> hopeless = again ? restarts.after(attempt, saved) : Optional.empty();
+        Sequel.Effect effect =
+                hopeless.isPresent() ? Sequel.Effect.FINAL : AttemptOutcomes.effectOf(attempt, allowance, program);
         if (effect == Sequel.Effect.UNCOUNTED && saved == null) {
             return;
         }
-        List<Outcome> outcomes =
-                AttemptOutcomes.of(units, attempt, start, new Sequel(effect, from == null ? "" : from.pack(), saved));
+        Sequel sequel = new Sequel(effect, from == null ? "" : from.pack(), saved);
+        List<Outcome> outcomes = hopeless.map(why -> AttemptOutcomes.of(units, attempt, start, sequel, why))
+                .orElseGet(() -> AttemptOutcomes.of(units, attempt, start, sequel));
         if (again && saved != null) {
-            newest = saved;
             with.results().add(units, outcomes, attempt, calls.finished());
             with.results().store();
         } else {
@@ -280,8 +296,7 @@ final class SliceRun {
     private void finish(int files, boolean failed) {
         inHand = null;
         calls.finish(files, failed);
-        newest = null;
-        fruitless = 0;
+        restarts = new Restarts();
     }
 
     private boolean isCancelled(Slice.Item file) {

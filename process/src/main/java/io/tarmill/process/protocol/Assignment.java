@@ -4,6 +4,7 @@ import io.tarmill.exec.program.Program;
 import io.tarmill.store.fs.Place;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param shipment the workspace path of the shipped files
  * @param scratch the folder of {@code --scratch}, if one was given
  * @param gpus the value of {@code --gpus}, if it is meant for the executors
+ * @param shippedByWord the shipped files that no option names, and that the program therefore must not change
  * @param credentials values that are struck from the stored command lines
  */
 public record Assignment(
@@ -25,6 +27,7 @@ public record Assignment(
         String version,
         @Nullable String scratch,
         @Nullable String gpus,
+        Set<String> shippedByWord,
         List<String> credentials)
         implements Serializable {
     /** As many as the largest slice has. */

@@ -22,8 +22,11 @@ public sealed interface Message extends Serializable {
     /** Answered with the value of <code>{%}</code> for one more slot. */
     record NewSlot(String executor, String host) implements Message {}
 
-    /** Something for the user to hear. The answer means nothing. */
-    record Warning(String text) implements Message {}
+    /** Something for the user to hear, once for each topic. The answer means nothing. */
+    record Notice(String topic, String text) implements Message {}
+
+    /** No file can give a right result, so the run has to end. The answer means nothing. */
+    record Halt(String why) implements Message {}
 
     /** Answered with a {@link Keep}. */
     record CheckIn(List<SliceProgress> slices) implements Message {}

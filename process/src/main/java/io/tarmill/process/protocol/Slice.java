@@ -1,5 +1,6 @@
 package io.tarmill.process.protocol;
 
+import io.tarmill.store.catalog.InputAttributes;
 import io.tarmill.store.job.SavedCheckpoint;
 import io.tarmill.store.pack.Extent;
 import java.io.Serializable;
@@ -28,5 +29,5 @@ public record Slice(long id, String pack, boolean watched, boolean alone, List<I
             implements Serializable {}
 
     /** An input; {@code row} if it is one of a table. */
-    public record Member(String name, Extent extent, boolean row) implements Serializable {}
+    public record Member(String name, Extent extent, boolean row, InputAttributes attributes) implements Serializable {}
 }

@@ -37,6 +37,7 @@ public final class Catalog {
     // The flags of an input.
     private static final int SUFFIXED = 1;
     private static final int ROW = 2;
+    private static final int WITH_ATTRIBUTES = 4;
 
     private final Journal journal;
     private final List<byte[]> records = new ArrayList<>();
@@ -221,12 +222,17 @@ public final class Catalog {
             out.number(input.number()).number(input.supersedes()).text(input.problem());
             // The member is nearly always the name, or the name and a suffix.
             boolean suffixed = input.member().startsWith(input.name());
-            out.text(input.name()).number((suffixed ? SUFFIXED : 0) | (input.row() ? ROW : 0));
+            boolean described = !input.attributes().equals(InputAttributes.NONE);
+            out.text(input.name())
+                    .number((suffixed ? SUFFIXED : 0) | (input.row() ? ROW : 0) | (described ? WITH_ATTRIBUTES : 0));
             out.text(suffixed ? input.member().substring(input.name().length()) : input.member());
             Extent extent = input.extent();
             out.optional(extent == null ? -1 : requireNonNull(packs.get(extent.pack())));
             if (extent != null) {
                 extent.writeTo(out);
+            }
+            if (described) {
+                input.attributes().writeTo(out);
             }
         }
         return out.toBytes();
@@ -241,7 +247,11 @@ public final class Catalog {
         String member = (flags & SUFFIXED) != 0 ? name.concat(in.text()) : in.text();
         int pack = (int) in.optional();
         Extent extent = pack < 0 ? null : Extent.read(packs.get(pack), in);
-        return new Input(number, name, member, extent, problem, supersedes, (flags & ROW) != 0);
+        return new Input(number, name, member, extent, problem, supersedes, (flags & ROW) != 0, attributes(in, flags));
+    }
+
+    private static InputAttributes attributes(Decoder in, int flags) {
+        return (flags & WITH_ATTRIBUTES) == 0 ? InputAttributes.NONE : InputAttributes.read(in);
     }
 
     /**
@@ -255,6 +265,7 @@ public final class Catalog {
         if (in.optional() >= 0) {
             largest = Math.max(largest, Extent.read("", in).size());
         }
+        attributes(in, flags);
         return flags;
     }
 

@@ -15,7 +15,14 @@ import org.jspecify.annotations.Nullable;
  * @param row whether it is a row of a table, as a JSON object of strings
  */
 public record Input(
-        int number, String name, String member, @Nullable Extent extent, String problem, int supersedes, boolean row) {
+        int number,
+        String name,
+        String member,
+        @Nullable Extent extent,
+        String problem,
+        int supersedes,
+        boolean row,
+        InputAttributes attributes) {
     public Input {
         if (extent == null && problem.isEmpty()) {
             throw new IllegalArgumentException(name + " has neither bytes nor a problem");
@@ -23,17 +30,22 @@ public record Input(
     }
 
     public Input(int number, String name, String member, @Nullable Extent extent, String problem, int supersedes) {
-        this(number, name, member, extent, problem, supersedes, false);
+        this(number, name, member, extent, problem, supersedes, false, InputAttributes.NONE);
     }
 
     /** An input is withdrawn by recording it again as its own successor. */
     public Input withdrawn() {
-        return new Input(number, name, member, extent, problem, number, row);
+        return new Input(number, name, member, extent, problem, number, row, attributes);
     }
 
     /** The same input, stored elsewhere. */
     public Input at(Extent other) {
-        return new Input(number, name, member, other, problem, supersedes, row);
+        return new Input(number, name, member, other, problem, supersedes, row, attributes);
+    }
+
+    /** The same input, after its file was touched. */
+    public Input with(InputAttributes others) {
+        return new Input(number, name, member, extent, problem, supersedes, row, others);
     }
 
     public long size() {

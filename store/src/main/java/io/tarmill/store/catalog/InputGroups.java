@@ -7,6 +7,7 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -36,6 +37,7 @@ final class InputGroups implements Units {
     private int[] last = new int[1];
     private int[] sizes = new int[1];
     private final BitSet open = new BitSet();
+    private final BitSet ofParts = new BitSet();
     private final BitSet counting = new BitSet();
     private final BitSet bad = new BitSet();
 
@@ -64,7 +66,7 @@ final class InputGroups implements Units {
                 .mapToObj(catalog::get)
                 .sorted(Comparator.comparing(Input::name))
                 .toList();
-        return new Unit(number, name, members, bad.get(number) ? problem(members) : "");
+        return new Unit(number, name, members, bad.get(number) ? problem(number, members) : "");
     }
 
     @Override
@@ -155,6 +157,7 @@ final class InputGroups implements Units {
             Catalog.Batch batch = catalog.batch(batches++);
             batch.inputs().forEach(this::take);
             if (batch.state().complete()) {
+                reopenLaterParts();
                 for (int group = open.nextSetBit(0); group >= 0; group = open.nextSetBit(group)) {
                     makeReady(group);
                 }
@@ -189,6 +192,7 @@ final class InputGroups implements Units {
         before[number] = last[group];
         last[group] = number;
         joined.set(number);
+        ofParts.set(group, ofParts.get(group) || input.attributes().counted() != null);
         counting.set(group, ++sizes[group] > 0);
         return group;
     }
@@ -200,11 +204,17 @@ final class InputGroups implements Units {
         return group;
     }
 
-    private int openGroup(String key) {
+    /** Where a key is in {@link #latest}, or would be. */
+    private long hashOf(String key) {
         long hash = Hashes.of(key);
         while (latest.get(hash) != 0 && !keyOfGroup((int) latest.get(hash)).equals(key)) {
             hash++;
         }
+        return hash;
+    }
+
+    private int openGroup(String key) {
+        long hash = hashOf(key);
         int known = (int) latest.get(hash);
         if (open.get(known)) {
             return known;
@@ -214,6 +224,7 @@ final class InputGroups implements Units {
         sizes = withRoom(sizes, groups);
         last[groups] = last[known];
         sizes[groups] = sizes[known];
+        ofParts.set(groups, ofParts.get(known));
         counting.clear(known);
         open.set(groups);
         return groups;
@@ -223,9 +234,44 @@ final class InputGroups implements Units {
         open.clear(group);
         bad.set(
                 group,
-                (wholeSize > 0 && sizes[group] != wholeSize) || members(group).anyMatch(catalog::isBad));
+                (wholeSize > 0 && sizes[group] != wholeSize)
+                        || members(group).anyMatch(catalog::isBad)
+                        || isOutOfStep(group));
         inOrderOfReadiness = withRoom(inOrderOfReadiness, ready);
         inOrderOfReadiness[ready++] = group;
+    }
+
+    /** Whether its parts differ in their records, or a file that has a first part has none of this number. */
+    private boolean isOutOfStep(int group) {
+        if (!ofParts.get(group) || sizes[group] == 0) {
+            return false;
+        }
+        List<CountedPart> parts = members(group)
+                .mapToObj(input -> catalog.get(input).attributes().counted())
+                .filter(Objects::nonNull)
+                .toList();
+        int first = (int) latest.get(hashOf(keyOfPart(group, 1)));
+        return parts.stream().distinct().count() > 1 || (wholeSize == 0 && sizes[first] != sizes[group]);
+    }
+
+    /** A group of first parts says how many files there are, so with it the later ones are judged anew. */
+    private void reopenLaterParts() {
+        BitSet changed = (BitSet) open.clone();
+        changed.and(ofParts);
+        changed.stream()
+                .filter(group -> wholeSize == 0 && keyOfGroup(group).equals(keyOfPart(group, 1)))
+                .forEach(group -> {
+                    for (long index = 2; latest.get(hashOf(keyOfPart(group, index))) != 0; index++) {
+                        int later = openGroup(keyOfPart(group, index));
+                        counting.set(later, sizes[later] > 0);
+                    }
+                });
+    }
+
+    /** The key that the parts with another number have, of the same files. */
+    private String keyOfPart(int group, long index) {
+        String key = keyOfGroup(group);
+        return key.substring(0, key.lastIndexOf('.')) + CountedPart.mark(index);
     }
 
     private IntStream members(int group) {
@@ -239,15 +285,27 @@ final class InputGroups implements Units {
 
     /** A bad input is never left out: it may be an archive whose members would have had a key. */
     private String keyOf(Input input) {
-        String key = keys.apply(input.name());
+        CountedPart part = input.attributes().counted();
+        String key = keys.apply(part == null ? input.name() : part.whole(input.name()));
+        key += part == null || key.isEmpty() ? "" : CountedPart.mark(part.index());
         return key.isEmpty() && !input.problem().isEmpty() ? input.name() : key;
     }
 
-    private String problem(List<Input> members) {
+    private String problem(int group, List<Input> members) {
         for (Input member : members) {
             if (!member.problem().isEmpty()) {
                 return member.name() + ": " + member.problem();
             }
+        }
+        if (ofParts.get(group) && (wholeSize == 0 || members.size() == wholeSize)) {
+            return "its files are of unequal length. It has "
+                    + members.stream()
+                            .limit(MEMBERS_NAMED)
+                            .map(member -> member.name()
+                                    + Optional.ofNullable(member.attributes().counted())
+                                            .map(part -> " with " + part.records() + " records")
+                                            .orElse(""))
+                            .collect(Collectors.joining(", "));
         }
         return "--group-size is " + wholeSize + ", and it has " + members.size() + ": "
                 + members.stream().limit(MEMBERS_NAMED).map(Input::name).collect(Collectors.joining(", "))

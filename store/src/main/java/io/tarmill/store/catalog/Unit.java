@@ -29,10 +29,12 @@ public record Unit(int number, String name, List<Input> members, String problem)
                 .reduce(0, Hashes::then);
     }
 
-    /** Stands for all that a program sees of it: its name, and its members' names and bytes. */
+    /** Stands for all that a program sees of it: its name, and its members' names, bytes and run bits. */
     public long identity() {
         return members.stream()
-                .mapToLong(input -> Hashes.then(Hashes.of(input.name()), contentOf(input)))
+                .mapToLong(input -> Hashes.then(
+                        Hashes.of(input.name()),
+                        contentOf(input) + (input.attributes().runnable() ? 1 : 0)))
                 .reduce(Hashes.of(name), Hashes::then);
     }
 

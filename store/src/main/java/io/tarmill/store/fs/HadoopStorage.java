@@ -244,7 +244,7 @@ final class HadoopStorage implements Storage {
         long identity = status instanceof HdfsFileStatus onHdfs
                 ? onHdfs.getFileId()
                 : etag == null ? 0 : Hashes.of(etag.replace("\"", ""));
-        return new Item(path, kind, status.getLen(), status.getModificationTime(), 0, identity);
+        return new Item(path, kind, status.getLen(), status.getModificationTime(), 0, identity, false);
     }
 
     private <T> T call(String verb, String path, IOSupplier<T> call) throws IOException {

@@ -45,6 +45,8 @@ final class LocalStorage implements Storage {
     private static final int FILE_BITS = 0100000;
     private static final int FOLDER_BITS = 0040000;
 
+    private static final int RUN_BIT = 0100;
+
     private final Place place;
 
     LocalStorage(String location) {
@@ -159,14 +161,16 @@ final class LocalStorage implements Storage {
     }
 
     private static Item item(String path, Map<String, Object> attributes) {
-        int bits = (int) requireNonNull(attributes.get("mode")) & KIND_BITS;
+        int mode = (int) requireNonNull(attributes.get("mode"));
+        int bits = mode & KIND_BITS;
         return new Item(
                 path,
                 bits == FILE_BITS ? Kind.FILE : bits == FOLDER_BITS ? Kind.FOLDER : Kind.OTHER,
                 (long) requireNonNull(attributes.get("size")),
                 ((FileTime) requireNonNull(attributes.get("lastModifiedTime"))).toMillis(),
                 ((FileTime) requireNonNull(attributes.get("ctime"))).to(TimeUnit.NANOSECONDS),
-                (long) requireNonNull(attributes.get("ino")));
+                (long) requireNonNull(attributes.get("ino")),
+                (mode & RUN_BIT) != 0);
     }
 
     private IOException explain(String verb, String path, IOException e) {

@@ -38,8 +38,10 @@ public interface Storage {
      *
      * @param changedNanos the time of its last change, which no user can set back; 0 if the storage keeps none
      * @param identity the inode on a disk, the file's id on HDFS, a hash of the ETag on S3; or 0
+     * @param runnable whether it lies on a disk, and its owner may execute it
      */
-    record Item(String path, Kind kind, long size, long modifiedMillis, long changedNanos, long identity)
+    record Item(
+            String path, Kind kind, long size, long modifiedMillis, long changedNanos, long identity, boolean runnable)
             implements Serializable {
         private static final long TICK_MILLIS = 20;
         private static final long COARSE_TICK_MILLIS = 2000;

@@ -1,5 +1,6 @@
 package io.tarmill.store.fs;
 
+import io.tarmill.store.TarmillException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.concurrent.Callable;
@@ -42,6 +43,16 @@ public final class Threads {
             }
             throw new IOException(e.getCause());
         }
+    }
+
+    /** What to throw for the failure of another thread. An error is thrown at once. */
+    public static RuntimeException unchecked(Throwable failure) {
+        if (failure instanceof Error error) {
+            throw error;
+        }
+        return failure instanceof TarmillException known
+                ? TarmillException.storage(String.valueOf(known.getMessage()), known)
+                : new IllegalStateException(failure.toString(), failure);
     }
 
     public static void sleep(long millis) throws InterruptedIOException {

@@ -21,8 +21,10 @@ import org.jspecify.annotations.Nullable;
  *     word {@code module:function}; for the other functions and {@code PROCESSOR} the name
  * @param stdout the name under which stdout is an output, if it is one
  * @param pipefail whether a shell line fails when any part of a pipeline does
+ * @param noPipefail whether only its last command decides
+ * @param lastStdout whether stdout is only what the attempt prints that finishes, and goes with no checkpoint
  * @param env the variables; when stored, one that looks like a credential has {@link #WITHHELD} for its value
- * @param args the keywords for a Python function, each with its value as JSON
+ * @param args the keywords for a Python function, each with its value as JSON; stored as {@code env} is
  */
 public record Recipe(
         Kind kind,
@@ -31,6 +33,8 @@ public record Recipe(
         @Nullable String stdout,
         boolean stdin,
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean pipefail,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean noPipefail,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean lastStdout,
         Map<String, String> env,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> args)
         implements Serializable {
@@ -74,11 +78,19 @@ public record Recipe(
 
     /** With nothing declared. */
     public static Recipe of(Kind kind, String... words) {
-        return new Recipe(kind, List.of(words), List.of(), null, false, false, Map.of(), Map.of());
+        return new Recipe(kind, List.of(words), List.of(), null, false, false, false, false, Map.of(), Map.of());
     }
 
     public Recipe withEnv(Map<String, String> variables) {
-        return new Recipe(kind, words, outputs, stdout, stdin, pipefail, variables, args);
+        return new Recipe(kind, words, outputs, stdout, stdin, pipefail, noPipefail, lastStdout, variables, args);
+    }
+
+    public Recipe withArgs(Map<String, String> keywords) {
+        return new Recipe(kind, words, outputs, stdout, stdin, pipefail, noPipefail, lastStdout, env, keywords);
+    }
+
+    public Recipe withOutputs(List<Output> files, @Nullable String printed) {
+        return new Recipe(kind, words, files, printed, stdin, pipefail, noPipefail, lastStdout, env, args);
     }
 
     /** The names of the declared outputs. If there are none, whatever the program writes is kept. */

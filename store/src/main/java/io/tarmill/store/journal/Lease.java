@@ -4,6 +4,7 @@ import io.tarmill.store.TarmillException;
 import io.tarmill.store.fs.Json;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.fs.Threads;
+import io.tarmill.store.fs.Ticker;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -13,8 +14,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -35,8 +34,9 @@ public final class Lease implements Closeable {
     private final Storage storage;
     private final String folder;
     private final long epoch;
-    private final ScheduledExecutorService beatTimer =
-            Executors.newSingleThreadScheduledExecutor(Threads.named("lease"));
+    private final Ticker heartbeat;
+    private volatile boolean ended;
+    private volatile @Nullable Throwable heartFailure;
     private long beat;
     private volatile @Nullable Supplier<Activity> activity;
     private volatile boolean lost;
@@ -60,12 +60,11 @@ public final class Lease implements Closeable {
     /** The latest epoch of a lease, and its holder. */
     public record Seen(long epoch, LeaseHolder holder) {}
 
-    @SuppressWarnings("FutureReturnValueIgnored") // beat() throws nothing.
     private Lease(Storage storage, String folder, long epoch) {
         this.storage = storage;
         this.folder = folder;
         this.epoch = epoch;
-        beatTimer.scheduleWithFixedDelay(this::beat, BEAT_MILLIS, BEAT_MILLIS, TimeUnit.MILLISECONDS);
+        heartbeat = new Ticker("lease", BEAT_MILLIS, this::beat, failure -> heartFailure = failure);
     }
 
     /** Takes the lease, waiting out a dead holder. Empty if a live one has it. */
@@ -204,7 +203,7 @@ public final class Lease implements Closeable {
         synchronized (this) {
             lost = true;
         }
-        beatTimer.shutdown();
+        endHeartbeat();
         for (Storage.Item item : storage.walk(folder)) {
             if (item.path().compareTo(file(folder, epoch + 1, "")) < 0) {
                 storage.delete(item.path());
@@ -212,8 +211,12 @@ public final class Lease implements Closeable {
         }
     }
 
-    /** Throws if the lease is known to be lost. It asks nobody, so it is cheap. */
+    /** Throws if the lease is known to be lost, or is no longer kept alive. It asks nobody, so it is cheap. */
     public void check() {
+        Throwable failure = heartFailure;
+        if (failure != null) {
+            throw Threads.unchecked(failure);
+        }
         if (lost) {
             throw takenOver();
         }
@@ -228,8 +231,13 @@ public final class Lease implements Closeable {
     /** Releases the lease. If that fails, as on a full disk, the next run waits it out instead. */
     @Override
     public void close() {
-        beatTimer.shutdown();
+        endHeartbeat();
         write(true);
+    }
+
+    private void endHeartbeat() {
+        ended = true;
+        heartbeat.abandon();
     }
 
     private void beat() {
@@ -242,7 +250,7 @@ public final class Lease implements Closeable {
     }
 
     private synchronized void write(boolean released) {
-        if (lost || (beatTimer.isShutdown() && !released)) {
+        if (lost || (ended && !released)) {
             return;
         }
         try {

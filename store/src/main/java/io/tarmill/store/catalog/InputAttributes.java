@@ -1,0 +1,41 @@
+package io.tarmill.store.catalog;
+
+import io.tarmill.store.pack.Decoder;
+import io.tarmill.store.pack.Encoder;
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known of an input besides its name and bytes.
+ *
+ * @param modifiedMillis the time of its member or file, since 1970; -1 if the source has none
+ * @param runnable whether its owner may execute it
+ * @param counted present if it is such a part
+ */
+public record InputAttributes(
+        long modifiedMillis, boolean runnable, @Nullable CountedPart counted) implements Serializable {
+    public static final InputAttributes NONE = new InputAttributes(-1, false, null);
+
+    /** A time before 1970 counts as its first moment. */
+    public static InputAttributes of(long modifiedMillis, boolean runnable) {
+        return new InputAttributes(Math.max(modifiedMillis, 0), runnable, null);
+    }
+
+    public boolean isKnown() {
+        return modifiedMillis >= 0;
+    }
+
+    public void writeTo(Encoder out) {
+        out.optional(modifiedMillis).number((counted == null ? 0 : counted.index() << 1) | (runnable ? 1 : 0));
+        if (counted != null) {
+            out.number(counted.records());
+        }
+    }
+
+    public static InputAttributes read(Decoder in) {
+        long modified = in.optional();
+        long both = in.number();
+        return new InputAttributes(
+                modified, (both & 1) != 0, both > 1 ? new CountedPart(both >> 1, in.number()) : null);
+    }
+}
