@@ -48,7 +48,7 @@ class RightNumbersIT extends ShellTestBase {
     void withNoPipefailAnErrorLineAndALeftoverAreCountedAndElseTheFileFails() throws Exception {
         shell.sh("mkdir in; seq 5 | gzip >in/a.gz; seq 100000 | gzip >b; head -c 20 b >in/b.gz");
         String run = "run in work --stdout n --reduce n=concat --env 'GPU={%}' --shell";
-        String line = " -- 'sleep 600 >/dev/null & gzip -dc {} | wc -l'";
+        String line = " -- 'sleep 600 >/dev/null & sleep 600 | cat >/dev/null & gzip -dc {} | wc -l'";
         String said = shell.tarmill(run + " --no-pipefail" + line).expect(0).err();
         assertThat(said).contains("GPU holds the text {%}", "TARMILL_SLOT");
         for (String text :

@@ -69,14 +69,14 @@ class SourcesIT extends ShellTestBase {
     }
 
     @Test
-    void aRunWithNoInputsSaysWhy() throws Exception {
+    void aRunWithNoInputsIsRefusedAndSaysWhy() throws Exception {
         shell.numberedArchive(2);
         assertThat(shell.tarmill("run in.tar work --include '*.csv' -- cat")
-                        .expect(0)
+                        .expect(2)
                         .err())
-                .contains("there are no inputs: the source gave only files left out by --include or --exclude (2)");
+                .contains("gives no input", "left out (2), such as f0001, f0002");
         shell.sh("mkdir empty");
-        assertThat(shell.tarmill("ingest empty other").expect(0).err()).contains("the source holds no files");
+        assertThat(shell.tarmill("ingest empty other").expect(2).err()).contains("gives no input");
     }
 
     @Test

@@ -173,7 +173,7 @@ class UnitsIT extends ShellTestBase {
         refused("run in.tar work --group-by stem --group-size 2 -- cat {3}", "{3}");
         refused("run in.tar work --group-size 2 -- cat", "--group-by");
         refused("run in.tar work --records csv -- cat", "--split");
-        refused("run in.tar work --split 1M --records fasta -- cat", "start:TEXT");
+        refused("run in.tar work --split 1M --records genbank -- cat", "start:TEXT");
         shell.sh("python3 -m zipfile -c sheet.xlsx in");
         refused("run sheet.xlsx work --rows -- cat", "as CSV");
         assertThat(shell.folder.resolve("work")).doesNotExist();

@@ -1,7 +1,10 @@
 package io.tarmill.testkit;
 
+import java.util.concurrent.ThreadLocalRandom;
+
 import java.io.IOException;
 import java.net.HttpURLConnection;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URI;
@@ -54,10 +57,15 @@ public final class Minio implements AutoCloseable {
         }
     }
 
-    /** A loopback port on which nothing listens. */
+    /** A loopback port on which nothing listens. It lies below those that the kernel gives to connections. */
     public static int freePort() throws IOException {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
+        while (true) {
+            int port = ThreadLocalRandom.current().nextInt(10_000, 32_000);
+            try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+                return socket.getLocalPort();
+            } catch (BindException taken) {
+                // Another is drawn.
+            }
         }
     }
 

@@ -33,6 +33,8 @@ public final class CheckedLine {
     /** A command that has failed. */
     public record Failure(String command, int exitCode) {}
 
+    private record Wrapping(String before, String after) {}
+
     /** The file {@code report} must not exist. A line that cannot be scanned is an {@link IllegalArgumentException}. */
     public CheckedLine(String line, Path report) {
         this.line = line;
@@ -49,11 +51,9 @@ public final class CheckedLine {
         NavigableMap<Integer, String> insertions = new TreeMap<>();
         for (int index = 0; index < commands.size(); index++) {
             ShellScanner.Command command = commands.get(index);
-            // Before ||, set -e would be off for all that a command runs in this shell.
-            boolean inShell = command.name().matches("|eval|\\.|source") || scanner.defines(command.name());
-            insertions.merge(command.start(), "{ ", String::concat);
-            insertions.merge(
-                    command.end(), (inShell ? ";" : " ||") + " tarmill_ended " + index + "; }", String::concat);
+            Wrapping wrapping = wrapping(command);
+            insertions.merge(command.start(), wrapping.before(), String::concat);
+            insertions.merge(command.end(), wrapping.after() + " tarmill_ended " + index + "; }", String::concat);
         }
         StringBuilder text = new StringBuilder(line);
         insertions.descendingMap().forEach(text::insert);
@@ -83,6 +83,19 @@ public final class CheckedLine {
         if (!scanner.unwatched().isEmpty() && report.toFile().exists()) {
             Files.delete(report);
         }
+    }
+
+    private Wrapping wrapping(ShellScanner.Command command) {
+        // What watches a command in the background must not hold stdout, which is waited for.
+        String watch = " exec >/dev/null; wait $! ||";
+        if (scanner.endsInBackground(command) && !scanner.endsPipeInBackground(command)) {
+            return new Wrapping("{ ", " &" + watch);
+        } else if (scanner.endsPipeInBackground(command) && !command.name().isEmpty() && !line.matches("(?s).*9[<>].*")) {
+            return new Wrapping("{ exec 9<&0; <&9 9<&- ", " & exec 0<&- 9<&-;" + watch);
+        }
+        // Before ||, set -e would be off for all that a command runs in this shell.
+        boolean inShell = command.name().matches("|eval|\\.|source") || scanner.defines(command.name());
+        return new Wrapping("{ ", inShell ? ";" : " ||");
     }
 
     private Optional<Failure> failure(ShellScanner.Command command, int exitCode, String stderr) {

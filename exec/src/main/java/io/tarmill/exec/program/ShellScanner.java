@@ -1,5 +1,8 @@
 package io.tarmill.exec.program;
 
+import java.util.Map;
+import java.util.HashMap;
+
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -38,6 +41,10 @@ final class ShellScanner {
     private final List<Command> functions = new ArrayList<>();
 
     private final Set<String> calledAsCondition = new HashSet<>();
+    /** The last command of each list that runs in the background, and whether it reads from a pipe. */
+    private final Map<Command, Boolean> inBackground = new HashMap<>();
+
+    private boolean lastReadsPipe;
     private int at;
     private int limit;
 
@@ -57,6 +64,14 @@ final class ShellScanner {
 
     List<Command> unwatched() {
         return found;
+    }
+
+    boolean endsInBackground(Command command) {
+        return inBackground.containsKey(command);
+    }
+
+    boolean endsPipeInBackground(Command command) {
+        return inBackground.getOrDefault(command, false);
     }
 
     boolean defines(String name) {
@@ -86,6 +101,8 @@ final class ShellScanner {
             if (background && line.contains("$!")) {
                 // The line waits for it or signals it by its id, which must stay that of the program.
                 found.subList(mark, found.size()).clear();
+            } else if (background && last != null) {
+                inBackground.put(last, lastReadsPipe);
             }
             List<Command> own = List.copyOf(found.subList(mark, found.size()));
             if (text.contains("PIPESTATUS")) {
@@ -117,7 +134,7 @@ final class ShellScanner {
     private @Nullable Command pipeline() {
         int mark = found.size();
         boolean negated = takeWord("!");
-        while (true) {
+        for (boolean first = true; ; first = false) {
             skipBlanks();
             Command command = command();
             skipBlanks();
@@ -127,6 +144,7 @@ final class ShellScanner {
             }
             if (!piped) {
                 asCondition(mark, each -> negated);
+                lastReadsPipe = !first;
                 return command;
             }
             at += sees("|&") ? 2 : 1;

@@ -33,6 +33,8 @@ class CheckedLineTests extends Fixture {
                 "f() { return 3; }; f; echo",
                 "(exit 3) | cat",
                 "gzip -dc {} & wait",
+                "cat {} | gzip -d >t & wait",
+                "true && (gzip -dc {}) & wait",
                 "set -e; gzip -dc {} | wc -l",
                 "{ gzip -dc {}; echo; } 2>&2 | cat",
                 "cat <<E | gzip -d⏎it's; fi⏎E⏎echo",
