@@ -80,6 +80,11 @@
       <artifactId>tarmill-tables</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-csv</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>io.tarmill</groupId>
       <artifactId>tarmill-testkit</artifactId>
       <scope>test</scope>

@@ -179,6 +179,9 @@
               <mainClass>io.tarmill.cli.Main</mainClass>
               <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
             </manifest>
+            <manifestEntries>
+              <Premain-Class>io.tarmill.store.fs.SystemUser</Premain-Class>
+            </manifestEntries>
           </archive>
         </configuration>
       </plugin>
@@ -207,6 +210,7 @@
                   <include>com.google.re2j:re2j</include>
                   <include>commons-codec:commons-codec</include>
                   <include>commons-io:commons-io</include>
+                  <include>commons-net:commons-net</include>
                   <include>org.apache.httpcomponents.client5:httpclient5</include>
                   <include>org.apache.httpcomponents.core5:*</include>
                   <include>org.tukaani:xz</include>
@@ -247,6 +251,10 @@
                 <relocation>
                   <pattern>org.apache.commons.io</pattern>
                   <shadedPattern>io.tarmill.shaded.io</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.commons.net</pattern>
+                  <shadedPattern>io.tarmill.shaded.net</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>org.apache.hc</pattern>

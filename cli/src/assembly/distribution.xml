@@ -43,6 +43,7 @@
         <exclude>info.picocli:picocli</exclude>
         <exclude>net.java.dev.jna:jna</exclude>
         <exclude>org.apache.commons:commons-csv</exclude>
+        <exclude>commons-net:commons-net</exclude>
         <exclude>org.apache.parquet:*</exclude>
         <exclude>org.locationtech.jts:jts-core</exclude>
       </excludes>

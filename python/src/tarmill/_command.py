@@ -14,7 +14,12 @@ from typing import IO, Any
 
 from ._errors import TarmillError, warn
 
-LAUNCHER = ["bash", str(Path(__file__).with_name("distribution") / "bin/tarmill")]
+LAUNCHER = [
+    "env",
+    f"TARMILL_INTERNAL_PYTHON={sys.executable}",
+    "bash",
+    str(Path(__file__).with_name("distribution") / "bin/tarmill"),
+]
 
 
 class Command:

@@ -36,13 +36,13 @@ final class ExactArguments {
         if (received.stream().anyMatch(word -> !US_ASCII.newEncoder().canEncode(word))) {
             words = asUtf8(received, locale, ownCommandLine());
         }
-        if (Installation.isSubmitted() && !locale.equals(UTF_8) && !Installation.isInsideCluster()) {
+        if (Installation.isSubmitted() && !locale.equals(UTF_8) && !Installation.isStartedByClusterManager()) {
             refuseAny(
                     words,
                     word -> word.contains("??"),
                     "may have had letters that spark-submit, with no UTF-8 locale, turned into ??");
         }
-        if (!Installation.isInsideCluster()) {
+        if (!Installation.isStartedByClusterManager()) {
             return words;
         }
         Path script = Path.of("launch_container.sh");

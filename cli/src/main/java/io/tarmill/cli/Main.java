@@ -22,7 +22,7 @@ public final class Main {
     public static void main(String[] args) {
         Installation.logToFile();
         int code = run(List.of(args), new Terminal());
-        if (!Installation.isInsideCluster()) {
+        if (!Installation.isStartedByClusterManager()) {
             System.exit(code);
         } else if (code != Exit.DONE && code != Exit.SOME_FAILED && code != Exit.HALTED) {
             throw new IllegalStateException("tarmill ended with exit code " + code + "; its stderr says why");
@@ -40,7 +40,7 @@ public final class Main {
             return code;
         } catch (IOException | RuntimeException | Error e) {
             int code = explain(e, terminal);
-            if (Installation.isInsideCluster()) {
+            if (Installation.isStartedByClusterManager()) {
                 // Of all that the driver says, only this reaches the terminal of spark-submit.
                 throw new IllegalStateException("tarmill ended with exit code " + code + ": " + e.getMessage(), e);
             }

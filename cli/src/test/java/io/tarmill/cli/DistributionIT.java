@@ -7,6 +7,7 @@ import io.tarmill.testkit.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -27,6 +28,23 @@ class DistributionIT extends ShellTestBase {
         assertThat(shell.sh("find .home/.cache/tarmill -name '*.jsa' -size +1M"))
                 .hasLineCount(1);
         FiveOutputs.assertSameAsLocal(shell, "work");
+    }
+
+    @Test
+    void runsAloneAndInAPoolForAUserIdWithoutAName() throws Exception {
+        Programs.requireThat("root's rights and setpriv", "setpriv --reuid=54321 true");
+        FiveOutputs.copyTo(shell);
+        shell.sh("chmod 777 . .home; mkdir tools && tar -xzf '" + ARCHIVE + "' -C tools --strip-components=1");
+        String run = "setpriv --reuid=54321 --regid=0 --clear-groups env -i HOME=/ PATH=/usr/bin:/bin JAVA_HOME="
+                + System.getProperty("java.home") + " tools/bin/tarmill run sample.tar.bz2 ";
+        for (String work : List.of("alone --master 'local[2]'", "pooled --pool 127.0.0.1 --secret-file secret")) {
+            assertThat(shell.startScript(run + work + FiveOutputs.JOB)
+                            .end()
+                            .expect(0)
+                            .err())
+                    .doesNotContainIgnoringCase("exception", "warn", "denied");
+        }
+        FiveOutputs.assertSameAsLocal(shell, "pooled");
     }
 
     @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** A run that starts its own workers, and hands out GPUs. Real schedulers and ssh are met in .ci/slurm, sge and ssh. */
@@ -19,7 +20,7 @@ class LaunchIT extends ShellTestBase {
     @Test
     void workersComeAsTheBacklogAsksAreReplacedAndAreGoneAtTheEnd() throws Exception {
         shell.numberedArchive(400);
-        shell.write("prefix.sh", "echo $$ >> pids\necho \"$@\" >> lines\nexec \"$@\" --cores 1\n");
+        shell.write("prefix.sh", "seq 9999\necho $$ >> pids\necho \"$@\" >> lines\nexec \"$@\" --cores 1\n");
         shell.write("job.sh", "[ -e $2/fast ] || sleep 2; cat $1\n");
         Shell.Started run = shell.start("run in.tar work" + POOL
                 + "--launch 'sh prefix.sh' --max-workers 2 --conf fs.s3a.secret.key=hush --stdout n"
@@ -69,15 +70,30 @@ class LaunchIT extends ShellTestBase {
                 + " $CUDA_VISIBLE_DEVICES $ROCR_VISIBLE_DEVICES # {}'";
         shell.env.put("PATH", shell.folder.resolve("bin") + ":" + System.getenv("PATH"));
         shell.tarmill("run in.tar work --job listed --gpus-per-file 2" + job).expect(0);
-        assertThat(shell.lines("work/jobs/listed/aggregate/d")).containsOnly("1 0,1 0,1", "2 2,3 2,3");
+        assertThat(shell.lines("work/jobs/listed/aggregate/d")).containsOnly("1 0,1", "2 2,3");
 
         shell.env.put("CUDA_VISIBLE_DEVICES", "6,7");
         shell.tarmill("run in.tar work --job shared --gpus-per-file 0.5" + job).expect(0);
-        assertThat(shell.lines("work/jobs/shared/aggregate/d")).containsOnly("1 6 6", "2 7 7", "3 6 6", "4 7 7");
+        assertThat(shell.lines("work/jobs/shared/aggregate/d")).containsOnly("1 6", "2 7", "3 6", "4 7");
         assertThat(shell.tarmill("run in.tar work --gpus-per-file 3" + job)
                         .expect(2)
                         .err())
                 .contains("2 GPUs");
+
+        shell.env.remove("CUDA_VISIBLE_DEVICES");
+        shell.write("bin/nvidia-smi", """
+                #!/bin/sh
+                echo 'GPU 0: A100 (UUID: GPU-a)'
+                for n in b c; do echo "  MIG 1g.5gb     Device  0: (UUID: MIG-$n)"; done
+                echo 'GPU 1: A100 (UUID: GPU-d)'
+                """);
+        shell.tarmill("run in.tar work --job divided --gpus-per-file 1" + job).expect(0);
+        assertThat(shell.lines("work/jobs/divided/aggregate/d")).containsOnly("1 MIG-b", "2 MIG-c", "3 1");
+
+        shell.write("bin/nvidia-smi", "#!/bin/sh\nexit 9\n");
+        shell.env.putAll(Map.of("ROCR_VISIBLE_DEVICES", "4,5,6", "CUDA_VISIBLE_DEVICES", "1,2"));
+        shell.tarmill("run in.tar work --job amd --gpus-per-file 1" + job).expect(0);
+        assertThat(shell.lines("work/jobs/amd/aggregate/d")).containsOnly("1 0 5", "2 0 6");
     }
 
     @Test
@@ -91,5 +107,39 @@ class LaunchIT extends ShellTestBase {
         shell.start("worker work --cores 2 --gpus 5");
         run.end().expect(0);
         assertThat(shell.lines("work/jobs/main/aggregate/d")).hasSize(6).containsOnly("5");
+    }
+
+    @Test
+    void slurmsProgramsGetTheirClusterAndNoFilters() throws Exception {
+        shell.numberedArchive(1);
+        String noted = "#!/bin/sh\necho \"${0##*/} $SLURM_CONF_SERVER $SGE_QMASTER_PORT$SQUEUE_STATES$SLURM_JOB_ID"
+                + " $1\" >>calls\n";
+        shell.write("bin/sbatch", noted + "echo '7 PENDING PartitionNodeLimit' >queue; echo '7;far'\n");
+        shell.write("bin/squeue", noted + "echo 'CLUSTER: far'; cat queue 2>/dev/null; true\n");
+        shell.write("bin/scancel", noted + "rm queue\n");
+        shell.sh("chmod +x bin/*");
+        shell.env.putAll(Map.of(
+                "SLURM_CONF_SERVER", "ctl", "SGE_QMASTER_PORT", "63231", "SQUEUE_STATES", "R", "SLURM_JOB_ID", "1"));
+        Shell.Started run = shell.start("run in.tar work" + POOL + "--launch 'bin/sbatch -M far' -- cat");
+        run.awaitErr("job 7 waits with the reason PartitionNodeLimit");
+        assertThat(shell.read("calls")).doesNotContain("scancel");
+        shell.start("worker work");
+        run.end().expect(0);
+        assertThat(shell.lines("calls"))
+                .containsOnly(
+                        "sbatch ctl 63231 --nodes=1",
+                        "squeue ctl 63231 --clusters=far",
+                        "scancel ctl 63231 --clusters=far");
+    }
+
+    @Test
+    void theQsubOfPbsIsRefusedWithTheLineThatStartsAWorker() throws Exception {
+        shell.numberedArchive(1);
+        shell.write("bin/qstat", "#!/bin/sh\necho 'pbs_version = 23.06.06'\n");
+        shell.sh("chmod +x bin/qstat; cp bin/qstat bin/qsub");
+        assertThat(shell.tarmill("run in.tar work" + POOL + "--launch bin/qsub -- cat")
+                        .expect(2)
+                        .err())
+                .containsPattern("(?s)PBS.*echo 'exec .*tarmill worker .*' \\| qsub -V");
     }
 }

@@ -7,7 +7,10 @@ import io.tarmill.testkit.Programs;
 import io.tarmill.text.ShellWords;
 import org.junit.jupiter.api.Test;
 
-/** Builds the wheel, installs it outside the checkout, and runs the tests in python/tests against that. */
+/**
+ * Builds the sdist, and the wheel with this build's jars, installs that outside the checkout, and runs the tests in
+ * python/tests against that.
+ */
 class PythonPackageIT extends ShellTestBase {
     @Test
     void theInstalledWheelPassesItsTests() throws Exception {
@@ -21,6 +24,8 @@ class PythonPackageIT extends ShellTestBase {
         shell.env.put("CHECKOUT", Checkout.root().toString());
         Shell.Ended tests = shell.startScript("""
                 "$PYTHON" -m pip wheel -q --no-index --no-deps --no-build-isolation "$CHECKOUT/python"
+                (here=$PWD; cd "$CHECKOUT/python"; "$PYTHON" -B -m hatchling build -t sdist -d "$here" >&2)
+                tar -tf tarmill-*.tar.gz | grep -q java/cli/src/main/java/io/tarmill/cli/Main.java || exit
                 "$PYTHON" -m venv --system-site-packages --without-pip venv
                 . venv/bin/activate
                 python -m pip install -q --no-index tarmill-*.whl

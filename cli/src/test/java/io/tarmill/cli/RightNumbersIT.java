@@ -74,8 +74,8 @@ class RightNumbersIT extends ShellTestBase {
     void aLeftoverThatTheProgramWritesToHaltsTheRunAndAQuietOneSaysNothing() throws Exception {
         shell.numberedArchive(3);
         shell.sh("echo n 1000 >out.txt; touch -d @5000 in/f0001; chmod +x in/f0001");
-        String run =
-                "run in work --stdout n --reduce n=sum --shell -- 'cat {} >>out.txt; cat out.txt; stat -c \"%A %Y\" {} | head -n 1'";
+        String run = "run in work --stdout n --reduce n=sum --shell -- 'cat {} >>out.txt; cat out.txt; stat -c \"%A"
+                + " %Y\" {} | head -n 1'";
         assertThat(shell.tarmill(run).expect(4).err()).contains("the program changes out.txt", "0 done, 0 failed");
         shell.tarmill("status work --check").expect(4);
 
@@ -117,7 +117,8 @@ class RightNumbersIT extends ShellTestBase {
         shell.write("m.py", """
                 import os
                 def f(path, api_key, pad_token):
-                    assert "hunter" not in open("/proc/self/cmdline").read() + str(os.environ.get("TARMILL_INTERNAL_KEYWORDS"))
+                    line = open("/proc/self/cmdline").read()
+                    assert "hunter" not in line + str(os.environ.get("TARMILL_INTERNAL_KEYWORDS"))
                     assert "API_KEY" in os.environ
                     return api_key[::-1]
                 """);

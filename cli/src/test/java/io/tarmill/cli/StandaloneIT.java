@@ -39,6 +39,7 @@ class StandaloneIT extends ShellTestBase {
                 """);
         shell.env.put("SPARK_HOME", SparkRelease.SPARK4.home().toString());
         shell.env.put("SPARK_LOCAL_IP", "127.0.0.1");
+        shell.env.put("TARMILL_INTERNAL_EVENTS", "1");
         Shell.Started run = shell.start("run in.tar work --master " + SparkRelease.SPARK4.startStandalone(shell, 4, "")
                 + " --min-executors 1 --max-executors 2 --conf spark.executor.cores=1 --conf spark.ui.enabled=false"
                 + " --conf spark.dynamicAllocation.executorIdleTimeout=3s --stdout n --reduce n=concat"
@@ -54,8 +55,36 @@ class StandaloneIT extends ShellTestBase {
         assertThat(shell.sh("ls worker/app-*").lines().toList()).isEqualTo(List.of("0", "1"));
         shell.write("open-last", "");
 
-        run.end().expect(0);
+        assertThat(run.end().expect(0).err())
+                .as("what the Python package reads")
+                .contains("{\"summary\":");
         assertThat(shell.read("work/jobs/main/aggregate/n")).isEqualTo(Shell.allNumbered(12));
+    }
+
+    @Test
+    void executorsOnOneHostTakeTheGpusThatSparkGivesThem() throws Exception {
+        shell.numberedArchive(8);
+        shell.write("gpus.sh", "#!/bin/sh\necho '{\"name\": \"gpu\", \"addresses\": [\"3\", \"5\"]}'\n");
+        shell.sh("chmod +x gpus.sh; mkdir seen");
+        String cluster = SparkRelease.OWN.startStandalone(
+                shell,
+                2,
+                "spark.worker.resource.gpu.amount 2\nspark.worker.resource.gpu.discoveryScript "
+                        + shell.folder.resolve("gpus.sh") + "\n");
+        shell.write(
+                "job.sh", "cd $1/seen; touch $CUDA_VISIBLE_DEVICES; until [ $(ls | wc -l) = 2 ]; do sleep 0.1; done");
+        shell.tarmill("run in.tar work --master " + cluster + " --gpus-per-file 1 --conf spark.executor.cores=1"
+                        + " --conf spark.executor.resource.gpu.amount=1 --conf spark.task.resource.gpu.amount=1"
+                        + " -- sh job.sh \"$PWD\"")
+                .expect(0);
+        assertThat(shell.sh("ls seen")).isEqualTo("3\n5\n");
+    }
+
+    @Test
+    void aDriverInAPodRefusesAWorkspaceThatWouldGoWithIt() throws Exception {
+        shell.numberedArchive(1);
+        shell.env.put("TARMILL_JAVA_OPTS", "-Dspark.kubernetes.submitInDriver=true");
+        assertThat(shell.tarmill("run in.tar work -- cat").expect(2).err()).contains("would be deleted");
     }
 
     private void awaitSlots(int slots) {

@@ -103,7 +103,8 @@ class HistoriesTest extends WorkTest {
                 false,
                 2,
                 folder,
-                kind.startsWith("split") ? new Cutting.Split(4, "lines") : null);
+                kind.startsWith("split") ? new Cutting.Split(4, "lines") : null,
+                "");
         return Ingest.open(folder.resolve(source).toString(), switches, options, System.in, room);
     }
 

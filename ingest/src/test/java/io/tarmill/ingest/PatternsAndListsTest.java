@@ -116,7 +116,7 @@ class PatternsAndListsTest extends WorkTest {
                 "cannot be decompressed",
                 save("page", "<!doctype html>"),
                 "web page",
-                save("tokens", "http://127.0.0.1/a?token=1\nhttp://127.0.0.1/a?token=2"),
+                save("escapes", "http://127.0.0.1/a/b.txt\nhttp://127.0.0.1/a%2Fb.txt"),
                 "given twice",
                 folder,
                 "not one file");

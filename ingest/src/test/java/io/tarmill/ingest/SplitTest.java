@@ -44,7 +44,8 @@ class SplitTest extends WorkTest {
                 false,
                 2,
                 Work.PLAIN.scratch(),
-                cutting);
+                cutting,
+                "");
     }
 
     private Map<String, String> parts(String name, String text, long size, String records) throws IOException {

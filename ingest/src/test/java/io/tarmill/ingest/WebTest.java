@@ -110,15 +110,16 @@ class WebTest extends WorkTest {
     @ValueSource(strings = {"", "noranges/", "chunked/", "unframed/"})
     void aFileInAListIsWholeAndOfOneVersion(String manner) throws IOException {
         String later = Tar.noise(2, 3 << 20);
-        save("www/big", Tar.noise(1, 3 << 20));
+        save("www/big.bin", Tar.noise(1, 3 << 20));
         proxy.next(
                 (server, client) -> {
                     FaultyProxy.drop(300_000).pass(server, client);
-                    save("www/big", later);
+                    save("www/big.bin", later);
                 },
                 FaultyProxy.drop(100_000),
                 FaultyProxy.drop(200_000));
-        assertThat(fetch(save("list", proxy.url(manner + "big")), LIST).files()).containsExactly(entry("big", later));
+        assertThat(fetch(save("list", proxy.url(manner + "big.bin")), LIST).files())
+                .containsExactly(entry("big.bin", later));
         assertThat(fetch(folder.resolve("list"), LIST).catalog().size()).isEqualTo(1);
     }
 
@@ -277,19 +278,19 @@ class WebTest extends WorkTest {
 
     @Test
     void aFileThatChangesAtEachReadingFailsAloneAndIsTriedAgain() throws IOException {
-        publish("big", new byte[300_000]);
+        publish("big.bin", new byte[300_000]);
         for (int reading = 1; reading <= 4; reading++) {
             byte[] next = new byte[300_000 + reading];
             proxy.next((server, client) -> {
                 FaultyProxy.drop(100_000).pass(server, client);
-                publish("big", next);
+                publish("big.bin", next);
             });
             // The request for the rest finds the change.
             proxy.next(FaultyProxy.drop(100_000));
         }
-        Path list = save("list", proxy.url("big"));
-        assertThat(fetch(list, LIST).files().get("big")).startsWith("!it changed each time");
-        assertThat(fetch(list, LIST).files().get("big")).hasSize(300_004);
+        Path list = save("list", proxy.url("big.bin"));
+        assertThat(fetch(list, LIST).files().get("big.bin")).startsWith("!it changed each time");
+        assertThat(fetch(list, LIST).files().get("big.bin")).hasSize(300_004);
     }
 
     @Test

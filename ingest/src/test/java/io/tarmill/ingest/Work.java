@@ -72,7 +72,8 @@ final class Work {
                 salvage,
                 2,
                 IngestOptions.defaults().scratch(),
-                null);
+                null,
+                "");
     }
 
     static Ingest open(Object source, IngestOptions options) {

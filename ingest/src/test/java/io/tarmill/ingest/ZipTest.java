@@ -6,16 +6,20 @@ import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tarmill.ingest.member.IngestOptions;
 import io.tarmill.store.TarmillException;
 import io.tarmill.testkit.Programs;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.Test;
@@ -172,5 +176,76 @@ class ZipTest extends WorkTest {
         end.putInt(60, 0x07064b50).putInt(80, 0x06054b50);
         assertThatThrownBy(() -> work.ingest(save("a.zip", end.array())))
                 .hasMessageContaining("has 20,000,001 members, and the limit is 20,000,000");
+    }
+
+    @Test
+    void noMemberIsLostToTheCharsetOfItsName() throws Exception {
+        Charset japanese = Charset.forName("windows-31j");
+        List<String> names = List.of("表", "ソ.txt", "ソ\\表", "dir\\能..");
+        Path zip = folder.resolve("a.zip");
+        try (ZipOutputStream out = new ZipOutputStream(Files.newOutputStream(zip), japanese)) {
+            for (String name : names) {
+                out.putNextEntry(new ZipEntry(name));
+                out.write(name.length() == 1 ? new byte[0] : new byte[] {(byte) name.length()});
+            }
+        }
+        assertThat(work.ingest(zip).files().values()).containsExactly("", "\5", "\3", "\7");
+
+        IngestOptions plain = Work.PLAIN;
+        IngestOptions named = new IngestOptions(
+                List.of(),
+                List.of(),
+                plain.decompress(),
+                plain.maxFileSize(),
+                false,
+                2,
+                plain.scratch(),
+                null,
+                "MS932");
+        assertThatThrownBy(() -> work.ingest(Work.open(zip, named))).matches(Work::isUsage);
+        assertThat(new Work(folder.resolve("named"))
+                        .ingest(Work.open(zip, named))
+                        .files())
+                .containsOnlyKeys("表", "ソ.txt", "ソ/表", "dir/能..");
+    }
+
+    /** The large members are holes in a sparse file, and are left out. */
+    @ParameterizedTest
+    @ValueSource(strings = {"3 3 3", "5 1 9", "1 5"})
+    void aZipOverFourGibibytesWithoutZip64IsReadWhole(String gibibytes) throws Exception {
+        Programs.require("python3");
+        save("make.py", """
+                import struct, sys, zlib
+                out, directory, count = open('a.zip', 'wb'), b'', 0
+                def add(name, data, size, method):
+                    global directory, count
+                    crc, at, name = zlib.crc32(data), out.tell(), name.encode()
+                    data = zlib.compress(data, 1)[2:-4] if method else data
+                    stored = len(data) if method else size
+                    out.write(struct.pack('<I5H3I2H', 0x04034b50, 20, 8, method, 0, 33, 0, 0, 0, len(name), 0))
+                    out.write(name + data)
+                    out.seek(stored - len(data), 1)
+                    sizes = struct.pack('<3I', crc, stored % 2**32, size % 2**32)
+                    out.write(b'PK\\7\\x08' + sizes)
+                    directory += struct.pack('<I6H', 0x02014b50, 0x315, 20, 8, method, 0, 33) + sizes
+                    directory += struct.pack('<5H2I', len(name), 0, 0, 0, 0, 0, at % 2**32) + name
+                    count += 1
+                for n, size in enumerate(sys.argv[2:]):
+                    add(f'{n}.txt', b'%d' % n, 1, 8)
+                    add(f'{n}.big', b'', int(size) << 30, 0)
+                noise = open(sys.argv[1], 'rb').read()
+                add('last.txt', noise, len(noise), 8)
+                end = struct.pack('<I4H2IH', 0x06054b50, 0, 0, count, count, len(directory), out.tell() % 2**32, 0)
+                out.write(directory + end)
+                """);
+        String noise = Tar.noise(1, 9 << 20);
+        save("noise", noise);
+        sh("python3 make.py noise " + gibibytes);
+        Map<String, String> files = work.ingest(Work.open(
+                        folder.resolve("a.zip"), Work.options(List.of(), List.of(), Set.of(), 1 << 24, false)))
+                .files();
+        assertThat(files).hasSize(gibibytes.length() + 2).containsEntry("1.txt", "1");
+        assertThat(noise.equals(files.get("last.txt"))).isTrue();
+        assertThat(files.get("1.big")).contains("larger than the limit");
     }
 }

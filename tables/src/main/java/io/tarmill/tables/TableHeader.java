@@ -128,7 +128,7 @@ final class TableHeader {
                 head,
                 "is a header that is one field short. Use " + options.spelled("header")
                         + " if the first column holds row names, as R writes them;"
- + " else quote the values that hold the separator");
+                        + " else quote the values that hold the separator");
     }
 
     private void refuseTitle(TableRow head) throws BadOutput {

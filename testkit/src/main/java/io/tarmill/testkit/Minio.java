@@ -1,16 +1,15 @@
 package io.tarmill.testkit;
 
-import java.util.concurrent.ThreadLocalRandom;
-
 import java.io.IOException;
-import java.net.HttpURLConnection;
 import java.net.BindException;
+import java.net.HttpURLConnection;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** A real S3 server on loopback, with one bucket. */
 public final class Minio implements AutoCloseable {

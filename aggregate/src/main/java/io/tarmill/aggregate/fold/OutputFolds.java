@@ -51,7 +51,8 @@ public final class OutputFolds {
     }
 
     /**
-     * Writes one output of these units as JSON lines, read and typed as by the reducer {@code parquet}. It needs no Spark.
+     * Writes one output of these units as JSON lines, read and typed as by the reducer {@code parquet}. It needs no
+     * Spark.
      */
     public static void writeRows(Job job, int[] units, String output, Path scratch, OutputStream out)
             throws IOException {

@@ -28,7 +28,8 @@ import java.util.zip.CRC32C;
 import org.apache.commons.io.function.IOFunction;
 
 /**
- * The stored partials of a job. Each is one file: a checksummed zstd stream for each reducer, then where each stream ends, then a CRC32C of those numbers and the file's name.
+ * The stored partials of a job. Each is one file: a checksummed zstd stream for each reducer, then where each stream
+ * ends, then a CRC32C of those numbers and the file's name.
  */
 public record Partials(Storage storage, String folder, int sections) {
     private static final String SUFFIX = ".part";

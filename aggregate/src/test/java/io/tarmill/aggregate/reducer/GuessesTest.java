@@ -88,12 +88,12 @@ class GuessesTest {
 
     @ParameterizedTest(name = "{0}: {1}")
     @CsvSource(delimiter = '→', quoteCharacter = '§', textBlock = """
-            csv   → s1,ok,12⏎s2,low,7⏎           → csv:no-header       → file,column1,column2,column3⏎f1,s1,ok,12⏎f1,s2,low,7⏎
+            csv   → s1,ok,12⏎s2,low,7⏎ → csv:no-header → file,column1,column2,column3⏎f1,s1,ok,12⏎f1,s2,low,7⏎
             csv   → ann,1984⏎bob,1990⏎           → csv:no-header       → file,column1,column2⏎f1,ann,1984⏎f1,bob,1990⏎
             csv   → ann,2024-01-31⏎              → csv:no-header       → file,column1,column2⏎f1,ann,2024-01-31⏎
             csv   → ann,Oslo⏎bob,Oslo⏎           → csv:no-header       → file,column1,column2⏎f1,ann,Oslo⏎f1,bob,Oslo⏎
             csv   → s1,ok⏎s2,low⏎                → csv:no-header       → file,column1,column2⏎f1,s1,ok⏎f1,s2,low⏎
-            csv   → ann,Oslo⏎bob,Rome⏎¶eve,Bern⏎ → csv:no-header       → file,column1,column2⏎f1,ann,Oslo⏎f1,bob,Rome⏎f2,eve,Bern⏎
+            csv   → ann,Rio⏎bob,Ulm⏎¶eve,Bern⏎ → csv:no-header → file,column1,column2⏎f1,ann,Rio⏎f1,bob,Ulm⏎f2,eve,Bern⏎
             csv   → a,b;c⏎x,y;z⏎                 → csv:sep=;           → file,"a,b",c⏎f1,"x,y",z⏎
             csv   → name   n⏎ann    3⏎           → csv:sep=space       → file,name,n⏎f1,ann,3⏎
             csv   → a,b⏎r1,1,2⏎r2,3,4⏎           → csv:header          → file,,a,b⏎f1,r1,1,2⏎f1,r2,3,4⏎

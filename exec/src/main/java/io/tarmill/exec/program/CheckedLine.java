@@ -90,7 +90,9 @@ public final class CheckedLine {
         String watch = " exec >/dev/null; wait $! ||";
         if (scanner.endsInBackground(command) && !scanner.endsPipeInBackground(command)) {
             return new Wrapping("{ ", " &" + watch);
-        } else if (scanner.endsPipeInBackground(command) && !command.name().isEmpty() && !line.matches("(?s).*9[<>].*")) {
+        } else if (scanner.endsPipeInBackground(command)
+                && !command.name().isEmpty()
+                && !line.matches("(?s).*9[<>].*")) {
             return new Wrapping("{ exec 9<&0; <&9 9<&- ", " & exec 0<&- 9<&-;" + watch);
         }
         // Before ||, set -e would be off for all that a command runs in this shell.

@@ -102,7 +102,7 @@ public record Program(
                 "--gpus-per-file does not go with --processor, whose slots share one process");
         require(
                 gpusPerFile == 0 || Gpus.VARIABLES.stream().noneMatch(recipe.env()::containsKey),
-                "--gpus-per-file sets " + String.join(" and ", Gpus.VARIABLES)
+                "--gpus-per-file sets " + String.join(", ", Gpus.VARIABLES)
                         + ", so --env cannot. Choose the devices with --gpus");
         require(
                 StopSignals.isKnown(stopping.signal()),

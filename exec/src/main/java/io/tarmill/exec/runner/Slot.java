@@ -5,7 +5,6 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import io.tarmill.exec.os.ChildProcess;
 import io.tarmill.exec.os.FileTrees;
-import io.tarmill.exec.os.Gpus;
 import io.tarmill.exec.os.Spawner;
 import io.tarmill.exec.program.Environment;
 import io.tarmill.exec.workdir.Scratch;
@@ -73,8 +72,7 @@ final class Slot implements AutoCloseable {
         own.put("MATLAB_PREFDIR", keep("matlab/prefs"));
         own.put("TARMILL_MATLAB_JOBS", keep("matlab/local_cluster_jobs"));
         if (shared.program.gpusPerFile() > 0) {
-            String devices = shared.gpus.ofSlot(index - 1, shared.program.gpusPerFile());
-            Gpus.VARIABLES.forEach(key -> own.put(key, devices));
+            own.putAll(shared.gpus.ofSlot(index - 1, shared.program.gpusPerFile()));
         }
         own.put("TARMILL_SLOT", Integer.toString(number));
         own.put("TARMILL_SLOT_DIR", RawNames.text(slotDir));

@@ -101,8 +101,9 @@ public final class ArchiveFormats {
                 && KnownFormats.isWebPage(file.peek(TarHeader.BLOCK).readNBytes(TarHeader.BLOCK))) {
             throw new SourceFailure(
                     SourceFailure.Reason.UNREADABLE,
-                    file.file().shown() + " gives a web page in place of the file, perhaps a login page."
-                            + " Give a login in ~/.netrc or with --header");
+                    file.file().shown() + " gives a web page in place of the file, perhaps a login page or a warning."
+                            + " Open it in a browser to see. Give a login in ~/.netrc or with --header, or the address"
+                            + " that the page leads to. If pages are what you want, add --header 'Accept: text/html'");
         }
     }
 

@@ -13,7 +13,6 @@ import java.util.function.BooleanSupplier;
 
 /** A zip. Its directory is at its end, so one that cannot be read from the middle is first copied to scratch. */
 record ZipArchive(BufferedFile file, IngestOptions options, BooleanSupplier stopped) implements Archive {
-    private static final int DIRECTORY_IN_MEMORY = 8 << 20;
 
     @Override
     public boolean hasDirectory() {
@@ -25,7 +24,7 @@ record ZipArchive(BufferedFile file, IngestOptions options, BooleanSupplier stop
         if (!file.file().seeks() && !file.fetch(Long.MAX_VALUE, stopped)) {
             throw new CancellationException();
         }
-        return new ZipMembers(file, from, options.newSpool(DIRECTORY_IN_MEMORY));
+        return new ZipMembers(file, from, options);
     }
 
     @Override
@@ -35,6 +34,6 @@ record ZipArchive(BufferedFile file, IngestOptions options, BooleanSupplier stop
 
     @Override
     public Stretch.Cutter cutter() throws IOException {
-        return new ZipCutter(file, options.newSpool(DIRECTORY_IN_MEMORY));
+        return new ZipCutter(file, options.newSpool(ZipMembers.DIRECTORY_IN_MEMORY));
     }
 }

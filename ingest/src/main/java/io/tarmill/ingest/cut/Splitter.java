@@ -27,7 +27,8 @@ import org.apache.commons.io.input.TeeInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts a stream into parts, each with so many whole records, or as many as fit. Where a part ends depends only on the bytes from
+ * Cuts a stream into parts, each with so many whole records, or as many as fit. Where a part ends depends only on the
+ * bytes from
  * its start on, so the cutting can go on at any part. A part waits in a spool until its end is known.
  */
 public final class Splitter implements Pieces {
@@ -102,7 +103,7 @@ public final class Splitter implements Pieces {
         }
         carryOver();
         long before = records.count;
-        boolean rest = split.count() > 0 && isText ? takeCount() : takeSize();
+        boolean rest = (split.count() > 0 && isText) ? takeCount() : takeSize();
         long end = rest || records.end <= start ? records.seen : records.end;
         long count = records.count - before + (rest && records.isInRecord() ? 1 : 0);
         cut = header.length + end - start;

@@ -49,6 +49,21 @@ public interface SourceFile {
         return "";
     }
 
+    /** Whether its address ends in no file name, so that its server has to be asked for one. */
+    default boolean lacksName() {
+        return false;
+    }
+
+    /** One part of a path, or empty. If the server cannot be asked, the file cannot be read either. */
+    default String offeredName() {
+        return "";
+    }
+
+    /** Whether asking for the {@link #offeredName} has failed. */
+    default boolean hasUnknownName() {
+        return false;
+    }
+
     /** Whether it can be read only once. */
     default boolean isPipe() {
         return false;

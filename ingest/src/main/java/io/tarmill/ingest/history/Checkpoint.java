@@ -47,8 +47,7 @@ public record Checkpoint(
 
     /**
      * What decides which inputs a source gives, and so cannot change in a workspace.
-     *
-     * @param opening {@code --nested}, {@code --as-files} or empty
+     * @param opening {@code --nested}, {@code --as-files} or neither, and any {@code --zip-names}
      * @param cutting the options that cut files into several inputs, or empty
      */
     public record Settings(
@@ -72,7 +71,7 @@ public record Checkpoint(
                     sorted(options.include()),
                     sorted(options.exclude()),
                     sorted(options.decompress()),
-                    opening,
+                    options.zipNames().isEmpty() ? opening : (opening + " --zip-names " + options.zipNames()).strip(),
                     options.cutting() == null ? "" : options.cutting().asOptions());
         }
 

@@ -4,6 +4,7 @@ import io.tarmill.ingest.decode.Compression;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.fs.Spool;
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param threads how many threads decode and compress
  * @param scratch where a big compressed member waits until its size is known
  * @param cutting absent if each file is one input
+ * @param zipNames the charset of the names in a zip that do not say theirs, or empty
  */
 public record IngestOptions(
         List<String> include,
@@ -30,7 +32,8 @@ public record IngestOptions(
         boolean salvage,
         int threads,
         Path scratch,
-        @Nullable Cutting cutting) {
+        @Nullable Cutting cutting,
+        String zipNames) {
     public IngestOptions {
         include = List.copyOf(include);
         exclude = List.copyOf(exclude);
@@ -40,6 +43,12 @@ public record IngestOptions(
                 throw TarmillException.usage(
                         "--decompress does not know '" + suffix + "'. Choose among bz2, gz, xz and zst, or say none.");
             }
+        }
+        try {
+            zipNames = zipNames.isEmpty() ? "" : Charset.forName(zipNames).name();
+        } catch (IllegalArgumentException unknown) {
+            throw TarmillException.usage("--zip-names does not know '" + zipNames
+                    + "'. Give a charset such as windows-31j (Shift-JIS), GBK, Big5, EUC-KR or IBM866.");
         }
         if (maxFileSize < 0 || threads < 1) {
             throw TarmillException.usage("--max-file-size must not be negative, and --threads must be at least 1.");
@@ -68,6 +77,7 @@ public record IngestOptions(
                 false,
                 Runtime.getRuntime().availableProcessors(),
                 Path.of(System.getProperty("java.io.tmpdir")),
-                null);
+                null,
+                "");
     }
 }

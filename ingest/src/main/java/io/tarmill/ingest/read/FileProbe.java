@@ -29,13 +29,10 @@ import io.tarmill.store.pack.Extent;
 import io.tarmill.store.pack.PackReader;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongPredicate;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
@@ -284,24 +281,10 @@ final class FileProbe implements Probe {
 
     /** Gives the task each position in the array. */
     private void forEach(int[] files, IOConsumer<Integer> task) throws IOException {
-        AtomicInteger next = new AtomicInteger();
-        List<Future<Boolean>> threads = new ArrayList<>();
-        int count = files.length == 0 ? 0 : Math.min(files.length, PartFetcher.atOnce(reading, parts.get(files[0])));
-        while (threads.size() < count) {
-            threads.add(Threads.start("compare", () -> {
-                for (int at = next.getAndIncrement(); at < files.length; at = next.getAndIncrement()) {
-                    reading.throwIfStopped();
-                    task.accept(at);
-                }
-                return true;
-            }));
-        }
-        try {
-            for (Future<Boolean> thread : threads) {
-                Threads.result(thread);
-            }
-        } finally {
-            next.set(files.length);
-        }
+        int threads = files.length == 0 ? 0 : PartFetcher.atOnce(reading, parts.get(files[0]));
+        Threads.forEach("compare", files.length, threads, at -> {
+            reading.throwIfStopped();
+            task.accept(at);
+        });
     }
 }

@@ -12,10 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Begins to read a part, and finds out what it is. Many threads use it at once, each for another part. */
 record PartFetcher(SourceReading reading, String scope) {
-    /** Most files of a folder are small, and on a remote storage each one is mostly waiting. */
-    private static final int AT_ONCE_IF_LISTED = 32;
-
-    private static final int AT_ONCE = 4;
 
     /** What is fetched ahead of a part's turn, in scratch, where each connection is slow. */
     private static final long FAR_AHEAD = 1L << 30;
@@ -34,8 +30,7 @@ record PartFetcher(SourceReading reading, String scope) {
 
     /** How many parts like this one are fetched at once. */
     static int atOnce(SourceReading reading, Part part) {
-        int given = reading.sourceOptions().connections();
-        return given > 0 ? given : part.file().isListed() ? AT_ONCE_IF_LISTED : AT_ONCE;
+        return reading.sourceOptions().atOnce(part.file().isListed());
     }
 
     /** Unless it is {@code begun}, it fetches ahead until {@code due} says that the part's turn has come. */

@@ -313,7 +313,7 @@ public record SourceChoice(SourceReading reading, @Nullable Archive archive, Hol
     }
 
     private String name() {
-        return givenName().isEmpty() ? source().kind().nameAt(source().address()) : givenName();
+        return givenName().isEmpty() ? source().name() : givenName();
     }
 
     private String givenName() {

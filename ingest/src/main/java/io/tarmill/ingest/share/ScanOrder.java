@@ -42,7 +42,8 @@ public record ScanOrder(
             List<String> exclude,
             Set<String> decompress,
             long maxFileSize,
-            long largestWhole)
+            long largestWhole,
+            String zipNames)
             implements Serializable {}
 
     /** Does the work, on this machine. Any number of attempts may. */
@@ -55,7 +56,8 @@ public record ScanOrder(
                 false,
                 threads,
                 scratch,
-                null);
+                null,
+                settings.zipNames());
         try (Scanner scanner = new Scanner(this, options, stopped)) {
             return scanner.scan(machine);
         }

@@ -74,7 +74,8 @@ public final class Scans {
                 options.exclude(),
                 options.decompress(),
                 options.maxFileSize(),
-                2 * LARGEST * leastBytes());
+                2 * LARGEST * leastBytes(),
+                options.zipNames());
     }
 
     /** Whether packs may have been written that the catalog does not have. */

@@ -64,7 +64,14 @@ public final class FileAddresses implements Closeable {
 
     Located locate(WebAddress address, WebAddress named) {
         String path = address.asPath();
-        return new Located(path, path, address.digestOfQuery(), address.fingerprint() | 1, web().file(address, named));
+        return new Located(
+                path,
+                path,
+                path,
+                address.lastingDigest(),
+                address.exactDigest(),
+                address.fingerprint() | 1,
+                web().file(address, named));
     }
 
     /** The file that another machine means. Throws {@link SourceFailure} if this one does not have it. */

@@ -1,6 +1,7 @@
 package io.tarmill.ingest.source;
 
 import io.tarmill.ingest.file.PipedFile;
+import io.tarmill.ingest.naming.MemberName;
 import io.tarmill.store.catalog.IngestState;
 import io.tarmill.store.fs.SlashPaths;
 import io.tarmill.store.pack.FormatVersions;
@@ -75,6 +76,13 @@ public record Source(
     /** The one part of an archive or a table. */
     public Part onlyPart() {
         return parts.get(0);
+    }
+
+    /** What it is called when it is added to a workspace. */
+    public String name() {
+        boolean offered = (kind == Kind.ARCHIVE || kind == Kind.TABLE)
+                && onlyPart().file().lacksName();
+        return offered ? MemberName.shown(onlyPart().name()) : kind.nameAt(address);
     }
 
     /** Whether it is an archive that can be read only once. */

@@ -99,10 +99,11 @@ public final class SourceFinder implements Closeable {
     /** {@code location} is empty for a pipe. */
     private Source ofFile(String shown, SourceFile file, String location) throws IOException {
         String address = MemberName.shown(file.address());
-        String called = file.isPipe() ? "stdin" : Source.Kind.ARCHIVE.nameAt(address);
+        String offered = file.lacksName() ? file.offeredName() : "";
+        String called = file.isPipe() ? "stdin" : offered.isEmpty() ? Source.Kind.ARCHIVE.nameAt(address) : offered;
         if (options.has(SourceOptions.Switch.LIST)) {
             try (BufferedFile list = new BufferedFile(file, scratch)) {
-                List<Part> parts = PartNames.ofList(AddressList.read(list, location, addresses));
+                List<Part> parts = PartNames.ofList(AddressList.read(list, location, addresses), options.atOnce(false));
                 return Source.of(Source.Kind.LIST, shown, address, parts, -1);
             }
         } else if (rows && !ArchiveFormats.isCalledTarOrZip(called)) {
@@ -118,7 +119,8 @@ public final class SourceFinder implements Closeable {
         } else if (file.isPipe()) {
             throw TarmillException.usage("--as-files needs a file with a name, and " + shown + " is a pipe.");
         }
-        String name = SlashPaths.base(addresses.locate(location).path());
+        String name =
+                offered.isEmpty() ? SlashPaths.base(addresses.locate(location).path()) : offered;
         return Source.of(
                 Source.Kind.PATTERN, shown, address, List.of(new Part(RawNames.escape(name), name, file, false)), -1);
     }
@@ -164,9 +166,10 @@ public final class SourceFinder implements Closeable {
             throw TarmillException.usage("no file matches " + shown + ". Check the pattern of the source.");
         }
         String folder = Wildcards.fixedFolder(given);
-        List<Part> parts = PartNames.ofPattern(files, folder.endsWith("//") ? "" : addresses.pathOfFolder(folder));
+        List<Part> parts = PartNames.ofPattern(
+                files, folder.endsWith("//") ? "" : addresses.pathOfFolder(folder), options.atOnce(false));
         String address = shown.contains("://") || shown.startsWith("file:/")
-                ? shown.replaceFirst("^file:", "") + (shown.equals(given) ? "" : WebAddress.digestOfQuery(given))
+                ? shown.replaceFirst("^file:", "") + (shown.equals(given) ? "" : WebAddress.lastingDigestOf(given))
                 : Storage.at(given, Map.of()).describe("");
         boolean listed = parts.stream().allMatch(part -> part.file().isListed());
         long bytes = listed

@@ -26,6 +26,11 @@ public record SourceOptions(
         RetryTimes retryTimes) {
     public static final int MOST_CONNECTIONS = 256;
 
+    private static final int AT_ONCE = 4;
+
+    /** Most files of a folder are small, and on a remote storage each one is mostly waiting. */
+    private static final int AT_ONCE_IF_LISTED = 32;
+
     /** Each is the option of the same name. */
     public enum Switch {
         LIST,
@@ -42,6 +47,11 @@ public record SourceOptions(
 
     public boolean has(Switch option) {
         return switches.contains(option);
+    }
+
+    /** How many files are fetched at once. */
+    public int atOnce(boolean listed) {
+        return connections > 0 ? connections : listed ? AT_ONCE_IF_LISTED : AT_ONCE;
     }
 
     /** Its headers and keys may be secrets. */

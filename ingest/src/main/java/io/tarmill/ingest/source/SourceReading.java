@@ -45,7 +45,9 @@ public record SourceReading(
 
     /** Whether a part of this name gives inputs, if it is no archive. */
     public boolean wants(Part part, MemberName name) {
-        return (!part.special() || !part.file().problem().isEmpty()) && filter.takes(name) && !name.isMacCompanion();
+        return (!part.special() || !part.file().problem().isEmpty())
+                && (filter.takes(name) || part.file().hasUnknownName())
+                && !name.isMacCompanion();
     }
 
     public void throwIfStopped() {

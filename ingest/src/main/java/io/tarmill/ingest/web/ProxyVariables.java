@@ -36,6 +36,7 @@ final class ProxyVariables extends DefaultRoutePlanner {
             return null;
         }
         WebAddress proxy = WebAddress.parse(value.contains("://") ? value : "http://" + value)
+                .filter(address -> !address.isFtp())
                 .orElseThrow(() -> TarmillException.usage(
                         variable + " does not name an HTTP proxy. Set it to http://HOST:PORT, or unset it."));
         String[] login = proxy.login().split(":", 2);

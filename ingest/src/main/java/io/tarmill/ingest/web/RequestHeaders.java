@@ -32,17 +32,29 @@ final class RequestHeaders {
         given.stream()
                 .filter(header -> own || header.getName().equalsIgnoreCase(AGENT))
                 .forEach(request::addHeader);
-        if (request.containsHeader(AUTHORIZATION)
-                || (named.isSecure() && !target.isSecure() && target.login().isEmpty())) {
-            return;
+        if (!request.containsHeader(AUTHORIZATION)) {
+            login(target, named)
+                    .ifPresent(login -> request.addHeader(
+                            AUTHORIZATION, "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8))));
         }
-        Optional.of(target.login())
+    }
+
+    /** {@code user:password}, if {@code target} may have one. */
+    Optional<String> login(WebAddress target, WebAddress named) {
+        if (named.isSecure() && !target.isSecure() && target.login().isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of(target.login())
                 .filter(login -> !login.isEmpty())
                 .map(login -> login.contains(":") ? login : login + ":")
                 .or(() -> netrc.loginAt(target.origin().getHostName()))
-                .or(() -> own ? netrc.defaultLogin() : Optional.empty())
-                .ifPresent(login -> request.addHeader(
-                        AUTHORIZATION, "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8))));
+                .or(() -> target.mayHaveSecretsOf(named) ? netrc.defaultLogin() : Optional.empty());
+    }
+
+    boolean acceptPages() {
+        return given.stream()
+                .anyMatch(header -> header.getName().equalsIgnoreCase("Accept")
+                        && header.getValue().contains("text/html"));
     }
 
     private static Header parse(String line) {

@@ -14,7 +14,7 @@ public record RetryTimes(Duration silence, Duration firstPause) {
     /** Tries in a row that may bring nothing. With the usual pauses they take two minutes. */
     static final int TRIES = 10;
 
-    /** For a file of which nothing has come yet, whose address may simply be wrong. */
+    /** For a server that has not answered yet, whose address may simply be wrong. */
     static final int FIRST_TRIES = 5;
 
     static final Duration LONGEST_RETRY_AFTER = Duration.ofMinutes(15);

@@ -6,32 +6,25 @@ import static java.util.Objects.requireNonNullElse;
 import io.tarmill.store.fs.Hashes;
 import java.io.Serializable;
 import java.net.URI;
-import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hc.core5.http.HttpHost;
 import org.apache.hc.core5.net.PercentCodec;
 
-/** An http or https address. Its login and its query may be secrets, so {@link #toString} shows neither. */
+/** An http, https or ftp address. Its login and its query may be secrets, so {@link #toString} shows neither. */
 public final class WebAddress implements Serializable {
     private static final long serialVersionUID = 1L;
 
     private static final Pattern FORM =
-            Pattern.compile("(?is)(https?)://(?:([^/?#]*)@)?([^/?#]*)([^?#]*)(?:\\?([^#]*))?(?:#.*)?");
+            Pattern.compile("(?is)(https?|ftp)://(?:([^/?#]*)@)?([^/?#]*)([^?#]*)(?:\\?([^#]*))?(?:#.*)?");
     private static final Pattern HOST = Pattern.compile("(\\[[0-9a-fA-F:.]+]|[\\w.-]+)(:\\d{1,5})?");
     private static final Pattern NOT_IN_URI = Pattern.compile("[^\\w!#$%&'()*+,./:;=?@~-]|%(?!\\p{XDigit}{2})");
-    /** The parameters of S3's, Google's and CloudFront's signatures, and the usual names of tokens. */
-    private static final Pattern SIGNING = Pattern.compile("(?is)(x-(amz|goog)-[^=]*|sig|[^=]*(signature|token"
-            + "|auth(?!or(?!i[sz]))|expires|secret|policy|credential|passw|api.?key|access.?(key|id)|key.?pair)"
-            + "[^=]*)(=.*)?");
-
-    /** Azure's, which are ordinary names unless there is a {@code sig} beside them. */
-    private static final Pattern AZURE_SIGNING = Pattern.compile("(?is)s(e|t|p|v|r|pr|k\\w+)(=.*)?");
+    /** A script's name says nothing of the file that it sends. */
+    private static final Pattern FILE_NAME =
+            Pattern.compile("(?i).*\\.(?!(php|aspx?|ashx|jsp|f?cgi|do|action)$)(?=\\d*[a-z])[a-z0-9]{1,10}");
 
     private final HttpHost origin;
     private final String login;
@@ -46,7 +39,9 @@ public final class WebAddress implements Serializable {
     }
 
     public static boolean isOne(String text) {
-        return text.regionMatches(true, 0, "http://", 0, 7) || text.regionMatches(true, 0, "https://", 0, 8);
+        return text.regionMatches(true, 0, "http://", 0, 7)
+                || text.regionMatches(true, 0, "https://", 0, 8)
+                || text.regionMatches(true, 0, "ftp://", 0, 6);
     }
 
     /** Characters that an address cannot hold, such as spaces, are escaped. */
@@ -70,22 +65,14 @@ public final class WebAddress implements Serializable {
 
     /** Any source as it may be shown: web addresses in it lose their login and their query. */
     public static String withoutSecrets(String source) {
-        return source.matches("(?is).*https?://.*")
+        return source.matches("(?is).*(https?|ftp)://.*")
                 ? source.replaceAll("(?s)[?#].*", "").replaceAll("(?<=://)[^/]*@", "")
                 : source;
     }
 
-    /** Stands for what a query asks for, whatever its signature. Empty if it asks for nothing. */
-    public static String digestOfQuery(String address) {
-        int mark = address.indexOf('?');
-        String query = address.substring(mark < 0 ? address.length() : mark + 1);
-        boolean azure = query.matches("(?is)(.*&)?sig=.*");
-
-        String asked = Arrays.stream(query.split("&", -1))
-                .filter(SIGNING.asMatchPredicate().negate())
-                .filter(parameter -> !(azure && AZURE_SIGNING.matcher(parameter).matches()))
-                .collect(Collectors.joining("&"));
-        return asked.isEmpty() ? "" : "?" + HexFormat.of().toHexDigits(Hashes.of(asked));
+    /** The {@link #lastingDigest} of an address that may have braces. */
+    public static String lastingDigestOf(String address) {
+        return QueryDigests.lasting(StringUtils.substringAfter(address, '?'));
     }
 
     /** As a browser follows a link. The login goes along to the same server only. */
@@ -117,6 +104,23 @@ public final class WebAddress implements Serializable {
         return origin.getSchemeName().equals("https");
     }
 
+    boolean isFtp() {
+        return origin.getSchemeName().equals("ftp");
+    }
+
+    /** From the folder that a login starts in. */
+    String pathOnFtp() {
+        return decoded(path.substring(1));
+    }
+
+    boolean endsInFileName() {
+        return isFtp() || FILE_NAME.matcher(path).matches();
+    }
+
+    boolean hasQuery() {
+        return !query.isEmpty();
+    }
+
     HttpHost origin() {
         return origin;
     }
@@ -135,13 +139,21 @@ public final class WebAddress implements Serializable {
         return origin.toHostString() + decoded(path);
     }
 
-    public String digestOfQuery() {
-        return digestOfQuery("?" + query);
+    /** Stands for the query, less all that may be a token. Empty if nothing is left. */
+    public String lastingDigest() {
+        return QueryDigests.lasting(query);
     }
 
-    /** Equal for addresses that are the same in all, their secrets included. An escaped slash is no slash. */
+    /** Stands for the query, less what is sure to be a signature. Empty if nothing is left. */
+    public String exactDigest() {
+        return QueryDigests.exact(query);
+    }
+
+    /**
+     * Differs where two addresses have one {@link #asPath} and may still be two files. An escaped slash is no slash.
+     */
     public long fingerprint() {
-        return Hashes.of(asPath() + "?" + query) + StringUtils.countMatches(path, '/') * 2L;
+        return Hashes.of(asPath()) + StringUtils.countMatches(path, '/') * 2L;
     }
 
     @Override
@@ -149,8 +161,8 @@ public final class WebAddress implements Serializable {
         return origin.toURI() + path;
     }
 
-    private int port() {
-        return origin.getPort() >= 0 ? origin.getPort() : isSecure() ? 443 : 80;
+    int port() {
+        return origin.getPort() >= 0 ? origin.getPort() : isFtp() ? 21 : isSecure() ? 443 : 80;
     }
 
     private WebAddress with(String otherLogin) {

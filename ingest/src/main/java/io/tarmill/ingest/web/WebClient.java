@@ -2,9 +2,11 @@ package io.tarmill.ingest.web;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import io.tarmill.ingest.file.SourceFailure;
 import io.tarmill.ingest.file.SourceFile;
+import io.tarmill.store.fs.Storage;
 import io.tarmill.store.fs.Threads;
 import io.tarmill.text.Words;
 import java.io.Closeable;
@@ -29,6 +31,8 @@ import org.apache.hc.client5.http.impl.classic.HttpClients;
 import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
 import org.apache.hc.core5.http.HttpHost;
 import org.apache.hc.core5.io.CloseMode;
+import org.apache.hc.core5.util.VersionInfo;
+import org.jspecify.annotations.Nullable;
 
 /** Makes the requests of one source: it follows redirects, and tries again while a server is busy or away. */
 public final class WebClient implements Closeable {
@@ -42,7 +46,7 @@ public final class WebClient implements Closeable {
     final RetryTimes retryTimes;
     private final RequestHeaders headers;
     private final CloseableHttpClient http;
-    private final Map<HttpHost, Long> quietUntil = new ConcurrentHashMap<>();
+    private final Map<HttpHost, ServerPace> paces = new ConcurrentHashMap<>();
     private final Map<HttpHost, Integer> failures = new ConcurrentHashMap<>();
     private volatile boolean closed;
 
@@ -67,7 +71,9 @@ public final class WebClient implements Closeable {
                         RequestConfig.custom().setProtocolUpgradeEnabled(false).build())
                 .setRoutePlanner(proxies)
                 .setDefaultCredentialsProvider(proxies.logins())
-                .setUserAgent("tarmill")
+                .setUserAgent("tarmill/"
+                        + requireNonNullElse(WebClient.class.getPackage().getImplementationVersion(), "dev") + " "
+                        + VersionInfo.getSoftwareInfo("Apache-HttpClient", "org.apache.hc.client5", HttpClients.class))
                 .disableRedirectHandling()
                 .disableAutomaticRetries()
                 .disableContentCompression()
@@ -76,31 +82,41 @@ public final class WebClient implements Closeable {
 
     /** The user's headers go to the server of {@code named} alone. */
     public SourceFile file(WebAddress address, WebAddress named) {
-        return new WebFile(this, address, named);
+        return new PublishedFile(new WebFile(this, address, named));
     }
 
-    /** An answer with the file's bytes, or with 416. */
-    Answer get(WebAddress address, WebAddress named, Map<String, String> range, int mostTries) {
+    /**
+     * An answer with the file's bytes, unless its start says otherwise.
+     *
+     * @param mostTries for a server that does not answer at all
+     */
+    Answer get(WebAddress address, WebAddress named, @Nullable ByteRange range, int mostTries) {
         HttpHost server = address.origin();
+        ServerPace pace = paces.computeIfAbsent(server, unknown -> new ServerPace(retryTimes.firstPause()));
         boolean dead = failures.getOrDefault(server, 0) >= FAILURES_OF_A_DEAD_SERVER;
+        int allowed = dead ? 1 : mostTries;
         for (int tries = 1; ; tries++) {
-            pause(Duration.ofNanos(quietUntil.getOrDefault(server, System.nanoTime()) - System.nanoTime()));
-            String trouble;
-            int allowed = dead ? 1 : mostTries;
-            Duration wait = retryTimes.pauseAfter(tries);
-            try {
-                Answer answer = follow(address, named, range);
-                if (answer.status() < 500 && answer.status() != 429 && answer.status() != 408) {
-                    failures.remove(server);
-                    requireFile(address, answer);
-                    answer.awaitBody(tries == mostTries);
-                    return answer;
+            for (Duration wait = Duration.ZERO; ; ) {
+                pause(wait);
+                wait = pace.tryStart();
+                if (wait.isZero()) {
+                    break;
                 }
-                answer.close();
-                trouble = "the server answers " + answer.statusInWords();
-                if (answer.status() == 429 || answer.retryAfter().isPresent()) {
-                    allowed = dead ? 2 : RetryTimes.TRIES;
-                    wait = keepQuiet(address, answer.retryAfter().orElse(wait), trouble);
+            }
+            String trouble;
+            try {
+                Answer answer = follow(address, named, range, pace, tries >= allowed);
+                failures.remove(server);
+                pace.succeeded();
+                return answer;
+            } catch (ServerBusy busy) {
+                trouble = String.valueOf(busy.getMessage());
+                allowed = !dead ? RetryTimes.TRIES : busy.overloaded ? 2 : 1;
+                if (busy.pause.compareTo(RetryTimes.LONGEST_RETRY_AFTER) > 0) {
+                    throw unreadable(
+                            address, trouble + ", and wants a pause of " + Words.duration(busy.pause.toMillis()));
+                } else if (busy.overloaded) {
+                    pace.slowDown(busy.pause);
                 }
             } catch (IOException e) {
                 trouble = inWords(e);
@@ -109,15 +125,20 @@ public final class WebClient implements Closeable {
                 failures.merge(server, 1, Integer::sum);
                 throw unreadable(address, trouble);
             }
-            pause(wait);
+            pause(retryTimes.pauseAfter(tries));
         }
+    }
+
+    boolean asksForPages() {
+        return headers.acceptPages();
     }
 
     void pause(Duration time) {
         if (closed) {
             throw new CancellationException();
+        } else if (!time.isZero()) {
+            Uncheck.accept(Threads::sleep, time.toMillis() + 1);
         }
-        Uncheck.accept(Threads::sleep, Math.max(0, time.toMillis()));
     }
 
     @Override
@@ -128,6 +149,12 @@ public final class WebClient implements Closeable {
 
     static SourceFailure unreadable(WebAddress address, String why) {
         return new SourceFailure(SourceFailure.Reason.UNREADABLE, "cannot read " + address + ": " + why);
+    }
+
+    static SourceFailure missing(WebAddress address, String why) {
+        String noWildcards =
+                address.toString().contains("*") ? ". A server cannot be searched with *; use braces or --list" : "";
+        return new SourceFailure(SourceFailure.Reason.MISSING, address + " does not exist: " + why + noWildcards);
     }
 
     /** The library's own messages may quote a request, and are not shown. */
@@ -143,24 +170,24 @@ public final class WebClient implements Closeable {
         return e instanceof InterruptedIOException ? "the server does not answer" : "the connection keeps breaking";
     }
 
-    /** Holds back all requests to a server. */
-    private Duration keepQuiet(WebAddress address, Duration time, String trouble) {
-        if (time.compareTo(RetryTimes.LONGEST_RETRY_AFTER) > 0) {
-            throw unreadable(address, trouble + ", and wants a pause of " + Words.duration(time.toMillis()));
-        }
-        quietUntil.merge(address.origin(), System.nanoTime() + time.toNanos(), Math::max);
-        return retryTimes.firstPause();
-    }
-
-    private Answer follow(WebAddress address, WebAddress named, Map<String, String> range) throws IOException {
+    private Answer follow(
+            WebAddress address, WebAddress named, @Nullable ByteRange range, ServerPace pace, boolean lastTry)
+            throws IOException {
         WebAddress target = address;
         for (int redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
-            HttpGet request = new HttpGet(target.uri());
-            range.forEach(request::addHeader);
-            request.addHeader("Accept-Encoding", "identity");
-            headers.addTo(request, target, named);
-            Answer answer = new Answer(target, request, http.executeOpen(target.origin(), request, null));
+            if (target.isFtp()) {
+                return new FtpAnswer(
+                        target, headers.login(target, named), range == null ? 0 : range.from(), retryTimes.silence());
+            }
+            HttpAnswer answer = send(target, named, range);
+            if (answer.status() < 400) {
+                answer.untilQuotaReturns()
+                        .filter(pause -> pause.compareTo(RetryTimes.LONGEST_RETRY_AFTER) <= 0)
+                        .ifPresent(pace::slowDown);
+            }
             if (answer.status() / 100 != 3 || answer.header("Location").isEmpty()) {
+                requireFile(address, answer);
+                answer.awaitBody(lastTry);
                 return answer;
             }
             answer.close();
@@ -171,20 +198,37 @@ public final class WebClient implements Closeable {
         throw unreadable(address, "it redirects more than the limit of " + MOST_REDIRECTS + " times");
     }
 
-    private static void requireFile(WebAddress address, Answer answer) {
+    private HttpAnswer send(WebAddress target, WebAddress named, @Nullable ByteRange range) throws IOException {
+        HttpGet request = new HttpGet(target.uri());
+        if (range != null) {
+            request.addHeader(
+                    "Range", "bytes=" + range.from() + "-" + (range.end() == Storage.TO_END ? "" : range.end() - 1));
+            if (!range.condition().isEmpty()) {
+                request.addHeader("If-Range", range.condition());
+            }
+        }
+        request.addHeader("Accept-Encoding", "identity");
+        headers.addTo(request, target, named);
+        return new HttpAnswer(target, request, http.executeOpen(target.origin(), request, null));
+    }
+
+    private static void requireFile(WebAddress address, HttpAnswer answer) throws ServerBusy {
         int status = answer.status();
         if (status == 200 || status == 203 || status == 206 || status == 416) {
             return;
         }
         answer.close();
+        // GitHub says 403 for 429.
+        boolean limited =
+                status == 429 || (status == 403 && answer.untilQuotaReturns().isPresent());
+        if (limited || status == 408 || status >= 500) {
+            Duration pause = answer.retryAfter();
+            throw new ServerBusy(answer.statusInWords(), limited || status == 503 || !pause.isZero(), pause);
+        }
         String why = (answer.address.origin().equals(address.origin()) ? "the server" : answer.address.origin())
                 + " answers " + answer.statusInWords();
-        String noWildcards = address.toString().contains("*")
-                ? ". A web server cannot be searched with *; use braces or --list"
-                : "";
         throw switch (status) {
-            case 404, 410 ->
-                new SourceFailure(SourceFailure.Reason.MISSING, address + " does not exist: " + why + noWildcards);
+            case 404, 410 -> missing(address, why);
             case 401, 403 ->
                 unreadable(
                         address,

@@ -3,8 +3,6 @@ package io.tarmill.ingest.web;
 import static java.util.Objects.requireNonNull;
 
 import io.tarmill.ingest.file.SourceFailure;
-import io.tarmill.ingest.file.SourceFile;
-import io.tarmill.store.catalog.InputAttributes;
 import io.tarmill.store.fs.BulkInputStream;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.journal.LeaseHolder;
@@ -12,33 +10,35 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A file on a web server. Every answer must be about the version that the first one was. Where the server has no
- * ranges, or does not name versions, a download goes on by reading the start again and comparing it with what came
- * before.
+ * The bytes that a server sends for one address, all of one version. A download goes on in the middle only with an
+ * answer that is provably about the version that the first one was. Else it reads the start again, and compares it with
+ * what came before.
  */
-final class WebFile implements SourceFile {
-    private static final Pattern DATA_NAME =
-            Pattern.compile("(?i).*/[^/]*\\.(?!x?s?html?$|php$|aspx?$|jsp$|cgi$)[a-z][a-z0-9]{0,7}");
-    private static final Pattern LOGIN_NAME = Pattern.compile("(?i).*(log.?[io]n|sign.?in|auth|sso).*");
+final class WebFile {
+    /** The machines behind one name may each have their own tag, so another is asked for a few times. */
+    private static final int TRIES_BEFORE_COMPARING = 3;
 
-    private final WebClient web;
-    private final WebAddress address;
+    private static final int TRIES_WHERE_NOTHING_CAN_BE_COMPARED = 24;
+
+    final WebClient web;
+    final WebAddress address;
     private final WebAddress named;
-    private volatile @Nullable First first;
+    private volatile @Nullable FileFacts first;
+    private volatile boolean ranges;
+    private volatile @Nullable Boolean keepsTag;
+
     /** The longest start that has been read from the beginning. */
     private volatile Start known = new Start(0, 0);
 
-    /** What the first answer said. */
-    private record First(Version version, boolean ranges, boolean showsEnd, boolean page, InputAttributes attributes) {}
+    /** Whether bytes beyond {@link #known} have been given out, for which only the first tag vouches. */
+    private volatile boolean hasJumped;
+
+    /** Whether bytes have been taken under another tag than the first, so that no tag vouches for all. */
+    private volatile boolean mixed;
 
     private record Start(long length, long crc) {}
 
@@ -48,33 +48,26 @@ final class WebFile implements SourceFile {
         this.named = named;
     }
 
-    @Override
-    public String shown() {
-        return address.toString();
+    /** What the first answer said. It is got by GET, since a signed address is good for that method alone. */
+    FileFacts facts() {
+        if (first == null) {
+            ask(0, 1).close();
+        }
+        return requireNonNull(first);
     }
 
-    @Override
-    public String address() {
-        return address + address.digestOfQuery();
+    /** Whether the server has ranges, and gives the same tag when it is asked again. */
+    boolean seeks() {
+        String tag = facts().tag();
+        if (ranges && keepsTag == null) {
+            try (Answer again = request(new ByteRange(0, 1, ""), 0)) {
+                keepsTag = again.facts().tag().equals(tag);
+            }
+        }
+        return ranges && !mixed && Boolean.TRUE.equals(keepsTag);
     }
 
-    @Override
-    public Version version() {
-        return first().version();
-    }
-
-    @Override
-    public boolean seeks() {
-        return first().ranges();
-    }
-
-    @Override
-    public boolean isUnexpectedPage() {
-        return first().page();
-    }
-
-    @Override
-    public InputStream read(long offset, long length) {
+    InputStream read(long offset, long length) {
         Download download = new Download(offset, length);
         if (first == null) {
             download.connect();
@@ -83,94 +76,68 @@ final class WebFile implements SourceFile {
     }
 
     /** If only a closed connection marked the end, the file is fetched again, and must end at the same place. */
-    @Override
-    public void confirm(long length) {
-        if (!first().showsEnd()) {
+    void confirm(long length) {
+        if (!facts().showsEnd()) {
             try (Download beyond = new Download(length, 1)) {
                 if (beyond.readSome(new byte[1], 0, 1) > 0) {
-                    throw SourceFailure.changed(shown());
+                    throw SourceFailure.changed(address.toString());
                 }
             }
         }
     }
 
-    @Override
-    public Optional<Handle> handle() {
-        return Optional.of(new WebClient.Address(address, named, address.isLoopback() ? LeaseHolder.thisHost() : ""));
+    WebClient.Address handle() {
+        return new WebClient.Address(address, named, address.isLoopback() ? LeaseHolder.thisHost() : "");
     }
 
-    @Override
-    public SourceFile afresh() {
+    WebFile afresh() {
         return new WebFile(web, address, named);
-    }
-
-    /** By GET, since a signed address is good for that method alone. */
-    private First first() {
-        if (first == null) {
-            ask(0, 1).close();
-        }
-        return requireNonNull(first);
     }
 
     /** An answer that begins at or before {@code from}. */
     private Answer ask(long from, long end) {
-        First seen = first;
-        Map<String, String> range = new HashMap<>();
-        if (seen == null || seen.ranges()) {
-            range.put("Range", "bytes=" + (seen == null ? 0 : from) + "-" + (end == Storage.TO_END ? "" : end - 1));
-            if (seen != null) {
-                range.put("If-Range", seen.version().tag());
-            }
-        }
-        int tries = seen == null ? RetryTimes.FIRST_TRIES : RetryTimes.TRIES;
-        Answer answer = web.get(address, named, range, tries);
-        if (answer.status() == 416 || answer.start() < 0 || answer.start() > from || isOpenEnded(answer)) {
-            answer.abort();
-            answer = web.get(address, named, Map.of(), tries);
-        }
-        try {
-            check(answer);
-            return answer;
-        } catch (SourceFailure e) {
-            answer.abort();
-            throw e;
-        }
-    }
-
-    @Override
-    public InputAttributes attributes() {
-        version();
-        return requireNonNull(first).attributes();
-    }
-
-    private static boolean isOpenEnded(Answer answer) {
-        return answer.isRange() && answer.fileSize() < 0;
-    }
-
-    private void check(Answer answer) {
-        if (answer.status() == 416 || isOpenEnded(answer)) {
-            throw WebClient.unreadable(address, "the server answers " + answer.statusInWords() + " without reason");
-        }
-        String validator = answer.validator();
-        Version version = new Version(answer.fileSize(), validator);
-        First seen = first;
+        FileFacts seen = first;
         if (seen == null) {
-            boolean page = answer.header("Content-Type")
-                            .toLowerCase(Locale.ROOT)
-                            .startsWith("text/html")
-                    && (DATA_NAME.matcher(shown()).matches()
-                            || (LOGIN_NAME.matcher(answer.address.toString()).matches()
-                                    && !LOGIN_NAME.matcher(shown()).matches()));
-            first = new First(
-                    version, answer.isRange() && !validator.isEmpty(), answer.showsEnd(), page, answer.attributes());
-        } else if (!seen.version().equals(version)) {
-            throw changed();
+            Answer answer = request(new ByteRange(0, end, ""), 0);
+            ranges = answer.isRange() && !answer.facts().tag().isEmpty();
+            first = answer.facts();
+            return answer;
         }
+        boolean comparable = !hasJumped && from <= known.length();
+        for (int tries = 1; ; tries++) {
+            Answer answer = request(ranges && !mixed ? new ByteRange(from, end, seen.condition()) : null, from);
+            FileFacts now = answer.facts();
+            boolean proven = !mixed && !now.tag().isEmpty() && now.tag().equals(seen.tag());
+            if (now.size() != seen.size() || !now.coding().equals(seen.coding())) {
+                answer.abort();
+                throw changed();
+            } else if (proven || seen.tag().isEmpty() || (mixed && comparable)) {
+                return answer;
+            }
+            answer.abort();
+            if (mixed || tries == TRIES_WHERE_NOTHING_CAN_BE_COMPARED) {
+                throw changed();
+            }
+            mixed = comparable && tries == TRIES_BEFORE_COMPARING;
+        }
+    }
+
+    private Answer request(@Nullable ByteRange range, long from) {
+        int tries = first == null ? RetryTimes.FIRST_TRIES : RetryTimes.TRIES;
+        Answer answer = web.get(address, named, range, tries);
+        if (answer.start() >= 0 && answer.start() <= from) {
+            return answer;
+        }
+        answer.abort();
+        if (range == null) {
+            throw WebClient.unreadable(address, "the server sends a part of it where the whole was asked for");
+        }
+        return request(null, 0);
     }
 
     private SourceFailure changed() {
         return new SourceFailure(
-                SourceFailure.Reason.CHANGED, shown() + " changed on the server while it was being read");
+                SourceFailure.Reason.CHANGED, address + " changed on the server while it was being read");
     }
 
     private final class Download extends BulkInputStream {
@@ -180,7 +147,7 @@ final class WebFile implements SourceFile {
         private volatile boolean closed;
         /** Where in the file the answer's body stands. */
         private long at;
-        /** Of the answer so far, if that began at the start. */
+        /** Of all bytes up to there, if they came through this download. */
         private @Nullable CRC32C crc;
 
         Download(long offset, long length) {
@@ -191,7 +158,7 @@ final class WebFile implements SourceFile {
         @Override
         protected int readSome(byte[] into, int offset, int length) {
             for (int tries = 1; ; tries++) {
-                long size = version().size();
+                long size = facts().size();
                 long left = (size < 0 ? end : Math.min(end, size)) - next;
                 if (left <= 0) {
                     return -1;
@@ -211,8 +178,11 @@ final class WebFile implements SourceFile {
         Answer connect() {
             Answer fresh = ask(next, end);
             answer = fresh;
+            crc = fresh.start() == 0 ? new CRC32C() : fresh.start() == at ? crc : null;
             at = fresh.start();
-            crc = at == 0 ? new CRC32C() : null;
+            if (crc == null || next > known.length()) {
+                hasJumped = true;
+            }
             return fresh;
         }
 
@@ -225,7 +195,7 @@ final class WebFile implements SourceFile {
                 }
             }
             int count = receive(body, into, offset, length);
-            if (count < 0 && (version().size() >= 0 || at < known.length())) {
+            if (count < 0 && (facts().size() >= 0 || at < known.length())) {
                 throw new EOFException();
             }
             next += Math.max(count, 0);

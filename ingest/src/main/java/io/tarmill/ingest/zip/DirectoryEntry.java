@@ -3,16 +3,13 @@ package io.tarmill.ingest.zip;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tarmill.store.catalog.InputAttributes;
-import io.tarmill.store.fs.RawNames;
 import io.tarmill.store.pack.Codec;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.charset.Charset;
 import java.util.Set;
-import java.util.zip.CRC32;
 import java.util.zip.ZipException;
 import org.apache.commons.compress.archivers.zip.ZipUtil;
 import org.apache.commons.io.IOUtils;
@@ -20,11 +17,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What a zip's directory says about one member.
- *
+ * @param crc of its content
+ * @param size its length, or -1
  * @param offset where its local header is
  */
 record DirectoryEntry(
         String path,
+        int nameLength,
         int flags,
         int method,
         int crc,
@@ -41,11 +40,12 @@ record DirectoryEntry(
     private static final int UNICODE_PATH_FIELD = 0x7075;
     private static final long IN_ZIP64_FIELD = 0xFFFFFFFFL;
     private static final int UNIX = 3;
+    private static final int DOS_FOLDER = 0x10;
     /** The numbers of FAT, HPFS, NTFS and VFAT, where a backslash cannot be part of a name. */
     private static final Set<Integer> WINDOWS = Set.of(0, 6, 10, 11, 14);
 
     /** The next entry, or null at the end. Throws {@link ZipException} at anything else. */
-    static @Nullable DirectoryEntry read(InputStream directory) throws IOException {
+    static @Nullable DirectoryEntry read(InputStream directory, ZipNames names) throws IOException {
         ByteBuffer fixed = littleEndian(directory.readNBytes(FIXED_SIZE));
         if (fixed.limit() == 0) {
             return null;
@@ -61,9 +61,13 @@ record DirectoryEntry(
             long storedSize = number(fixed.getInt(20), wide);
             long offset = number(fixed.getInt(42), wide);
             int system = fixed.get(5);
-            String path = path(name, fixed.getChar(8), field(extra, UNICODE_PATH_FIELD));
+            boolean windows = WINDOWS.contains(system);
+            String path =
+                    names.path(name, (fixed.getChar(8) & UTF8_FLAG) != 0, field(extra, UNICODE_PATH_FIELD), windows);
+            boolean folder = windows && size == 0 && (fixed.getInt(38) & DOS_FOLDER) != 0;
             return new DirectoryEntry(
-                    WINDOWS.contains(system) ? path.replace('\\', '/') : path,
+                    folder && path.endsWith("\\") ? path + "/" : path,
+                    name.length,
                     fixed.getChar(8),
                     fixed.getChar(10),
                     fixed.getInt(16),
@@ -79,6 +83,11 @@ record DirectoryEntry(
         }
     }
 
+    DirectoryEntry at(long trueOffset, long trueStoredSize, long trueSize) {
+        return new DirectoryEntry(
+                path, nameLength, flags, method, crc, trueStoredSize, trueSize, trueOffset, symbolicLink, attributes);
+    }
+
     boolean isEncrypted() {
         return (flags & 1) != 0;
     }
@@ -87,22 +96,6 @@ record DirectoryEntry(
     int checksum() {
         byte[] text = (path + "\0" + size + " " + crc).getBytes(UTF_8);
         return Codec.crc(text, 0, text.length);
-    }
-
-    /** Unix programs write UTF-8 without saying so, and other names are hardly ever valid UTF-8. */
-    private static String path(byte[] name, int flags, ByteBuffer unicode) {
-        String utf8 = new String(name, UTF_8);
-        if ((flags & UTF8_FLAG) == 0 && unicode.remaining() > 5) {
-            CRC32 crc = new CRC32();
-            crc.update(name);
-            if (unicode.getInt(1) == (int) crc.getValue()) {
-                return UTF_8.decode(unicode.position(5)).toString();
-            }
-        }
-        if (utf8.indexOf(0xFFFD) < 0) {
-            return utf8;
-        }
-        return (flags & UTF8_FLAG) != 0 ? RawNames.decode(name) : new String(name, Charset.forName("IBM437"));
     }
 
     /** Without the field that Unix programs add, the time has no zone, and is taken in this machine's as by unzip. */

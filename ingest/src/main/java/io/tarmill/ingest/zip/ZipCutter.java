@@ -10,12 +10,16 @@ import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts a zip into stretches by its directory. Damage there ends them; the reader meets it and reports it. */
+/**
+ * Cuts a zip into stretches by its directory. Damage there ends them; the reader meets it and reports it. A {@link
+ * WrappedZip} gives none.
+ */
 public final class ZipCutter implements Stretch.Cutter {
     private static final int MOST_MEMBERS = 20_000;
 
     private final ZipEnd end;
     private final Spool spool;
+    private final ZipNames names = new ZipNames("");
     private final BoundedInputStream directory;
     private long entries;
     private long lastEntryAt;
@@ -24,6 +28,7 @@ public final class ZipCutter implements Stretch.Cutter {
     public ZipCutter(BufferedFile file, Spool spool) throws IOException {
         this.spool = spool;
         end = ZipEnd.find(file);
+        exhausted = end.wraps();
         directory = BoundedInputStream.builder()
                 .setInputStream(ZipMembers.copied(file, end.start(), end.length(), spool))
                 .get();
@@ -53,7 +58,7 @@ public final class ZipCutter implements Stretch.Cutter {
     private long passEntry() throws IOException {
         long at = directory.getCount();
         try {
-            DirectoryEntry entry = DirectoryEntry.read(directory);
+            DirectoryEntry entry = DirectoryEntry.read(directory, names);
             if (entry != null) {
                 entries++;
                 lastEntryAt = at;

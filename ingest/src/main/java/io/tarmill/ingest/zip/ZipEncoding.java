@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Expands a zip's member, and checks its length and its CRC. */
 record ZipEncoding(DirectoryEntry entry) implements Member.Encoding {
-    private static final int STORED = 0;
+    static final int STORED = 0;
     private static final int DEFLATE = 8;
     private static final int DEFLATE64 = 9;
     private static final int BZIP2 = 12;
@@ -57,7 +57,7 @@ record ZipEncoding(DirectoryEntry entry) implements Member.Encoding {
         private final InputStream stored;
         private final CRC32 crc = new CRC32();
         private @Nullable InputStream expanded;
-        private long left = entry.size();
+        private long left = entry.size() < 0 ? Long.MAX_VALUE : entry.size();
 
         Checked(InputStream stored) {
             this.stored = stored;
@@ -75,6 +75,8 @@ record ZipEncoding(DirectoryEntry entry) implements Member.Encoding {
                 if (count > 0) {
                     crc.update(into, at, count);
                     left -= count;
+                } else if (entry.size() < 0) {
+                    left = 0;
                 } else if (left > 0) {
                     throw new EOFException();
                 }

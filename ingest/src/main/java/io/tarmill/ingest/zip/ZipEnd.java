@@ -13,8 +13,9 @@ import java.nio.ByteBuffer;
  *
  * @param start where in the file the directory begins
  * @param shift how many bytes lie in front of the zip, and are missing from its offsets
+ * @param wraps whether it is a {@link WrappedZip}
  */
-record ZipEnd(long start, long length, long entries, long shift) implements Serializable {
+record ZipEnd(long start, long length, long entries, long shift, boolean wraps) implements Serializable {
     private static final int END = 0x06054b50;
     private static final int END_SIZE = 22;
     private static final int LOCATOR = 0x07064b50;
@@ -59,6 +60,8 @@ record ZipEnd(long start, long length, long entries, long shift) implements Seri
                     SourceFailure.Reason.MALFORMED,
                     shown + " is the last piece of a split zip. Join the pieces with `zip -s 0 FILE --out WHOLE`");
         }
-        return new ZipEnd(start, length, zip64 ? tail.getLong(at64 + 32) : tail.getChar(at + 10), start - offset);
+        boolean wraps = !zip64 && start > offset && (start - offset) % WrappedZip.WRAP == 0;
+        long entries = zip64 ? tail.getLong(at64 + 32) : tail.getChar(at + 10);
+        return new ZipEnd(start, length, entries, wraps ? 0 : start - offset, wraps);
     }
 }

@@ -6,6 +6,7 @@ import io.tarmill.ingest.file.BufferedFile;
 import io.tarmill.ingest.file.SourceFailure;
 import io.tarmill.ingest.member.ExceptionText;
 import io.tarmill.ingest.member.IngestItem;
+import io.tarmill.ingest.member.IngestOptions;
 import io.tarmill.ingest.member.Member;
 import io.tarmill.ingest.member.MemberNotes;
 import io.tarmill.ingest.member.Members;
@@ -37,8 +38,10 @@ public final class ZipMembers extends Members {
     /** Begins the problem of an input whose bytes in the zip are damaged. */
     public static final String DAMAGED = "it is damaged in the zip: ";
 
+    public static final int DIRECTORY_IN_MEMORY = 8 << 20;
+
+    static final int LOCAL_SIZE = 30;
     private static final int LOCAL_SIGNATURE = 0x04034b50;
-    private static final int LOCAL_SIZE = 30;
     /** Reading past so many bytes is cheaper than a new request. */
     private static final int SHORT_GAP = 1 << 20;
 
@@ -46,6 +49,8 @@ public final class ZipMembers extends Members {
     private final ZipEnd end;
     private final Spool copyOfDirectory;
     private final InputStream directory;
+    private final ZipNames names;
+    private final @Nullable WrappedZip wrapped;
     /** Whether it has the whole directory, and so can go on at any later {@link #reach}. */
     private final boolean skips;
 
@@ -56,17 +61,17 @@ public final class ZipMembers extends Members {
     private volatile @Nullable InputStream data;
     private long dataAt;
 
-    /** The directory is copied to {@code spool}, so that one connection is enough. */
-    public ZipMembers(BufferedFile file, ReadPosition from, Spool spool) throws IOException {
-        this(file, from, ZipEnd.find(file), spool);
+    /** The directory is copied, so that one connection is enough. */
+    public ZipMembers(BufferedFile file, ReadPosition from, IngestOptions options) throws IOException {
+        this(file, from, ZipEnd.find(file), options);
     }
 
-    private ZipMembers(BufferedFile file, ReadPosition from, ZipEnd end, Spool spool) throws IOException {
-        this(file, from, end, end.start(), end.length(), spool);
+    private ZipMembers(BufferedFile file, ReadPosition from, ZipEnd end, IngestOptions options) throws IOException {
+        this(file, from, end, end.start(), end.length(), options);
     }
 
     /** Reads only that part of the directory. */
-    ZipMembers(BufferedFile file, ReadPosition from, ZipEnd end, long start, long length, Spool spool)
+    ZipMembers(BufferedFile file, ReadPosition from, ZipEnd end, long start, long length, IngestOptions options)
             throws IOException {
         super(from);
         this.file = file;
@@ -77,9 +82,20 @@ public final class ZipMembers extends Members {
                     file.file().shown() + " has " + Words.number(end.entries()) + " members, and the limit is "
                             + Words.number(NameIndex.MAX_INPUTS));
         }
-        copyOfDirectory = spool;
+        names = new ZipNames(options.zipNames());
+        copyOfDirectory = options.newSpool(DIRECTORY_IN_MEMORY);
         skips = length == end.length();
-        directory = copied(file, start, length, spool);
+        directory = copied(file, start, length, copyOfDirectory);
+        try (InputStream again = end.wraps() ? new BufferedInputStream(copyOfDirectory.open()) : null) {
+            wrapped = again == null ? null : new WrappedZip(file, end, again);
+        } catch (IOException | RuntimeException e) {
+            IOUtils.closeQuietly(directory, copyOfDirectory);
+            throw e;
+        }
+    }
+
+    static boolean isLocalHeader(ByteBuffer bytes) {
+        return bytes.limit() == LOCAL_SIZE && bytes.getInt(0) == LOCAL_SIGNATURE;
     }
 
     static InputStream copied(BufferedFile file, long start, long length, Spool spool) throws IOException {
@@ -117,7 +133,7 @@ public final class ZipMembers extends Members {
             return null;
         }
         String path = now.path();
-        if (path.endsWith("/")) {
+        if (path.endsWith("/") && now.size() == 0) {
             return Member.without(path, Member.Kind.FOLDER);
         } else if (path.startsWith("__MACOSX/") || path.contains("/__MACOSX/")) {
             return Member.without(path, Member.Kind.COMPANION);
@@ -160,14 +176,14 @@ public final class ZipMembers extends Members {
 
     private @Nullable DirectoryEntry nextEntry() throws IOException {
         try {
-            DirectoryEntry next = DirectoryEntry.read(directory);
+            DirectoryEntry next = DirectoryEntry.read(directory, names);
             // Some programs let the count run over instead of writing zip64.
             if (next == null && (char) entries != (char) end.entries()) {
                 throw new ZipException();
             }
             exhausted = next == null;
             entries += exhausted ? 0 : 1;
-            return next;
+            return next == null || wrapped == null ? next : wrapped.mend(next, (int) entries - 1);
         } catch (ZipException e) {
             throw new SourceDamage("is damaged in its directory, at entry " + Words.number(entries + 1), e);
         }
@@ -206,7 +222,7 @@ public final class ZipMembers extends Members {
             if (next < 0 && left > 0) {
                 ByteBuffer local = DirectoryEntry.littleEndian(dataAt(header).readNBytes(LOCAL_SIZE));
                 dataAt += local.limit();
-                boolean found = local.limit() == LOCAL_SIZE && local.getInt(0) == LOCAL_SIGNATURE;
+                boolean found = isLocalHeader(local);
                 next = found ? dataAt + local.getChar(26) + local.getChar(28) : dataAt;
                 left = found && next < end.start() ? left : 0;
             }

@@ -22,7 +22,7 @@ record ZipStretch(long from, long to, ZipEnd end, long start, long length) imple
 
     @Override
     public Members enter(BufferedFile file, CodecPool codecs, IngestOptions options) throws IOException {
-        Members members = new ZipMembers(file, ReadPosition.UNMARKED, end, start, length, options.newSpool(1 << 20));
+        Members members = new ZipMembers(file, ReadPosition.UNMARKED, end, start, length, options);
         members.step(before -> List.of(), false);
         members.reach = new ReadPosition.Reach(from, members.reach.offset(), 0, 0, null, "");
         return members;

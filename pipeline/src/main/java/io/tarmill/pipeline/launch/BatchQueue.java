@@ -12,12 +12,23 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /** Workers as jobs of a scheduler. They are known by their name, so a later run finds those of one that was killed. */
 abstract class BatchQueue implements LaunchMethod {
     private static final long ANSWER_SECONDS = 120;
+
+    /** What a client needs to find its scheduler. Programs do not get these, but the user's own commands have them. */
+    private static final Pattern OF_THE_CLIENT =
+            Pattern.compile("SGE_(QMASTER_PORT|EXECD_PORT|CLUSTER_NAME|CERTFILE|KEYFILE)"
+                    + "|SLURM_(CLUSTERS|CONF_SERVER|JWT|SACK_.*)");
+
+    /** These would hide jobs from the listing, or spare them when they are cancelled. */
+    private static final Pattern FILTERS = Pattern.compile("(SQUEUE|SCANCEL)_.*");
 
     final List<String> words;
     final String name;
@@ -30,16 +41,21 @@ abstract class BatchQueue implements LaunchMethod {
     }
 
     /** Absent unless the words begin with a scheduler's program. */
-    static Optional<BatchQueue> of(List<String> words, String name, WorkerCommand worker) {
+    static Optional<BatchQueue> of(List<String> words, String name, WorkerCommand worker, Consumer<String> notes) {
         return switch (SlashPaths.base(words.get(0))) {
-            case "sbatch" -> Optional.of(new SlurmQueue(words, name, worker));
+            case "sbatch" -> Optional.of(new SlurmQueue(words, name, worker, notes));
             case "qsub" -> Optional.of(new GridEngineQueue(words, name, worker));
             default -> Optional.empty();
         };
     }
 
     LaunchedWorkers.Queue stored() {
-        return new LaunchedWorkers.Queue(words.get(0), name);
+        return new LaunchedWorkers.Queue(words.get(0), name, cluster());
+    }
+
+    /** The options that lead the scheduler's other programs to the same cluster. */
+    List<String> cluster() {
+        return List.of();
     }
 
     @Override
@@ -72,15 +88,21 @@ abstract class BatchQueue implements LaunchMethod {
     String ask(String program, List<String> arguments) throws IOException {
         String folder = words.get(0).substring(0, words.get(0).lastIndexOf('/') + 1);
         return run(
-                Stream.concat(Stream.of(folder + program), arguments.stream()).toList(), "");
+                Stream.of(List.of(folder + program), cluster(), arguments)
+                        .flatMap(List::stream)
+                        .toList(),
+                "");
     }
 
-    private static String run(List<String> command, String stdin) throws IOException {
+    static String run(List<String> command, String stdin) throws IOException {
         ProcessBuilder builder = WorkerCommand.asUser(command);
         // What this run was allocated says nothing of the worker's job, which inherits the environment.
+        Set<String> own = Environment.clean(builder.environment()).keySet();
         builder.environment()
                 .keySet()
-                .retainAll(Environment.clean(builder.environment()).keySet());
+                .removeIf(key -> own.contains(key)
+                        ? FILTERS.matcher(key).matches()
+                        : !OF_THE_CLIENT.matcher(key).matches());
         builder.environment().keySet().removeAll(Gpus.VARIABLES);
         CommandOutput said = CommandOutput.of(builder, stdin, ANSWER_SECONDS);
         if (said.exitCode() != 0) {

@@ -1,5 +1,8 @@
 package io.tarmill.pipeline.launch;
 
+import io.tarmill.store.TarmillException;
+import io.tarmill.store.fs.SystemUser;
+import io.tarmill.text.ShellWords;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.HashMap;
@@ -15,7 +18,24 @@ final class GridEngineQueue extends BatchQueue {
 
     GridEngineQueue(List<String> words, String name, WorkerCommand worker) {
         super(words, name, worker);
+        if (isPbs()) {
+            throw TarmillException.usage("this qsub is that of PBS or Torque, whose queue --launch cannot follow."
+                    + " Leave --launch out, keep --pool, and start each worker like this:\n  echo "
+                    + ShellWords.inQuotes("exec " + ShellWords.join(worker.plainWords()))
+                    + " | qsub -V -l walltime=4:00:00");
+        }
         refuseOptions("-(t|sync|b)");
+    }
+
+    /** PBS answers with {@code pbs_version = 2022.1}, and Torque with {@code Version: 6.1}. Grid Engine refuses. */
+    private boolean isPbs() {
+        String said;
+        try {
+            said = ask("qstat", List.of("--version"));
+        } catch (IOException e) {
+            said = String.valueOf(e.getMessage());
+        }
+        return said.matches("(?is)\\s*(pbs_)?version\\s*[:=].*");
     }
 
     /** With {@code -notify} a worker is warned before it is deleted, and hands its work back. */
@@ -42,9 +62,8 @@ final class GridEngineQueue extends BatchQueue {
     @Override
     public Map<String, Standing> poll(Consumer<String> hopeless) throws IOException {
         Map<String, Standing> jobs = new HashMap<>();
-        for (String line : ask("qstat", List.of("-u", System.getProperty("user.name")))
-                .lines()
-                .toList()) {
+        for (String line :
+                ask("qstat", List.of("-u", SystemUser.name())).lines().toList()) {
             String[] fields = line.strip().split(" +", -1);
             if (fields.length <= STATE || !fields[NAME].equals(name)) {
                 continue;

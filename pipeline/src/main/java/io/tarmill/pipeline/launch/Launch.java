@@ -1,12 +1,15 @@
 package io.tarmill.pipeline.launch;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.tarmill.pipeline.pool.PoolWorker;
-import io.tarmill.store.fs.KernelFiles;
 import io.tarmill.store.workspace.LaunchedWorkers;
 import io.tarmill.text.Words;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +31,7 @@ final class Launch {
     private static final int FAILURES_AT_FIRST = 4;
     private static final int FAILURES_ONCE_PROVEN = 8;
     private static final int LINES_SHOWN = 3;
+    private static final int LOG_READ = 1 << 20;
 
     private static final class Worker {
         LaunchMethod.Standing standing = LaunchMethod.Standing.QUEUED;
@@ -133,8 +137,7 @@ final class Launch {
     }
 
     private void look(String id, Worker worker, boolean live, long now) {
-        String log =
-                worker.cores == 0 || !live ? KernelFiles.text(method.log(id).toString()) : "";
+        String log = worker.cores == 0 || !live ? startAndEnd(method.log(id)) : "";
         Matcher joined = PoolWorker.JOINED.matcher(log);
         if (worker.cores == 0 && joined.find()) {
             worker.cores = Integer.parseInt(joined.group(1).replace(",", ""));
@@ -157,6 +160,17 @@ final class Launch {
                     "a worker ended early" + (code.isPresent() ? " with exit code " + code.getAsInt() : "")
                             + (said.isEmpty() ? ", and " + method.log(id) + " has nothing" : ": " + said),
                     now);
+        }
+    }
+
+    /** All of a log, unless it is huge. Empty if it is not there yet. */
+    private static String startAndEnd(Path log) {
+        try (InputStream in = Files.newInputStream(log)) {
+            String start = new String(in.readNBytes(LOG_READ), UTF_8);
+            in.skipNBytes(Math.max(Files.size(log) - 2L * LOG_READ, 0));
+            return start + new String(in.readNBytes(LOG_READ), UTF_8);
+        } catch (IOException e) {
+            return "";
         }
     }
 

@@ -32,7 +32,7 @@ record WorkerCommand(List<String> plainWords, Path secretFile, List<String> conf
         List<String> words = new ArrayList<>(List.of(
                 Installation.requireHome("--launch")
                         .resolve("bin/tarmill")
-                        .toAbsolutePath()
+                        .toRealPath()
                         .toString(),
                 "worker",
                 work,

@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps as many workers launched as a run can use, on a thread of its own, and leaves none behind. */
@@ -57,7 +58,7 @@ public final class WorkerFleet implements AutoCloseable {
         mostWorkers = request.launches().mostWorkers();
         before = earlier.map(found -> found.counts().afterTheRun()).orElse(new LaunchedWorkers.Counts(0, 0, 0, 0));
         for (List<String> words : request.launches().commands()) {
-            Optional<BatchQueue> queue = BatchQueue.of(words, command.nameFor(words), command);
+            Optional<BatchQueue> queue = BatchQueue.of(words, command.nameFor(words), command, notes);
             if (queue.isEmpty() || !queues.contains(queue.get().stored())) {
                 queue.map(BatchQueue::stored).ifPresent(queues::add);
                 launches.add(new Launch(
@@ -164,8 +165,13 @@ public final class WorkerFleet implements AutoCloseable {
 
     private void cancelLeftOver(LaunchedWorkers.Queue left) {
         try {
-            BatchQueue queue =
-                    BatchQueue.of(List.of(left.program()), left.name(), command).orElse(null);
+            BatchQueue queue = BatchQueue.of(
+                            Stream.concat(Stream.of(left.program()), left.cluster().stream())
+                                    .toList(),
+                            left.name(),
+                            command,
+                            notes)
+                    .orElse(null);
             Set<String> ids = queue == null ? Set.of() : queue.poll(why -> {}).keySet();
             if (queue != null && !ids.isEmpty()) {
                 queue.cancel(ids);

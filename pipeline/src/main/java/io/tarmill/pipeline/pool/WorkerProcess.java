@@ -13,6 +13,7 @@ import io.tarmill.process.protocol.WorkerFiles;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.fs.Place;
 import io.tarmill.store.fs.Storage;
+import io.tarmill.store.fs.SystemUser;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.management.ManagementFactory;
@@ -98,11 +99,16 @@ public final class WorkerProcess implements AutoCloseable {
     }
 
     /** The user's own {@code -D} options and this JVM's record of classes, as a file of arguments for Java. */
-    private static List<String> javaOptions() {
+    private static List<String> javaOptions(Path home) {
         String temp = "-Djava.io.tmpdir="
                 + Path.of(System.getProperty("java.io.tmpdir")).toAbsolutePath();
-        return Stream.concat(ManagementFactory.getRuntimeMXBean().getInputArguments().stream(), Stream.of(temp))
-                .filter(option -> option.matches("(?s)(-D(?!tarmill\\.|spark\\.|log4j)|-XX:SharedArchiveFile=).*"))
+        Stream<String> own = SystemUser.isNameless()
+                ? Stream.of(
+                        temp, "-javaagent:" + home.resolve("jars/tarmill.jar").toAbsolutePath())
+                : Stream.of(temp);
+        Stream<String> inherited = ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+                .filter(option -> option.matches("(?s)(-D(?!tarmill\\.|spark\\.|log4j)|-XX:SharedArchiveFile=).*"));
+        return Stream.concat(inherited, own)
                 .map(option ->
                         '"' + option.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n") + '"')
                 .toList();
@@ -120,7 +126,7 @@ public final class WorkerProcess implements AutoCloseable {
 
         ProcessBuilder builder = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "@" + Files.write(work.resolve(JAVA_OPTIONS), javaOptions()),
+                        "@" + Files.write(work.resolve(JAVA_OPTIONS), javaOptions(home)),
                         "-Xmx256m",
                         "-XX:+UseSerialGC",
                         "-XX:TieredStopAtLevel=1",

@@ -23,6 +23,7 @@ public enum Flag {
             "The members to decompress, by suffix: any of bz2,gz,xz,zst, or none. Default: bz2; all with"
                     + " --split or --rows."),
     MAX_FILE_SIZE("SIZE", "A larger input fails as bad-input. Default: 1T."),
+    ZIP_NAMES("CHARSET", "The charset of the names in a zip that does not say it, such as windows-31j or GBK."),
     SALVAGE("", "Go on past damage in the archive, and list what was lost."),
     THREADS("N", "Threads that decompress. Default: one for each core."),
     LIST("", "SOURCE is a file with one address in each line."),
@@ -49,7 +50,8 @@ public enum Flag {
     STDIN("", "Give the program the file on its standard input."),
     SHELL(
             "",
-            "Run the program's words as a shell line. Placeholders are quoted, and a command that fails fails the file."),
+            "Run the program's words as a shell line. Placeholders are quoted, and a command that fails fails"
+                    + " the file."),
     PIPEFAIL("", "With --shell: run the line in bash, where grep finding nothing or SIGPIPE fails a pipeline too."),
     NO_PIPEFAIL("", "With --shell: only the line's last command decides."),
     LAST_STDOUT("", "With --checkpoint: keep only what the attempt prints that finishes."),

@@ -40,7 +40,8 @@ public record IngestRequest(String source, SourceOptions sourceOptions, IngestOp
                 request.has(Flag.SALVAGE),
                 request.count(Flag.THREADS, 1).orElseGet(Launcher::defaultCores),
                 Request.orTemp(request.scratch()),
-                cutting);
+                cutting,
+                request.text(Flag.ZIP_NAMES).orElse(""));
         return new IngestRequest(source, sourceOptions(request), options);
     }
 

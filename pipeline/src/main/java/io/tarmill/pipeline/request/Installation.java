@@ -47,8 +47,14 @@ public final class Installation {
         return System.getProperty("spark.master") != null;
     }
 
-    /** Whether this JVM is a driver inside the cluster, where an exit code would be taken for a crash. */
+    /** Whether this JVM is a driver inside the cluster, whose folder and log file are gone when it ends. */
     public static boolean isInsideCluster() {
+        // In its pod, a driver is started by a second spark-submit, in client mode.
+        return isStartedByClusterManager() || Boolean.getBoolean("spark.kubernetes.submitInDriver");
+    }
+
+    /** Whether YARN or a standalone worker has started this driver. They take an exit code for a crash. */
+    public static boolean isStartedByClusterManager() {
         return "cluster".equals(System.getProperty("spark.submit.deployMode"));
     }
 

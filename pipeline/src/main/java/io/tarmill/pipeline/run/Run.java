@@ -120,7 +120,7 @@ public final class Run {
             if (ingest != null && spec.grouping() != null) {
                 ingest.requireInStep(spec.grouping());
             }
-            if (Installation.isInsideCluster()) {
+            if (Installation.isStartedByClusterManager()) {
                 // YARN fails a driver that makes no Spark context, or is slow to.
                 engine.get();
             } else if (!request.has(Flag.LIST) && (stored == null || (ingest != null && prior.hasGrown(ingest)))) {
@@ -192,7 +192,7 @@ public final class Run {
                         ? null
                         : new SparkEngine(
                                 place, storage, JobSpec.Limits.DEFAULT, Optional.empty(), context.observer())) {
-            if (engine != null && Installation.isInsideCluster()) {
+            if (engine != null && Installation.isStartedByClusterManager()) {
                 engine.get();
             }
             JobFolder folder = comparedFolder(storage, existing, ingest, prior);

@@ -68,7 +68,8 @@ record RunContext(List<Stage> stages, JobAddress address, Observer observer, Sto
                 .collect(Collectors.joining(", "));
         return TarmillException.usage(
                 names.isEmpty()
-                        ? "the workspace has no inputs. Check the source, --include and --exclude, and name a new workspace."
+                        ? "the workspace has no inputs. Check the source, --include and --exclude, and name a"
+                                + " new workspace."
                         : "--group-by gives no input a key. Their names are such as " + names + ".");
     }
 }

@@ -18,6 +18,7 @@ import io.tarmill.pipeline.request.SparkRequest;
 import io.tarmill.pipeline.request.WorkerRequest;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.fs.Storage;
+import io.tarmill.store.fs.SystemUser;
 import io.tarmill.store.fs.Threads;
 import io.tarmill.store.job.JobSpec;
 import io.tarmill.text.JobAddress;
@@ -175,6 +176,7 @@ public final class SparkEngine implements Supplier<JavaSparkContext>, AutoClosea
     private synchronized JavaSparkContext start() {
         if (spark == null) {
             Installation.deleteOldLogs();
+            SystemUser.logInToHadoop();
             observer.detail("starting Spark"
                     + Installation.logFile().map(file -> "; it logs to " + file).orElse(""));
             try {

@@ -46,9 +46,9 @@ final class AttemptOutcomes {
         }
         return attempt.discard()
                 .filter(Discard.TORN::equals)
-                .map(torn ->
-                        "the stop signal has killed a program that may have been saving, so that checkpoint was not stored."
-                                + " Have it handle the signal");
+                .map(torn -> "the stop signal has killed a program that may have been saving, so that checkpoint was"
+                        + " not stored."
+                        + " Have it handle the signal");
     }
 
     /** One for each unit. Those of a batch share its time equally. */

@@ -33,6 +33,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.spark.api.plugin.PluginContext;
+import org.apache.spark.resource.ResourceInformation;
 import org.jspecify.annotations.Nullable;
 
 /** An executor's part in a run: it fetches slices for its tasks, and keeps the driver told how far they are. */
@@ -303,8 +304,13 @@ public final class ExecutorAgent implements SliceRun.Reporter {
                         Launcher.slotsThatFit(Integer.MAX_VALUE, program), Launcher.slotsThatFitTheHost(program));
             }
             if (program.gpusPerFile() > 0) {
+                // Several executors on one host each have their own, if Spark has been asked for GPUs.
+                ResourceInformation allotted = driver.resources().get("gpu");
                 gpus = Gpus.find(
-                        System.getenv().getOrDefault(Assignment.GPUS_VARIABLE, assignment.gpus()), System.getenv());
+                        allotted == null
+                                ? System.getenv().getOrDefault(Assignment.GPUS_VARIABLE, assignment.gpus())
+                                : String.join(",", allotted.addresses()),
+                        System.getenv());
                 fit = fit.atMost(gpus.slots(program.gpusPerFile()));
             }
             if (fit.files() == 0) {

@@ -38,6 +38,7 @@ final class HadoopClient {
 
     /** Logs in and makes a first contact. What the login finds, and executors need too, is added to {@code keys}. */
     static HadoopClient reach(Path root, String address, Map<String, String> keys) throws IOException {
+        SystemUser.logInToHadoop();
         try {
             // From Java 23 on, a new thread does not inherit the user.
             UserGroupInformation caller = UserGroupInformation.getCurrentUser();

@@ -3,11 +3,15 @@ package io.tarmill.store.fs;
 import io.tarmill.store.TarmillException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.commons.io.function.IOConsumer;
 
 /** Background threads that do not keep the JVM alive, and waiting that reports an interrupt as I/O does. */
 public final class Threads {
@@ -25,6 +29,27 @@ public final class Threads {
         FutureTask<T> task = new FutureTask<>(work);
         named(name).newThread(task).start();
         return task;
+    }
+
+    /** Gives the task each number below {@code count}, on so many threads. The first failure ends it. */
+    public static void forEach(String name, int count, int threads, IOConsumer<Integer> task) throws IOException {
+        AtomicInteger next = new AtomicInteger();
+        List<Future<Boolean>> started = new ArrayList<>();
+        while (started.size() < Math.min(count, threads)) {
+            started.add(start(name, () -> {
+                for (int at = next.getAndIncrement(); at < count; at = next.getAndIncrement()) {
+                    task.accept(at);
+                }
+                return true;
+            }));
+        }
+        try {
+            for (Future<Boolean> thread : started) {
+                result(thread);
+            }
+        } finally {
+            next.set(count);
+        }
     }
 
     /** Waits for a result, and throws what the other thread threw. */

@@ -1,5 +1,7 @@
 package io.tarmill.store.workspace;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.tarmill.store.fs.Json;
 import java.io.IOException;
 import java.util.List;
@@ -21,8 +23,12 @@ public record LaunchedWorkers(Counts counts, List<Queue> queues) {
         }
     }
 
-    /** The jobs of one name, and the scheduler's program that submitted them. */
-    public record Queue(String program, String name) {}
+    /** The jobs of one name, the scheduler's program that submitted them, and its options that chose a cluster. */
+    public record Queue(String program, String name, List<String> cluster) {
+        public Queue {
+            cluster = requireNonNullElse(cluster, List.of());
+        }
+    }
 
     public static Optional<LaunchedWorkers> read(JobFolder job) throws IOException {
         return Json.read(job.storage(), job.path(FILE), LaunchedWorkers.class);
