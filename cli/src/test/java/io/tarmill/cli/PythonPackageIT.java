@@ -25,7 +25,7 @@ class PythonPackageIT extends ShellTestBase {
         Shell.Ended tests = shell.startScript("""
                 "$PYTHON" -m pip wheel -q --no-index --no-deps --no-build-isolation "$CHECKOUT/python"
                 (here=$PWD; cd "$CHECKOUT/python"; "$PYTHON" -B -m hatchling build -t sdist -d "$here" >&2)
-                tar -tf tarmill-*.tar.gz | grep -q java/cli/src/main/java/io/tarmill/cli/Main.java || exit
+                tar -tf tarmill-*.tar.gz | grep java/cli/src/main/java/io/tarmill/cli/Main.java
                 "$PYTHON" -m venv --system-site-packages --without-pip venv
                 . venv/bin/activate
                 python -m pip install -q --no-index tarmill-*.whl

@@ -107,9 +107,12 @@ public final class Installation {
             return;
         }
         long now = Instant.now().getEpochSecond();
+        // In a container, the home may be a folder that this user cannot write to.
+        boolean inHome =
+                Files.isWritable(userFolder()) || Files.isWritable(userFolder().resolveSibling(""));
+        String start = inHome ? logFolder() + "/" : System.getProperty("java.io.tmpdir") + "/tarmill-";
         System.setProperty(
-                LOG_PROPERTY,
-                logFolder() + "/" + now + "-" + ProcessHandle.current().pid() + ".log");
+                LOG_PROPERTY, start + now + "-" + ProcessHandle.current().pid() + ".log");
         System.setProperty("log4j2.configurationFile", LOG_SETTINGS);
         // Or it would remark on stderr if one thread logs while another sets up the logging.
         System.setProperty("slf4j.internal.verbosity", "ERROR");
