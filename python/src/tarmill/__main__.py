@@ -4,14 +4,14 @@ import os
 import signal
 import sys
 
-from ._command import LAUNCHER
+from ._command import LAUNCHER, OWN_PYTHON
 
 
 def main() -> None:
     # Python ignores these, and the programs would inherit that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
-    os.execvp(LAUNCHER[0], LAUNCHER + sys.argv[1:])
+    os.execvpe(LAUNCHER[0], LAUNCHER + sys.argv[1:], {**os.environ, **OWN_PYTHON})
 
 
 if __name__ == "__main__":

@@ -14,12 +14,9 @@ from typing import IO, Any
 
 from ._errors import TarmillError, warn
 
-LAUNCHER = [
-    "env",
-    f"TARMILL_INTERNAL_PYTHON={sys.executable}",
-    "bash",
-    str(Path(__file__).with_name("distribution") / "bin/tarmill"),
-]
+LAUNCHER = ["bash", str(Path(__file__).with_name("distribution") / "bin/tarmill")]
+# The launcher unpacks its jars with this Python.
+OWN_PYTHON = {"TARMILL_INTERNAL_PYTHON": sys.executable}
 
 
 class Command:
@@ -36,7 +33,7 @@ class Command:
             stdin=subprocess.DEVNULL,
             stdout=stdout,
             stderr=subprocess.PIPE,
-            env={**os.environ, "TARMILL_INTERNAL_EVENTS": "1", "TARMILL_INTERNAL_PICKLED_PATHS": paths},
+            env={**os.environ, **OWN_PYTHON, "TARMILL_INTERNAL_EVENTS": "1", "TARMILL_INTERNAL_PICKLED_PATHS": paths},
             start_new_session=True,
         )
         self._listener = threading.Thread(target=self._listen, daemon=True)
