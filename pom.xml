@@ -22,6 +22,7 @@
     <module>text</module>
     <module>tables</module>
     <module>store</module>
+    <module>engine</module>
     <module>exec</module>
     <module>ingest</module>
     <module>process</module>
@@ -74,6 +75,11 @@
       <dependency>
         <groupId>io.tarmill</groupId>
         <artifactId>tarmill-tables</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tarmill</groupId>
+        <artifactId>tarmill-engine</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -12,21 +12,6 @@
 
   <dependencies>
     <dependency>
-      <groupId>org.apache.spark</groupId>
-      <artifactId>spark-core_2.13</artifactId>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.spark</groupId>
-      <artifactId>spark-common-utils-java_2.13</artifactId>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.scala-lang</groupId>
-      <artifactId>scala-library</artifactId>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
       <groupId>io.tarmill</groupId>
       <artifactId>tarmill-store</artifactId>
     </dependency>
@@ -88,6 +73,10 @@
       <groupId>io.tarmill</groupId>
       <artifactId>tarmill-testkit</artifactId>
       <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.tarmill</groupId>
+      <artifactId>tarmill-engine</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -68,5 +68,9 @@
       <artifactId>tarmill-testkit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.tarmill</groupId>
+      <artifactId>tarmill-engine</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -83,5 +83,9 @@
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-lang3</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.tarmill</groupId>
+      <artifactId>tarmill-engine</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -12,16 +12,6 @@
 
   <dependencies>
     <dependency>
-      <groupId>org.apache.spark</groupId>
-      <artifactId>spark-core_2.13</artifactId>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.spark</groupId>
-      <artifactId>spark-common-utils-java_2.13</artifactId>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
       <groupId>io.tarmill</groupId>
       <artifactId>tarmill-store</artifactId>
     </dependency>
@@ -40,6 +30,10 @@
     <dependency>
       <groupId>commons-io</groupId>
       <artifactId>commons-io</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.tarmill</groupId>
+      <artifactId>tarmill-engine</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -29,8 +29,7 @@ import org.apache.spark.api.java.JavaSparkContext;
  * The commands of tarmill, for one workspace. Each method does what the command of its name does, and blocks until it
  * is over. What would be exit code 2 or 3 is a {@link TarmillException}; failed files and halts show in the {@link
  * Status}.
- *
- * <p>The methods that process or aggregate make their own Spark context, and a JVM can have only one at a time.
+ * <p>With a pool or a master, a method makes its own Spark context, and a JVM can have only one at a time.
  * Interrupting the calling thread does what Ctrl-C does; the method then returns with the thread's flag set.
  */
 public final class Tarmill {
@@ -145,7 +144,12 @@ public final class Tarmill {
             request = request.with(Flag.CONF, key._1() + "=" + key._2());
         }
         Request whole = request;
-        return unchecked(() -> StoredOutputs.rdd(spark, new WorkspaceQueries(work, whole).job(), output));
+        List<StoredOutputs> shares =
+                unchecked(() -> StoredOutputs.of(new WorkspaceQueries(work, whole).job(), spark.defaultParallelism()));
+        return spark.parallelize(shares, Math.max(shares.size(), 1))
+                .flatMapToPair(share -> share.read(output)
+                        .map(pair -> new scala.Tuple2<>(pair.getKey(), pair.getValue()))
+                        .iterator());
     }
 
     private Status execute(String source, Stage... stages) {

@@ -19,7 +19,7 @@ import java.util.Map;
 final class WarmUp {
     private WarmUp() {}
 
-    /** The arguments are an empty folder, and "s3" if the classes of the S3 client are wanted too. */
+    /** The arguments are an empty folder, and a word that holds "spark" or "s3" if those classes are wanted too. */
     public static void main(String[] args) throws IOException {
         try {
             exercise(args);
@@ -37,13 +37,25 @@ final class WarmUp {
         System.setProperty("tarmill.log", Path.of(args[0], "log").toString());
         System.setProperty("log4j2.configurationFile", "tarmill-log4j2.properties");
         Terminal terminal = new Terminal();
+        String master = args[1].contains("spark") ? "local[*]" : "threads";
         for (List<String> line : List.of(
-                List.of("run", source.toString(), work, "--stdout", "n", "--reduce", "n=sum", "--", "cat"),
+                List.of(
+                        "run",
+                        source.toString(),
+                        work,
+                        "--master",
+                        master,
+                        "--stdout",
+                        "n",
+                        "--reduce",
+                        "n=sum",
+                        "--",
+                        "cat"),
                 List.of("status", work),
                 List.of("ls", work, "--json"))) {
             new Actions(Invocation.parse(line), terminal).perform();
         }
-        if (args.length > 1 && args[1].equals("s3")) {
+        if (args[1].contains("s3")) {
             askAnEmptyBucket();
         }
     }

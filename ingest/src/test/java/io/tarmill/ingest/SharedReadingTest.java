@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.tarmill.engine.Engine;
+import io.tarmill.engine.FutureSubmitted;
+import io.tarmill.engine.Submitted;
 import io.tarmill.ingest.file.SourceFailure;
 import io.tarmill.ingest.file.SourceFile;
 import io.tarmill.ingest.file.StoredFile;
@@ -85,21 +88,21 @@ class SharedReadingTest {
         }
 
         @Override
-        public Scan submit(ScanOrder order) {
+        public Submitted<ScanResult> submit(ScanOrder order) {
             boolean dies = ++scans % failEvery == 0;
-            Future<List<ScanResult>> result = threads.submit(() -> {
+            Future<ScanResult> result = threads.submit(() -> {
                 ScanResult made = SerializationUtils.roundtrip(order)
                         .carryOut("here", 1, IngestOptions.defaults().scratch(), () -> false);
                 if (dies) {
                     throw new IOException("the machine is gone");
                 }
-                return List.of(SerializationUtils.roundtrip(made));
+                return SerializationUtils.roundtrip(made);
             });
 
-            return new Scan() {
+            return new FutureSubmitted<>(result, Engine.Lane.INGEST) {
                 @Override
-                public Future<List<ScanResult>> result() {
-                    return result;
+                protected ScanResult resultOf(ScanResult made) {
+                    return made;
                 }
 
                 @Override

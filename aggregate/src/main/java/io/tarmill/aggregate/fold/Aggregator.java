@@ -10,6 +10,7 @@ import io.tarmill.aggregate.reducer.ReducerSetup;
 import io.tarmill.aggregate.reducer.Reducers;
 import io.tarmill.aggregate.report.Reports;
 import io.tarmill.aggregate.report.Summary;
+import io.tarmill.engine.Engine;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.fs.Threads;
 import io.tarmill.store.job.Cause;
@@ -32,7 +33,6 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.apache.spark.api.java.JavaSparkContext;
 
 /**
  * Keeps a job's aggregates and reports up to date: now and then while the job runs, and exactly at its end. The work is
@@ -63,7 +63,7 @@ public final class Aggregator implements AutoCloseable {
      * Changes nothing that the user sees, and refuses reducers that cannot be used.
      *
      * @param recorder is handed the verdicts before the aggregates that leave those files out are stored
-     * @param spark asked only when there is work for Spark
+     * @param engine started only when there is work for it
      * @param scratch a folder for what does not fit in memory; a machine that lacks it uses its temporary folder
      * @param notes takes lines for the user
      */
@@ -74,7 +74,7 @@ public final class Aggregator implements AutoCloseable {
             JobAddress address,
             Reports reports,
             Verdicts.Recorder recorder,
-            Supplier<JavaSparkContext> spark,
+            Engine engine,
             Path scratch,
             Consumer<String> notes)
             throws IOException {
@@ -85,7 +85,7 @@ public final class Aggregator implements AutoCloseable {
         this.reports = reports;
         this.recorder = recorder;
         setup = ReducerSetup.of(job.folder(), spec, scratch);
-        foldTasks = new FoldTasks(setup, spark);
+        foldTasks = new FoldTasks(setup, engine);
         publisher = new Publisher(job.folder(), lease, reports, setup);
         refresher = new Refresher(job, lease, setup, foldTasks, publisher, recorder);
         if (job.folder().damage().aggregates()) {

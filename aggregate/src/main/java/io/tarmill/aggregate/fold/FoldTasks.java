@@ -1,33 +1,27 @@
 package io.tarmill.aggregate.fold;
 
 import io.tarmill.aggregate.reducer.ReducerSetup;
-import io.tarmill.text.Words;
+import io.tarmill.engine.Engine;
+import io.tarmill.engine.Submitted;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import java.util.function.Supplier;
-import org.apache.commons.lang3.exception.ExceptionUtils;
-import org.apache.spark.api.java.JavaFutureAction;
-import org.apache.spark.api.java.JavaSparkContext;
 
 /** Has orders filled, and keeps account of the time that this takes. It is used from one thread. */
 final class FoldTasks {
     private static final int RUNS_A_TASK = 8;
+    private static final long POLL_MILLIS = 50;
     private static final long SMALL_BYTES = 4 << 20;
 
     private final ReducerSetup setup;
-    private final Supplier<JavaSparkContext> spark;
+    private final Engine engine;
     private long taskNanos;
     private long waitedNanos;
     private volatile boolean followedRun;
 
-    FoldTasks(ReducerSetup setup, Supplier<JavaSparkContext> spark) {
+    FoldTasks(ReducerSetup setup, Engine engine) {
         this.setup = setup;
-        this.spark = spark;
+        this.engine = engine;
     }
 
     /** Says that files are run beside the folding. Any thread may call it. */
@@ -70,48 +64,41 @@ final class FoldTasks {
                         .allMatch(order -> order.run() != null && order.run().packBytes() <= SMALL_BYTES);
     }
 
-    private JavaFutureAction<List<PartialMaker.Receipt>> submit(List<PartialMaker.Order> orders) {
-        JavaSparkContext context = spark.get();
-        context.setLocalProperty("spark.scheduler.pool", "aggregate");
-        context.setJobGroup("tarmill-aggregate", "aggregate", true);
+    private List<Submitted<List<PartialMaker.Receipt>>> submit(List<PartialMaker.Order> orders) {
+        engine.start();
+        int slots = engine.executors().stream().mapToInt(Engine.Joined::slots).sum();
         // Neighbouring runs often lie in one pack, whose index a task then reads once.
-        int tasks = orders.get(0).run() == null
+        long tasks = orders.get(0).run() == null
                 ? orders.size()
-                : Math.min(orders.size(), Math.max(orders.size() / RUNS_A_TASK, 2 * context.defaultParallelism()));
+                : Math.min(orders.size(), Math.max(orders.size() / RUNS_A_TASK, 2 * Math.max(slots, 2)));
         ReducerSetup sent = setup;
-        return context.parallelize(orders, tasks)
-                .mapPartitions(some -> PartialMaker.fill(sent, some).iterator())
-                .collectAsync();
-    }
-
-    private static <T> T outcome(Future<T> job, Runnable checkpoint) throws IOException {
-        try {
-            while (true) {
-                checkpoint.run();
-                try {
-                    return job.get(50, TimeUnit.MILLISECONDS);
-                } catch (TimeoutException stillRunning) {
-                    // Look at the checkpoint again.
-                }
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new CancellationException("interrupted");
-        } catch (ExecutionException e) {
-            throw explain(e);
-        } finally {
-            if (!job.isDone()) {
-                job.cancel(true);
-            }
+        List<Submitted<List<PartialMaker.Receipt>>> submitted = new ArrayList<>();
+        for (int task = 0; task < tasks; task++) {
+            List<PartialMaker.Order> some = List.copyOf(orders.subList(
+                    (int) (orders.size() * (long) task / tasks), (int) (orders.size() * (task + 1L) / tasks)));
+            submitted.add(
+                    engine.submit(Engine.Lane.AGGREGATE, site -> PartialMaker.fill(sent, some.iterator()), List.of()));
         }
+        return submitted;
     }
 
-    /** The task's own exception where there is one, since Spark's message is a stack trace. */
-    private static IOException explain(ExecutionException failure) {
-        IOException own = ExceptionUtils.throwableOfType(failure, IOException.class);
-        return own != null
-                ? own
-                : new IOException(
-                        Words.firstLine(ExceptionUtils.getRootCause(failure).toString()), failure);
+    /** A failure of any task ends the others. */
+    private static <T> List<T> outcome(List<Submitted<List<T>>> tasks, Runnable checkpoint) throws IOException {
+        try {
+            List<T> all = new ArrayList<>();
+            for (Submitted<List<T>> task : tasks) {
+                for (checkpoint.run(); !task.await(POLL_MILLIS); checkpoint.run()) {
+                    for (Submitted<List<T>> other : tasks) {
+                        if (other.await(0)) {
+                            other.result();
+                        }
+                    }
+                }
+                all.addAll(task.result());
+            }
+            return all;
+        } finally {
+            tasks.forEach(Submitted::cancel);
+        }
     }
 }

@@ -7,39 +7,44 @@ import io.tarmill.store.result.ResultReader;
 import io.tarmill.store.workspace.Job;
 import io.tarmill.text.Words;
 import java.io.IOException;
+import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
-import org.apache.spark.api.java.JavaPairRDD;
-import org.apache.spark.api.java.JavaSparkContext;
-import scala.Tuple2;
 
-/** The stored outputs of a job, for Spark code. */
-public final class StoredOutputs {
+/** A share of the stored outputs of a job, which any machine can read. */
+public final class StoredOutputs implements Serializable {
+    private static final long serialVersionUID = 1L;
     private static final int LARGEST_ARRAY = Integer.MAX_VALUE - 8;
 
-    private StoredOutputs() {}
+    private final Place place;
+    private final ResultRun run;
 
-    /**
-     * One output of each file that is done now, as the input's name and the bytes, in the source's order. A file
-     * without that output is left out.
-     */
-    public static JavaPairRDD<String, byte[]> rdd(JavaSparkContext spark, Job job, String output) {
-        int length = Math.max(1, Math.min(4 * ResultRun.LENGTH, job.units().size() / (2 * spark.defaultParallelism())));
-        List<ResultRun> runs = ResultRun.cut(job, length, () -> {}).stream()
-                .map(ResultRun.Placed::run)
-                .toList();
-        Place place = job.folder().storage().place();
-        return spark.parallelize(runs, Math.max(runs.size(), 1)).flatMapToPair(run -> {
-            ResultReader reader = new ResultReader(place.storage());
-            return run.results().stream()
-                    .map(result -> Uncheck.get(() -> pair(reader, result, output)))
-                    .flatMap(Optional::stream)
-                    .iterator();
-        });
+    private StoredOutputs(Place place, ResultRun run) {
+        this.place = place;
+        this.run = run;
     }
 
-    private static Optional<Tuple2<String, byte[]>> pair(ResultReader reader, ResultRef result, String output)
+    /** Those of the files that are done now, in the source's order, in enough shares for so many slots. */
+    public static List<StoredOutputs> of(Job job, int slots) {
+        int length = Math.max(1, Math.min(4 * ResultRun.LENGTH, job.units().size() / (2 * slots)));
+        Place place = job.folder().storage().place();
+        return ResultRun.cut(job, length, () -> {}).stream()
+                .map(placed -> new StoredOutputs(place, placed.run()))
+                .toList();
+    }
+
+    /** One output of each file, by the input's name. A file without that output is left out. */
+    public Stream<Map.Entry<String, byte[]>> read(String output) throws IOException {
+        ResultReader reader = new ResultReader(place.storage());
+        return run.results().stream()
+                .map(result -> Uncheck.get(() -> pair(reader, result, output)))
+                .flatMap(Optional::stream);
+    }
+
+    private static Optional<Map.Entry<String, byte[]>> pair(ResultReader reader, ResultRef result, String output)
             throws IOException {
         Result.Part part = reader.read(result).output(output).orElse(null);
         if (part == null) {
@@ -48,6 +53,6 @@ public final class StoredOutputs {
             throw new IOException("output " + output + " of " + result.name() + " has "
                     + Words.size(part.extent().size()) + ", too much for a byte array. Use `tarmill export`");
         }
-        return Optional.of(new Tuple2<>(result.name(), reader.members().bytes(part.extent())));
+        return Optional.of(Map.entry(result.name(), reader.members().bytes(part.extent())));
     }
 }

@@ -29,6 +29,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.io.FileUtils;
+import org.apache.commons.io.function.Uncheck;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -76,15 +77,15 @@ class AggregatorTest extends JobTestBase {
     }
 
     @Test
-    void nothingToDoStartsNoSparkAndRewritesNoAggregate() throws IOException {
+    void nothingToDoRunsNoTaskAndRewritesNoAggregate() throws IOException {
         done(3);
         work.aggregate(BOTH);
         Object before = Files.getAttribute(work.file("aggregate/n"), "fileKey");
         FileUtils.deleteDirectory(work.file("partials").toFile());
-        work.sparkCalls.set(0);
+        work.tasks.set(0);
         work.aggregate(BOTH);
 
-        assertThat(work.sparkCalls).hasValue(0);
+        assertThat(work.tasks).hasValue(0);
         assertThat(Files.getAttribute(work.file("aggregate/n"), "fileKey")).isEqualTo(before);
         assertThat(work.summary().outputsRead()).isZero();
         assertCovers(3);
@@ -270,7 +271,7 @@ class AggregatorTest extends JobTestBase {
     void withoutReducersOnlyTheReportsAreWritten() throws IOException {
         done(2);
         work.aggregate(Map.of());
-        assertThat(work.sparkCalls).hasValue(0);
+        assertThat(work.tasks).hasValue(0);
         assertThat(work.summary().aggregates()).isEmpty();
         assertThat(work.text("failed.csv").lines()).hasSize(1);
     }
@@ -312,8 +313,8 @@ class AggregatorTest extends JobTestBase {
         work.succeed(IntStream.of(9, 2, 3), n -> n == 3 ? Map.of() : Map.of("t", "second"));
         work.addInputs(List.of("f4"), 4, Map.of());
 
-        assertThat(StoredOutputs.rdd(TestJob.spark(), work.job, "t").collect())
-                .map(pair -> pair._1() + "=" + new String(pair._2(), UTF_8))
+        assertThat(StoredOutputs.of(work.job, 2).stream().flatMap(share -> Uncheck.get(() -> share.read("t"))))
+                .map(pair -> pair.getKey() + "=" + new String(pair.getValue(), UTF_8))
                 .containsExactly("f2=second", "f9=9\n", "f17=17\n");
     }
 

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tarmill.aggregate.report.Reports;
 import io.tarmill.aggregate.report.Summary;
+import io.tarmill.engine.Agent;
+import io.tarmill.engine.ThreadEngine;
 import io.tarmill.store.catalog.Catalog;
 import io.tarmill.store.catalog.IngestState;
 import io.tarmill.store.catalog.Input;
@@ -31,22 +33,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.spark.SparkConf;
-import org.apache.spark.api.java.JavaSparkContext;
 
-/** A real workspace whose results are written by hand, and one local Spark for all tests. */
+/** A real workspace whose results are written by hand. */
 public final class TestJob implements AutoCloseable {
     private static final JobAddress ADDRESS = new JobAddress("work", "main");
-    private static JavaSparkContext spark;
 
     public final Path root;
     public final Job job;
     final Lease lease;
     final List<String> notes = Collections.synchronizedList(new ArrayList<>());
-    final AtomicInteger sparkCalls = new AtomicInteger();
+    final AtomicInteger tasks = new AtomicInteger();
     List<String> shippedFiles = List.of();
     long reduceTimeoutMillis;
 
@@ -66,17 +64,20 @@ public final class TestJob implements AutoCloseable {
         job = folder.over(workspace.catalogForWriting(inputsLease), folder.ledgerForWriting(lease));
     }
 
-    static synchronized JavaSparkContext spark() {
-        if (spark == null) {
-            spark = new JavaSparkContext(new SparkConf()
-                    .setMaster("local[2]")
-                    .setAppName("tests")
-                    .set("spark.ui.enabled", "false")
-                    .set("spark.scheduler.mode", "FAIR")
-                    .set("spark.driver.host", "127.0.0.1")
-                    .set("spark.driver.bindAddress", "127.0.0.1"));
+    /** No file is run here, so the executor only counts. */
+    private final class Counter implements Agent {
+        @Override
+        public void work(long task) {
+            throw new UnsupportedOperationException();
         }
-        return spark;
+
+        @Override
+        public void countTask(int change) {
+            tasks.addAndGet(Math.max(change, 0));
+        }
+
+        @Override
+        public void close() {}
     }
 
     /** Adds inputs named f1, f2 and so on. */
@@ -156,10 +157,7 @@ public final class TestJob implements AutoCloseable {
     /** Begins a run. */
     Aggregator aggregator(Map<String, String> reducers) throws IOException {
         Reports reports = reports(reducers);
-        Supplier<JavaSparkContext> counted = () -> {
-            sparkCalls.incrementAndGet();
-            return spark();
-        };
+
         Aggregator aggregator = new Aggregator(
                 job,
                 save(reducers),
@@ -167,7 +165,7 @@ public final class TestJob implements AutoCloseable {
                 ADDRESS,
                 reports,
                 this::recordVerdicts,
-                counted,
+                new ThreadEngine(2, (executor, driver, gpus) -> new Counter()),
                 root.resolve("scratch"),
                 notes::add);
         reports.withdraw();

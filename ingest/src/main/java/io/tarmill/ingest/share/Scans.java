@@ -2,6 +2,7 @@ package io.tarmill.ingest.share;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tarmill.engine.Submitted;
 import io.tarmill.ingest.archive.Archive;
 import io.tarmill.ingest.file.SourceFailure;
 import io.tarmill.ingest.file.SourceFile;
@@ -13,14 +14,12 @@ import io.tarmill.ingest.source.SourceOptions;
 import io.tarmill.ingest.source.SourceReading;
 import io.tarmill.ingest.web.WebClient;
 import io.tarmill.ingest.write.IngestContext;
-import io.tarmill.store.fs.Threads;
+import io.tarmill.store.TarmillException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** The reader's dealings with a {@link ScanPool}: how much to order, how long to wait, and when to stop ordering. */
@@ -51,10 +50,13 @@ public final class Scans {
     private long pausedUntil = System.nanoTime();
     private volatile boolean ordered;
 
-    /** An order, and its scan. */
-    record Ticket(List<ScanOrder.File> files, @Nullable Stretch stretch, ScanPool.Scan scan) {
+    /** An order, and its scan unless the machines are gone. */
+    record Ticket(
+            List<ScanOrder.File> files,
+            @Nullable Stretch stretch,
+            @Nullable Submitted<ScanResult> scan) {
         void cancel() {
-            scan.result().cancel(true);
+            Optional.ofNullable(scan).ifPresent(Submitted::cancel);
         }
     }
 
@@ -147,7 +149,11 @@ public final class Scans {
                 context.packNames().next(),
                 files,
                 stretch);
-        return new Ticket(files, stretch, requireNonNull(pool).submit(order));
+        try {
+            return new Ticket(files, stretch, requireNonNull(pool).submit(order));
+        } catch (TarmillException leftToTheReader) {
+            return new Ticket(files, stretch, null);
+        }
     }
 
     /** Empty if the reader has to do it. A result must be passed to {@link #settle}. */
@@ -202,23 +208,22 @@ public final class Scans {
     }
 
     private @Nullable ScanResult resultOf(Ticket ticket) throws IOException {
+        Submitted<ScanResult> scan = ticket.scan();
         try {
-            for (long seenRunning = System.nanoTime(); System.nanoTime() - seenRunning < SLOT_PATIENCE_NANOS; ) {
+            for (long seenRunning = System.nanoTime();
+                    scan != null && System.nanoTime() - seenRunning < SLOT_PATIENCE_NANOS; ) {
                 reading.throwIfStopped();
-                try {
-                    return ticket.scan()
-                            .result()
-                            .get(POLL_MILLIS, TimeUnit.MILLISECONDS)
-                            .get(0);
-                } catch (TimeoutException notYet) {
-                    seenRunning = ticket.scan().isRunning() ? System.nanoTime() : seenRunning;
+                if (scan.await(POLL_MILLIS)) {
+                    return scan.result();
                 }
+                seenRunning = scan.isRunning() ? System.nanoTime() : seenRunning;
             }
             return null;
-        } catch (ExecutionException failed) {
+        } catch (IOException | TarmillException failed) {
+            if (Thread.currentThread().isInterrupted()) {
+                throw failed;
+            }
             return null;
-        } catch (InterruptedException e) {
-            throw Threads.interrupted();
         } finally {
             ticket.cancel();
         }

@@ -2,8 +2,8 @@ package io.tarmill.pipeline.launch;
 
 import io.tarmill.pipeline.pool.Lifeline;
 import io.tarmill.pipeline.pool.PoolSecret;
+import io.tarmill.pipeline.request.EngineRequest;
 import io.tarmill.pipeline.request.Installation;
-import io.tarmill.pipeline.request.SparkRequest;
 import io.tarmill.store.fs.Hashes;
 import io.tarmill.store.workspace.JobFolder;
 import io.tarmill.text.ShellWords;
@@ -27,7 +27,7 @@ record WorkerCommand(List<String> plainWords, Path secretFile, List<String> conf
     /** So an idle worker lets itself go, also when the run has been killed. */
     private static final String IDLE_EXIT = "1m";
 
-    static WorkerCommand of(JobFolder job, SparkRequest request) throws IOException {
+    static WorkerCommand of(JobFolder job, EngineRequest request) throws IOException {
         String work = job.storage().place().location();
         List<String> words = new ArrayList<>(List.of(
                 Installation.requireHome("--launch")

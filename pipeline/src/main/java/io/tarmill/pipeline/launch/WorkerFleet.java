@@ -1,7 +1,7 @@
 package io.tarmill.pipeline.launch;
 
+import io.tarmill.pipeline.request.EngineRequest;
 import io.tarmill.pipeline.request.Installation;
-import io.tarmill.pipeline.request.SparkRequest;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.fs.Threads;
 import io.tarmill.store.fs.Ticker;
@@ -46,7 +46,7 @@ public final class WorkerFleet implements AutoCloseable {
 
     private WorkerFleet(
             JobFolder job,
-            SparkRequest request,
+            EngineRequest request,
             int cpusPerFile,
             Optional<LaunchedWorkers> earlier,
             Consumer<String> notes)
@@ -76,7 +76,7 @@ public final class WorkerFleet implements AutoCloseable {
      * cancel.
      */
     public static @Nullable WorkerFleet open(
-            JobFolder job, SparkRequest request, int cpusPerFile, Consumer<String> notes) throws IOException {
+            JobFolder job, EngineRequest request, int cpusPerFile, Consumer<String> notes) throws IOException {
         Optional<LaunchedWorkers> earlier = LaunchedWorkers.read(job);
         boolean leftOver = earlier.filter(found -> !found.queues().isEmpty()
                                 || !found.counts().equals(found.counts().afterTheRun()))

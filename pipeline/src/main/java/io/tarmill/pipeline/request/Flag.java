@@ -108,7 +108,9 @@ public enum Flag {
                     + " --pool auto."),
     MAX_WORKERS("N", "The most workers that --launch has running or queued. Default: 10."),
     SECRET_FILE("FILE", "The secret that a pool's machines share. Default: ~/.tarmill/secret."),
-    MASTER("URL", "Run on an existing Spark cluster: spark://HOST:PORT or yarn."),
+    MASTER(
+            "URL",
+            "Run on Spark: spark://HOST:PORT, yarn, or local[*] for this machine. Default: threads, with no Spark."),
     MIN_EXECUTORS("N", "The fewest executors on a cluster."),
     MAX_EXECUTORS("N", "The most executors on a cluster."),
 

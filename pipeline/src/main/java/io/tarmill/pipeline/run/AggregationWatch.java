@@ -1,8 +1,6 @@
 package io.tarmill.pipeline.run;
 
 import io.tarmill.aggregate.reducer.Reducers;
-import io.tarmill.pipeline.spark.SparkEngine;
-import io.tarmill.process.driver.SlicePlugin;
 import io.tarmill.store.job.JobSpec;
 import java.util.concurrent.TimeUnit;
 
@@ -16,29 +14,31 @@ final class AggregationWatch {
     private static final long GRACE_SECONDS = 10;
 
     private final RunContext context;
-    private final SparkEngine engine;
+    private final Machines machines;
     private final boolean mayHang;
     private long lastSeen = System.nanoTime();
     private long unhurried = System.nanoTime();
     private boolean spoken;
 
-    AggregationWatch(RunContext context, SparkEngine engine, JobSpec spec) {
+    AggregationWatch(RunContext context, Machines machines, JobSpec spec) {
         this.context = context;
-        this.engine = engine;
+        this.machines = machines;
         mayHang = !spec.reducers().values().stream().allMatch(Reducers::isBuiltIn);
     }
 
     /** Called now and then, from one thread. */
     void check(boolean aggregating, boolean stopRequested) {
         StopControl control = context.control();
-        if (!aggregating || !engine.isStarted() || SlicePlugin.hasExecutor()) {
+        if (!aggregating
+                || !machines.engine().isStarted()
+                || !machines.engine().executors().isEmpty()) {
             lastSeen = System.nanoTime();
         } else if (secondsSince(lastSeen) >= GIVE_UP_SECONDS
                 && !control.reason().isEmpty()) {
             control.interrupt();
         } else if (secondsSince(lastSeen) >= SPEAK_SECONDS && !spoken) {
             spoken = true;
-            String hint = engine.noExecutorHint(context.address());
+            String hint = machines.noExecutorHint(context.address());
             context.observer().note("the aggregates have waited a minute for an executor. " + hint);
         }
         if (!aggregating || !mayHang || !stopRequested || control.isInterrupted()) {

@@ -5,8 +5,6 @@ import io.tarmill.pipeline.launch.WorkerFleet;
 import io.tarmill.pipeline.request.Flag;
 import io.tarmill.pipeline.request.Installation;
 import io.tarmill.pipeline.request.Request;
-import io.tarmill.pipeline.spark.SparkEngine;
-import io.tarmill.pipeline.spark.SparkScans;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.catalog.Units;
 import io.tarmill.store.fs.Ticker;
@@ -37,20 +35,20 @@ record IngestOnlyRun(RunContext context, JobFolder folder, Ingest ingest) {
     }
 
     /** Workers find a pool through the job's lease. */
-    RunResult shared(SparkEngine engine) throws IOException {
+    RunResult shared(Machines machines) throws IOException {
         Consumer<String> notes = context.observer()::note;
-        try (Lease lease = engine.poolAddress() == null ? null : folder.lease(notes);
-                SparkScans scans = SparkScans.sharing(ingest, engine, notes);
+        try (Lease lease = machines.poolAddress() == null ? null : folder.lease(notes);
+                EngineScans scans = EngineScans.sharing(ingest, machines.engine(), notes);
                 GrowingCatalog inputs = begin();
-                WorkerFleet fleet = lease == null ? null : WorkerFleet.open(folder, engine.request(), 1, notes)) {
+                WorkerFleet fleet = lease == null ? null : WorkerFleet.open(folder, machines.request(), 1, notes)) {
             Job job = jobOf(inputs);
-            ProgressReader progress = new ProgressReader(job, inputs, engine.poolAddress(), scans);
+            ProgressReader progress = new ProgressReader(job, inputs, machines.poolAddress(), scans);
             if (lease != null) {
                 lease.publish(progress::activity);
-                context.tellOfPool(engine);
+                context.tellOfPool(machines);
             }
             if (fleet != null) {
-                fleet.follow(() -> progress.demand(engine, context), context::giveUpLaunching);
+                fleet.follow(() -> progress.demand(machines, context), context::giveUpLaunching);
             }
             TarmillException failure = await(inputs, progress, () -> lease != null && lease.stopRequested());
             return context.ending(job, fleet == null ? failure : fleet.failure().orElse(failure), List.of(), "");

@@ -9,12 +9,10 @@ import io.tarmill.ingest.Ingest;
 import io.tarmill.ingest.SplitGroups;
 import io.tarmill.pipeline.launch.WorkerFleet;
 import io.tarmill.pipeline.request.AggregateRequest;
+import io.tarmill.pipeline.request.EngineRequest;
 import io.tarmill.pipeline.request.Observer;
 import io.tarmill.pipeline.request.Recipes;
-import io.tarmill.pipeline.request.SparkRequest;
 import io.tarmill.pipeline.request.Stage;
-import io.tarmill.pipeline.spark.SparkEngine;
-import io.tarmill.pipeline.spark.SparkScans;
 import io.tarmill.process.driver.PackAdoption;
 import io.tarmill.process.driver.ProcessStage;
 import io.tarmill.process.protocol.Assignment;
@@ -53,7 +51,7 @@ record LeasedRun(
         JobSpec before,
         JobSpec spec,
         BitSet leaving,
-        SparkEngine engine) {
+        Machines machines) {
     private static final long ROWS_POLL_MILLIS = 20;
 
     /** The {@code plan} is run on the pending units among the {@code chosen}. */
@@ -62,9 +60,9 @@ record LeasedRun(
         Observer observer = context.observer();
         JobAddress address = context.address();
         Ledger ledger = folder.ledgerForWriting(lease);
-        try (SparkScans scans = ingest.isEmpty() || engine.request().isAlone()
+        try (EngineScans scans = ingest.isEmpty() || machines.request().isAlone()
                         ? null
-                        : SparkScans.sharing(ingest.get(), engine, observer::note);
+                        : EngineScans.sharing(ingest.get(), machines.engine(), observer::note);
                 GrowingCatalog inputs = new GrowingCatalog(folder.workspace(), ingest, plan.isPresent(), observer)) {
             context.control().onStop(why -> inputs.stopFollowing());
             if (plan.isPresent()) {
@@ -76,7 +74,15 @@ record LeasedRun(
             // The aggregator comes first: it may refuse a reducer, and other reducers lift verdicts.
             try (Aggregator aggregator = context.has(Stage.AGGREGATE)
                     ? new Aggregator(
-                            job, spec, lease, address, reports, recorder, engine, aggregation.scratch(), observer::note)
+                            job,
+                            spec,
+                            lease,
+                            address,
+                            reports,
+                            recorder,
+                            machines.engine(),
+                            aggregation.scratch(),
+                            observer::note)
                     : null) {
                 reports.withdraw();
                 if (aggregator != null) {
@@ -94,7 +100,7 @@ record LeasedRun(
                     stale.get().apply(lease, observer);
                 }
                 folder.save(spec);
-                ProgressReader progress = new ProgressReader(job, inputs, engine.poolAddress(), scans);
+                ProgressReader progress = new ProgressReader(job, inputs, machines.poolAddress(), scans);
                 RunResult result = work(job, inputs, progress, stale, aggregator, chosen);
                 if (aggregator == null) {
                     reports.restore();
@@ -137,15 +143,15 @@ record LeasedRun(
             throws IOException {
         lease.publish(progress::activity);
         StopControl control = context.control();
-        AggregationWatch watch = new AggregationWatch(context, engine, spec);
+        AggregationWatch watch = new AggregationWatch(context, machines, spec);
         try (Ticker ticker = context.ticker(() -> {
                     boolean stop = lease.stopRequested();
                     watch.check(context.tick(progress, stop) == Stage.AGGREGATE, stop);
                 });
                 WorkerFleet fleet = WorkerFleet.open(
-                        folder, engine.request(), spec.limits().cpusPerFile(), context.observer()::note)) {
+                        folder, machines.request(), spec.limits().cpusPerFile(), context.observer()::note)) {
             if (fleet != null) {
-                fleet.follow(() -> progress.demand(engine, context), context::giveUpLaunching);
+                fleet.follow(() -> progress.demand(machines, context), context::giveUpLaunching);
             }
             List<String> changed = List.of();
             if (stale.isPresent()) {
@@ -203,7 +209,7 @@ record LeasedRun(
         planned.warnings().forEach(observer::note);
         warnOfCheckpoints(job);
         String version = spec.shipping().version();
-        SparkRequest request = engine.request();
+        EngineRequest request = machines.request();
         // A pool's workers each have their own.
         String scratch = request.pool().isPresent()
                 ? null
@@ -220,16 +226,16 @@ record LeasedRun(
                 request.pool().isPresent() ? null : request.gpus().orElse(null),
                 Shipment.namedOnlyByWords(planned.program(), spec.shipping().files()),
                 Recipes.credentials(planned.program()));
-        String hint = engine.noExecutorHint(context.address());
+        String hint = machines.noExecutorHint(context.address());
         ProcessStage.Setting setting = new ProcessStage.Setting(
-                engine,
+                machines.engine(),
                 request.isAlone(),
                 chosen.and(unit -> !stale.leaving().get(unit)),
                 stale.reuse(),
                 hint,
                 observer::note,
                 observer::detail);
-        context.tellOfPool(engine);
+        context.tellOfPool(machines);
         ProcessStage stage = new ProcessStage(job, spec.limits(), assignment, lease, setting);
         progress.processing(stage);
         context.control().onStop(stage::stop);

@@ -4,8 +4,6 @@ import io.tarmill.ingest.Ingest;
 import io.tarmill.pipeline.launch.WorkerDemand;
 import io.tarmill.pipeline.request.Observer;
 import io.tarmill.pipeline.request.Stage;
-import io.tarmill.pipeline.spark.SparkEngine;
-import io.tarmill.pipeline.spark.SparkScans;
 import io.tarmill.process.driver.ProcessStage;
 import io.tarmill.store.job.FileCounts;
 import io.tarmill.store.journal.Activity;
@@ -17,13 +15,13 @@ final class ProgressReader {
     private final Job job;
     private final GrowingCatalog inputs;
     private final @Nullable String pool;
-    private final @Nullable SparkScans scans;
+    private final @Nullable EngineScans scans;
     private final long start = System.nanoTime();
     private volatile double firstShare = -1;
     private volatile @Nullable ProcessStage stage;
     private volatile Stage phase = Stage.INGEST;
 
-    ProgressReader(Job job, GrowingCatalog inputs, @Nullable String pool, @Nullable SparkScans scans) {
+    ProgressReader(Job job, GrowingCatalog inputs, @Nullable String pool, @Nullable EngineScans scans) {
         this.scans = scans;
         this.job = job;
         this.inputs = inputs;
@@ -46,7 +44,7 @@ final class ProgressReader {
         return new Activity(pool, of.filesPerSecond(), now.secondsLeft(), of.machines(), waitingFor, of.straggler());
     }
 
-    WorkerDemand demand(SparkEngine engine, RunContext context) {
+    WorkerDemand demand(Machines machines, RunContext context) {
         boolean halting = !context.control().reason().isEmpty();
         Ingest.Progress source = inputs.sourceBytes();
         long reading = scans == null || halting || !inputs.isGrowing()
@@ -59,8 +57,8 @@ final class ProgressReader {
                 files ? now.counts().pending() : 0,
                 running != null ? running.usualMillis() : context.has(Stage.PROCESS) ? -1 : 0,
                 reading,
-                now.phase() == Stage.AGGREGATE && engine.isStarted() && !halting,
-                engine.slotsHere(),
+                now.phase() == Stage.AGGREGATE && machines.engine().isStarted() && !halting,
+                machines.slotsHere(),
                 now.activity().machines().size());
     }
 

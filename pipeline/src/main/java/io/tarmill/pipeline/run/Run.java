@@ -8,15 +8,14 @@ import io.tarmill.aggregate.report.Reports;
 import io.tarmill.ingest.Ingest;
 import io.tarmill.pipeline.query.WorkspaceQueries;
 import io.tarmill.pipeline.request.AggregateRequest;
+import io.tarmill.pipeline.request.EngineRequest;
 import io.tarmill.pipeline.request.Flag;
 import io.tarmill.pipeline.request.IngestRequest;
 import io.tarmill.pipeline.request.Installation;
 import io.tarmill.pipeline.request.Observer;
 import io.tarmill.pipeline.request.ProcessRequest;
 import io.tarmill.pipeline.request.Request;
-import io.tarmill.pipeline.request.SparkRequest;
 import io.tarmill.pipeline.request.Stage;
-import io.tarmill.pipeline.spark.SparkEngine;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.catalog.Catalog;
 import io.tarmill.store.fs.Storage;
@@ -66,7 +65,7 @@ public final class Run {
                 || context.has(Stage.RETRY)
                 || result.sourceFailure() != null
                 || !context.control().reason().isEmpty()
-                || !SparkRequest.of(request).isAlone()) {
+                || !EngineRequest.of(request).isAlone()) {
             return result;
         }
         // The usual rule for stale results decides, and a second change shows that the program itself writes the file.
@@ -111,8 +110,8 @@ public final class Run {
             prior.readLedger(requireNonNull(existing).job(address.job()));
         }
         try (Ingest ingest = reading == null ? null : reading.open();
-                SparkEngine engine = new SparkEngine(
-                        SparkRequest.of(request),
+                Machines machines = new Machines(
+                        EngineRequest.of(request),
                         storage,
                         spec.limits(),
                         plan.map(JobPlan::program),
@@ -122,17 +121,17 @@ public final class Run {
             }
             if (Installation.isStartedByClusterManager()) {
                 // YARN fails a driver that makes no Spark context, or is slow to.
-                engine.get();
+                machines.engine().start();
             } else if (!request.has(Flag.LIST) && (stored == null || (ingest != null && prior.hasGrown(ingest)))) {
                 // New work is sure to need it. But a list may lead to a Kerberos login, which Spark's start could undo.
-                engine.startAhead();
+                machines.expectTasks();
             }
-            if (plan.isPresent() && engine.runsHere()) {
-                plan.get().check(engine.request().scratch().orElse(null), engine.gpus());
+            if (plan.isPresent() && machines.runsHere()) {
+                plan.get().check(machines.request().scratch().orElse(null), machines.gpus());
             }
             JobFolder folder = comparedFolder(storage, existing, ingest, prior);
             if (plan.isPresent() && stored != null) {
-                prior.requireAnswer(folder, stored, plan.get(), engine.slotsExpected());
+                prior.requireAnswer(folder, stored, plan.get(), machines.slotsExpected());
             }
             RunResult result;
             try (Lease lease = folder.lease(context.observer()::note)) {
@@ -141,7 +140,13 @@ public final class Run {
                 }
                 withdrawReports(folder, prior);
                 result = new LeasedRun(
-                                context, folder, lease, requireNonNullElse(stored, spec), spec, prior.leaving(), engine)
+                                context,
+                                folder,
+                                lease,
+                                requireNonNullElse(stored, spec),
+                                spec,
+                                prior.leaving(),
+                                machines)
                         .run(Optional.ofNullable(ingest), plan, folding, chosen);
             }
             return unlessOvertaken(result, folder, prior.catalog(folder));
@@ -184,21 +189,20 @@ public final class Run {
     }
 
     private RunResult ingestOnly(Storage storage, @Nullable Workspace existing) throws IOException {
-        SparkRequest place = IngestOnlyRun.isShared(request) ? SparkRequest.of(request) : null;
+        EngineRequest place = IngestOnlyRun.isShared(request) ? EngineRequest.of(request) : null;
         IngestRequest reading = IngestRequest.of(source, request);
         PriorState prior = new PriorState(existing, reading);
         try (Ingest ingest = reading.open();
-                SparkEngine engine = place == null || place.isAlone()
+                Machines machines = place == null || place.isAlone()
                         ? null
-                        : new SparkEngine(
-                                place, storage, JobSpec.Limits.DEFAULT, Optional.empty(), context.observer())) {
-            if (engine != null && Installation.isStartedByClusterManager()) {
-                engine.get();
+                        : new Machines(place, storage, JobSpec.Limits.DEFAULT, Optional.empty(), context.observer())) {
+            if (machines != null && Installation.isStartedByClusterManager()) {
+                machines.engine().start();
             }
             JobFolder folder = comparedFolder(storage, existing, ingest, prior);
             withdrawReports(folder, prior);
             IngestOnlyRun run = new IngestOnlyRun(context, folder, ingest);
-            return engine == null ? run.alone() : run.shared(engine);
+            return machines == null ? run.alone() : run.shared(machines);
         }
     }
 }

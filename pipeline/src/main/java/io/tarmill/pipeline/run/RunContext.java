@@ -3,7 +3,6 @@ package io.tarmill.pipeline.run;
 import io.tarmill.aggregate.report.JobStatus;
 import io.tarmill.pipeline.request.Observer;
 import io.tarmill.pipeline.request.Stage;
-import io.tarmill.pipeline.spark.SparkEngine;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.fs.Ticker;
 import io.tarmill.store.workspace.Job;
@@ -35,9 +34,9 @@ record RunContext(List<Stage> stages, JobAddress address, Observer observer, Sto
         return progress.phase();
     }
 
-    void tellOfPool(SparkEngine engine) {
-        if (engine.poolAddress() != null) {
-            observer.note("the pool is at " + engine.poolAddress() + ". Add a machine with `"
+    void tellOfPool(Machines machines) {
+        if (machines.poolAddress() != null) {
+            observer.note("the pool is at " + machines.poolAddress() + ". Add a machine with `"
                     + address.command("worker") + "`");
         }
     }

@@ -1,20 +1,19 @@
 package io.tarmill.pipeline.spark;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
-import io.tarmill.exec.os.Gpus;
-import io.tarmill.exec.program.Program;
-import io.tarmill.exec.runner.Launcher;
+import io.tarmill.engine.Driver;
+import io.tarmill.engine.Engine;
+import io.tarmill.engine.Submitted;
 import io.tarmill.pipeline.pool.PoolSecret;
 import io.tarmill.pipeline.pool.Standalone;
 import io.tarmill.pipeline.pool.WorkerProcess;
+import io.tarmill.pipeline.request.EngineRequest;
 import io.tarmill.pipeline.request.Flag;
 import io.tarmill.pipeline.request.Installation;
 import io.tarmill.pipeline.request.Observer;
 import io.tarmill.pipeline.request.PoolAddress;
 import io.tarmill.pipeline.request.Request;
-import io.tarmill.pipeline.request.SparkRequest;
 import io.tarmill.pipeline.request.WorkerRequest;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.fs.Storage;
@@ -24,58 +23,44 @@ import io.tarmill.store.job.JobSpec;
 import io.tarmill.text.JobAddress;
 import io.tarmill.text.Words;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.IntUnaryOperator;
-import java.util.function.Supplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.jspecify.annotations.Nullable;
 
-/** Spark for one command: on this machine, in a pool of our own, or on a cluster. It starts when first asked for. */
-public final class SparkEngine implements Supplier<JavaSparkContext>, AutoCloseable {
+/** Spark for one command: on this machine, in a pool of our own, or on a cluster. */
+public final class SparkEngine implements Engine {
     private static final AtomicBoolean IN_USE = new AtomicBoolean();
 
-    private final SparkRequest request;
+    private final EngineRequest request;
     private final Storage workspace;
     private final Observer observer;
-
     private final @Nullable PoolAddress pool;
     private final int slotsHere;
     private final int coresLent;
-    private final Gpus gpus;
     private final ScheduledExecutorService keeper = Executors.newSingleThreadScheduledExecutor(Threads.named("pool"));
-    private volatile @Nullable JavaSparkContext spark;
+    private volatile @Nullable SparkJobs spark;
     private volatile boolean closing;
     private @Nullable SparkConf settings;
     private volatile @Nullable Future<Boolean> startedAhead;
     private @Nullable Runnable stopMaster;
     private @Nullable WorkerProcess ownWorker;
 
-    /** Checks the request; nothing is started. {@code program} is absent when only aggregates are made. */
+    /** Checks the request; nothing is started. */
     public SparkEngine(
-            SparkRequest request,
-            Storage workspace,
-            JobSpec.Limits limits,
-            Optional<Program> program,
-            Observer observer)
+            EngineRequest request, Storage workspace, JobSpec.Limits limits, int slotsHere, Observer observer)
             throws IOException {
         this.request = request;
         this.workspace = workspace;
         this.observer = observer;
-
-        double gpusPerFile = program.map(Program::gpusPerFile).orElse(0.0);
-        boolean lendsItself = request.isAlone() || request.pool().isPresent();
-        gpus = gpusPerFile > 0 && lendsItself ? Gpus.find(request.gpus().orElse(null), System.getenv()) : Gpus.NONE;
-        slotsHere =
-                gpusPerFile > 0 && lendsItself ? Math.min(slots(program), slotsOfGpus(gpusPerFile)) : slots(program);
+        this.slotsHere = slotsHere;
         coresLent = slotsHere * limits.cpusPerFile();
         Optional<String> option = request.pool();
         pool = option.isPresent() ? PoolAddress.toListenOn(option.get()) : null;
@@ -92,42 +77,15 @@ public final class SparkEngine implements Supplier<JavaSparkContext>, AutoClosea
         }
     }
 
-    private static SparkConf clusterSettings(SparkRequest request, JobSpec.Limits limits) throws IOException {
+    private static SparkConf clusterSettings(EngineRequest request, JobSpec.Limits limits) throws IOException {
         if (!Installation.isSubmitted() && !request.master().matches("spark://.+:\\d+|yarn")) {
-            throw Request.refusal(Flag.MASTER, request.master(), "spark://HOST:PORT, yarn or local[N]");
+            throw Request.refusal(Flag.MASTER, request.master(), "spark://HOST:PORT, yarn, local[N] or threads");
         }
         try {
             return SparkSettings.cluster(request, limits);
         } catch (IllegalArgumentException e) {
             throw TarmillException.usage("a Spark key has a wrong value: " + e.getMessage());
         }
-    }
-
-    public SparkRequest request() {
-        return request;
-    }
-
-    /** Whether the program will run on this machine, and so can be checked here. */
-    public boolean runsHere() {
-        return request.isAlone() || (pool != null && slotsHere > 0);
-    }
-
-    /** The GPUs of this machine, if the program takes some and may run here. */
-    public Gpus gpus() {
-        return gpus;
-    }
-
-    /** What this machine adds. */
-    public int slotsHere() {
-        return slotsHere;
-    }
-
-    /** The slots that the run can count on: this machine's, and one for each worker or executor that it may start. */
-    public int slotsExpected() {
-        int started = request.launches().commands().isEmpty()
-                ? request.maxExecutors().or(request::minExecutors).orElse(0)
-                : request.launches().mostWorkers();
-        return Math.max(slotsHere + started, 1);
     }
 
     public @Nullable String poolAddress() {
@@ -159,21 +117,37 @@ public final class SparkEngine implements Supplier<JavaSparkContext>, AutoClosea
             conf();
         }
         if (!closing) {
-            start();
+            startOnce();
         }
         return isStarted();
     }
 
     @Override
-    public JavaSparkContext get() {
+    public <T> Submitted<T> submit(Lane lane, Task<T> task, List<Joined> preferred) {
+        start();
+        return requireNonNull(spark).submit(lane, task, preferred);
+    }
+
+    @Override
+    public void connect(Driver driver) {
+        EnginePlugin.ROSTER.connect(driver);
+    }
+
+    @Override
+    public List<Joined> executors() {
+        return EnginePlugin.ROSTER.executors();
+    }
+
+    @Override
+    public void start() {
         Future<Boolean> ahead = startedAhead;
         if (ahead != null) {
             Uncheck.apply(Threads::result, ahead);
         }
-        return start();
+        startOnce();
     }
 
-    private synchronized JavaSparkContext start() {
+    private synchronized void startOnce() {
         if (spark == null) {
             Installation.deleteOldLogs();
             SystemUser.logInToHadoop();
@@ -181,7 +155,7 @@ public final class SparkEngine implements Supplier<JavaSparkContext>, AutoClosea
                     + Installation.logFile().map(file -> "; it logs to " + file).orElse(""));
             try {
                 prepare(conf());
-                spark = new JavaSparkContext(conf());
+                spark = new SparkJobs(new JavaSparkContext(conf()));
             } catch (TarmillException e) {
                 throw e;
             } catch (Exception e) {
@@ -192,7 +166,6 @@ public final class SparkEngine implements Supplier<JavaSparkContext>, AutoClosea
                 throw TarmillException.storage("Spark did not start: " + why + log, e);
             }
         }
-        return spark;
     }
 
     @Override
@@ -216,39 +189,14 @@ public final class SparkEngine implements Supplier<JavaSparkContext>, AutoClosea
                 stopMaster.run();
             }
         } finally {
+            EnginePlugin.ROSTER.clear();
             IN_USE.set(false);
         }
     }
 
+    @Override
     public boolean isStarted() {
         return spark != null;
-    }
-
-    private int slots(Optional<Program> program) {
-        IntUnaryOperator fit = cores -> program.isEmpty() ? cores : Launcher.slotsThatFit(cores, program.get());
-        int most = fit.applyAsInt(Integer.MAX_VALUE);
-        Optional<Integer> given = request.slots();
-        if (given.isPresent()) {
-            if (given.get() > most) {
-                observer.note("this machine's memory holds only " + Words.count(most, "file") + " at once");
-            }
-            return Math.min(given.get(), most);
-        }
-        Matcher local = Pattern.compile("local(?:\\[(\\d+).*)?").matcher(request.master());
-        int cores =
-                local.matches() ? Integer.parseInt(requireNonNullElse(local.group(1), "1")) : Launcher.defaultCores();
-        return fit.applyAsInt(cores);
-    }
-
-    private int slotsOfGpus(double perFile) {
-        String lack = "this machine has " + Words.count(gpus.devices().size(), "GPU") + ", too few for --gpus-per-file";
-        if (gpus.slots(perFile) == 0 && request.isAlone()) {
-            throw TarmillException.usage(
-                    lack + ". Name its devices with --gpus, or let other machines join with --pool.");
-        } else if (gpus.slots(perFile) == 0 && !request.slots().equals(Optional.of(0))) {
-            observer.note(lack + ", so it takes no file");
-        }
-        return gpus.slots(perFile);
     }
 
     /** Those for this machine alone are made late: they load Spark, which a run with nothing to do never needs. */

@@ -2,10 +2,9 @@ package io.tarmill.pipeline.spark;
 
 import io.tarmill.pipeline.pool.PoolSecret;
 import io.tarmill.pipeline.pool.WorkerProcess;
+import io.tarmill.pipeline.request.EngineRequest;
 import io.tarmill.pipeline.request.Installation;
 import io.tarmill.pipeline.request.PoolAddress;
-import io.tarmill.pipeline.request.SparkRequest;
-import io.tarmill.process.driver.SlicePlugin;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.job.JobSpec;
 import java.io.IOException;
@@ -56,7 +55,7 @@ final class SparkSettings {
 
     private SparkSettings() {}
 
-    private static SparkConf base(SparkRequest request) throws IOException {
+    private static SparkConf base(EngineRequest request) throws IOException {
         if (!Installation.isSubmitted() && (request.master().isEmpty() || request.isAlone())) {
             // Spark's first class would look up this machine's name, which may be slow or fail.
             org.apache.spark.util.Utils.setCustomHostname("localhost");
@@ -69,12 +68,12 @@ final class SparkSettings {
         // Without --name, spark-submit names the application after its main class.
         String given = conf.get("spark.app.name", "io.tarmill.");
         return conf.setAppName(given.startsWith("io.tarmill.") ? "tarmill " + request.job() : given)
-                .set("spark.plugins", SlicePlugin.class.getName() + (plugins.isEmpty() ? "" : "," + plugins))
+                .set("spark.plugins", EnginePlugin.class.getName() + (plugins.isEmpty() ? "" : "," + plugins))
                 // A second copy of a task would only ask for a slice of its own.
                 .set("spark.speculation", "false");
     }
 
-    static SparkConf local(SparkRequest request, int slots) throws IOException {
+    static SparkConf local(EngineRequest request, int slots) throws IOException {
         SparkConf conf = base(request)
                 .setMaster("local[" + slots + "]")
                 .set("spark.task.cpus", "1")
@@ -87,7 +86,7 @@ final class SparkSettings {
 
     /** With {@code fixedPorts}, a firewall needs the master's port and those just above it. */
     static SparkConf pool(
-            SparkRequest request, PoolAddress master, boolean fixedPorts, String secret, JobSpec.Limits limits)
+            EngineRequest request, PoolAddress master, boolean fixedPorts, String secret, JobSpec.Limits limits)
             throws IOException {
         SparkConf conf = base(request);
         PoolSecret.protect(conf, secret)
@@ -120,7 +119,7 @@ final class SparkSettings {
         return conf;
     }
 
-    static SparkConf cluster(SparkRequest request, JobSpec.Limits limits) throws IOException {
+    static SparkConf cluster(EngineRequest request, JobSpec.Limits limits) throws IOException {
         SparkConf conf = base(request);
         String master = request.master();
         // --num-executors asks for a fixed number.

@@ -3,6 +3,7 @@ package io.tarmill.pipeline.trial;
 import io.tarmill.exec.runner.Launcher;
 import io.tarmill.ingest.Ingest;
 import io.tarmill.pipeline.request.AggregateRequest;
+import io.tarmill.pipeline.request.EngineRequest;
 import io.tarmill.pipeline.request.Flag;
 import io.tarmill.pipeline.request.IngestRequest;
 import io.tarmill.pipeline.request.Observer;
@@ -84,7 +85,7 @@ public final class Trial {
             // More slots than cores would only make each file seem slower.
             Request local = request.without(Flag.CHECKPOINT_EVERY)
                     .with(Flag.SLOTS, Integer.toString(Math.min(slots, here)))
-                    .with(Flag.MASTER, "local[*]")
+                    .with(Flag.MASTER, EngineRequest.THREADS)
                     .with(Flag.MAX_FAILURES, "100%")
                     .with(Flag.MAX_ATTEMPTS, request.text(Flag.MAX_ATTEMPTS).orElse("1"));
             // Only notes are passed on, since progress would count the files that are not in the sample.

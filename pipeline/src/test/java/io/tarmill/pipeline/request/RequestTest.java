@@ -44,7 +44,7 @@ class RequestTest {
     @Test
     void aMasterGivenAsASparkKeyIsTheMaster() throws IOException {
         Request yarn = Request.EMPTY.with(Flag.CONF, "spark.master=yarn");
-        assertThat(SparkRequest.of(yarn).master()).isEqualTo("yarn");
-        assertThat(SparkRequest.of(yarn.with(Flag.MASTER, "local")).master()).isEqualTo("local");
+        assertThat(EngineRequest.of(yarn).master()).isEqualTo("yarn");
+        assertThat(EngineRequest.of(yarn.with(Flag.MASTER, "local")).master()).isEqualTo("local");
     }
 }

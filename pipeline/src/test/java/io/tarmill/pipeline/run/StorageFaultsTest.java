@@ -5,14 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tarmill.ingest.Ingest;
 import io.tarmill.pipeline.query.Verify;
 import io.tarmill.pipeline.request.AggregateRequest;
+import io.tarmill.pipeline.request.EngineRequest;
 import io.tarmill.pipeline.request.Flag;
 import io.tarmill.pipeline.request.IngestRequest;
 import io.tarmill.pipeline.request.ProcessRequest;
 import io.tarmill.pipeline.request.Request;
-import io.tarmill.pipeline.request.SparkRequest;
 import io.tarmill.pipeline.request.Stage;
 import io.tarmill.pipeline.run.FaultyStorage.Fault;
-import io.tarmill.pipeline.spark.SparkEngine;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.fs.Place;
 import io.tarmill.store.fs.Storage;
@@ -33,13 +32,12 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.reflect.FieldUtils;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** A whole job on Spark, with a fault at each operation on its workspace in turn, and then its resume. */
+/** A whole job, with a fault at each operation on its workspace in turn, and then its resume. */
 class StorageFaultsTest {
     private static final Request REQUEST = Request.EMPTY
             .with(Flag.STDOUT, "n")
@@ -55,11 +53,9 @@ class StorageFaultsTest {
     private static Storage real;
     private static JobAddress address;
     private static JobPlan plan;
-    private static SparkEngine engine;
 
-    /** All runs have the same location and program, so one Spark context can serve them. */
     @BeforeAll
-    static void startSpark() throws IOException {
+    static void makeSource() throws IOException {
         // Each digit of the sum says how often one file was counted.
         for (String value : List.of("1", "10", "100")) {
             Files.writeString(Files.createDirectories(folder.resolve("in")).resolve(value), "n " + value + "\n");
@@ -68,14 +64,6 @@ class StorageFaultsTest {
         real = REQUEST.storage(work.toString());
         address = new JobAddress(work.toString(), REQUEST.job());
         plan = JobPlan.of(ProcessRequest.of(REQUEST, null, false), AggregateRequest.of(REQUEST), null, address);
-        engine = new SparkEngine(
-                SparkRequest.of(REQUEST), real, plan.spec().limits(), Optional.of(plan.program()), note -> {});
-        engine.get();
-    }
-
-    @AfterAll
-    static void stopSpark() throws IOException {
-        engine.close();
     }
 
     @ParameterizedTest
@@ -125,17 +113,23 @@ class StorageFaultsTest {
         assertThat(work.resolve("jobs/main/aggregate/n")).as(where).hasContent("n\t111\n");
     }
 
-    /** What {@link Run} does, but on the shared Spark. */
+    /** What {@link Run} does, but on this storage. */
     private static RunResult run(RunContext context, Storage storage) throws Exception {
         tasksStorages().put(real.place(), storage);
         String source = folder.resolve("in").toString();
-        try (Ingest ingest = IngestRequest.of(source, REQUEST).open()) {
+        try (Ingest ingest = IngestRequest.of(source, REQUEST).open();
+                Machines machines = new Machines(
+                        EngineRequest.of(REQUEST),
+                        real,
+                        plan.spec().limits(),
+                        Optional.of(plan.program()),
+                        note -> {})) {
             context.control().onStop(why -> ingest.stop());
             Workspace workspace = Workspace.openOrCreate(storage, source);
             Ingest.holdingsOf(workspace, ingest.options()).ifPresent(held -> ingest.check(workspace, held));
             JobFolder job = workspace.job(address.job());
             try (Lease lease = job.lease(note -> {})) {
-                return new LeasedRun(context, job, lease, plan.spec(), plan.spec(), new BitSet(), engine)
+                return new LeasedRun(context, job, lease, plan.spec(), plan.spec(), new BitSet(), machines)
                         .run(Optional.of(ingest), Optional.of(plan), AggregateRequest.of(REQUEST), number -> true);
             }
         }

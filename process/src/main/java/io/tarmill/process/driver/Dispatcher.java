@@ -2,6 +2,7 @@ package io.tarmill.process.driver;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tarmill.engine.Driver;
 import io.tarmill.exec.runner.Launcher;
 import io.tarmill.process.plan.Planner;
 import io.tarmill.process.plan.PlannerOrder;
@@ -29,7 +30,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /** The driver's end of the conversation with the executors: it puts the planner's orders into full words. */
-final class Dispatcher implements Planner.ResultLog {
+final class Dispatcher implements Driver, Planner.ResultLog {
     /** With no other machine to turn to, a test is worth its cost only after a long row of failures. */
     private static final int DOUBT_WHEN_ALONE = 150;
 
@@ -86,7 +87,8 @@ final class Dispatcher implements Planner.ResultLog {
         steer(Steering.Halt.NO);
     }
 
-    Serializable answer(Message message) {
+    @Override
+    public Serializable answer(Serializable message) {
         if (message instanceof Message.Ask ask) {
             return next(planner.ask(ask.executor(), ask.host(), ask.fit(), ask.task()));
         } else if (message instanceof Message.CheckIn checkIn) {
@@ -120,12 +122,19 @@ final class Dispatcher implements Planner.ResultLog {
                 limits.timeoutFromMedian());
     }
 
-    void joined(String executor, int slots) {
+    @Override
+    public void taskEnded(long task, boolean suspicious) {
+        planner.taskEnded(task, suspicious);
+    }
+
+    @Override
+    public void joined(String executor, int slots) {
         details.accept("executor " + executor + " joined with " + Words.count(slots, "slot"));
         planner.joined(executor, slots);
     }
 
-    void left(String executor, String why) {
+    @Override
+    public void left(String executor, String why) {
         lastLoss = Words.firstLine(why);
         details.accept("executor " + executor + " left: " + lastLoss);
         planner.left(executor);

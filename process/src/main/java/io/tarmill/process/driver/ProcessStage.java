@@ -1,5 +1,6 @@
 package io.tarmill.process.driver;
 
+import io.tarmill.engine.Engine;
 import io.tarmill.process.plan.FailureLimit;
 import io.tarmill.process.plan.Machine;
 import io.tarmill.process.plan.Planner;
@@ -24,11 +25,9 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
-import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import org.apache.commons.io.function.IORunnable;
-import org.apache.spark.api.java.JavaSparkContext;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the program on every pending file of a job, also on those that arrive in the catalog meanwhile. */
@@ -54,7 +53,7 @@ public final class ProcessStage {
      * @param details for what {@code --verbose} adds
      */
     public record Setting(
-            Supplier<JavaSparkContext> spark,
+            Engine engine,
             boolean alone,
             IntPredicate chosen,
             Consumer<int[]> reuse,
@@ -89,7 +88,7 @@ public final class ProcessStage {
         this.limits = limits;
         inHand = new AttemptsInHand(job, lease.epoch(), planner, dispatcher.times, this::nameOf);
         limit = new FailureLimit(job, limits.maxFailures());
-        SlicePlugin.attach(dispatcher);
+        setting.engine().connect(dispatcher);
     }
 
     /**
@@ -100,7 +99,7 @@ public final class ProcessStage {
      * @return why it was halted, if it was
      */
     public Optional<String> run(BooleanSupplier moreInputs, IORunnable meanwhile) throws IOException {
-        SparkTasks tasks = new SparkTasks(setting.spark());
+        SliceTasks tasks = new SliceTasks(setting.engine());
         try {
             long nextRound = 0;
             while (true) {

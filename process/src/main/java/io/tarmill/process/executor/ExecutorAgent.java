@@ -1,5 +1,6 @@
 package io.tarmill.process.executor;
 
+import io.tarmill.engine.Agent;
 import io.tarmill.exec.os.FreeMemory;
 import io.tarmill.exec.os.Gpus;
 import io.tarmill.exec.os.MachineFault;
@@ -32,12 +33,10 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.apache.spark.api.plugin.PluginContext;
-import org.apache.spark.resource.ResourceInformation;
 import org.jspecify.annotations.Nullable;
 
 /** An executor's part in a run: it fetches slices for its tasks, and keeps the driver told how far they are. */
-public final class ExecutorAgent implements SliceRun.Reporter {
+public final class ExecutorAgent implements Agent, SliceRun.Reporter {
     private static final long CHECK_IN_MILLIS = 400;
     private static final long WATCH_MILLIS = 100;
 
@@ -47,7 +46,8 @@ public final class ExecutorAgent implements SliceRun.Reporter {
     private static final long FAREWELL_WITH_CHECKPOINTS_MILLIS = 600_000;
 
     private final String executor;
-    private final PluginContext driver;
+    private final Link driver;
+    private final Optional<String> allottedGpus;
     private final Set<SliceRun> running = ConcurrentHashMap.newKeySet();
     private final AtomicInteger unreported = new AtomicInteger();
 
@@ -68,7 +68,8 @@ public final class ExecutorAgent implements SliceRun.Reporter {
     private Gpus gpus = Gpus.NONE;
     private @Nullable Launcher launcher;
 
-    public ExecutorAgent(String executor, PluginContext driver) {
+    public ExecutorAgent(String executor, Link driver, Optional<String> allottedGpus) {
+        this.allottedGpus = allottedGpus;
         this.executor = executor;
         this.driver = driver;
         // The worker's idle time begins now, when it can first take a file.
@@ -78,12 +79,13 @@ public final class ExecutorAgent implements SliceRun.Reporter {
         watcher = new Ticker("watch", WATCH_MILLIS, this::watch, this::giveUp);
     }
 
-    /** Told of every task of Spark's: 1 at its start, and -1 at its end. */
+    @Override
     public void countTask(int change) {
         otherTasks.addAndGet(change);
     }
 
     /** Uses one slot for one slice, and for any test of this machine that the driver asks for. */
+    @Override
     public void work(long task) throws IOException {
         countTask(-1);
         try {
@@ -118,6 +120,7 @@ public final class ExecutorAgent implements SliceRun.Reporter {
     }
 
     /** Ends the files in hand, lets the slices store and report what they have finished, and cleans up. */
+    @Override
     public void close() {
         leave(Steering.Halt.GENTLY);
         Assignment job = assignment;
@@ -212,11 +215,7 @@ public final class ExecutorAgent implements SliceRun.Reporter {
     }
 
     private <T> T ask(Message message, Class<T> answer) throws IOException {
-        try {
-            return Message.decode(driver.ask(Message.encode(message)), answer);
-        } catch (Exception e) {
-            throw new IOException("the driver does not answer: " + e.getMessage(), e);
-        }
+        return answer.cast(driver.ask(message));
     }
 
     /** Looks after what does not depend on the driver. */
@@ -304,12 +303,8 @@ public final class ExecutorAgent implements SliceRun.Reporter {
                         Launcher.slotsThatFit(Integer.MAX_VALUE, program), Launcher.slotsThatFitTheHost(program));
             }
             if (program.gpusPerFile() > 0) {
-                // Several executors on one host each have their own, if Spark has been asked for GPUs.
-                ResourceInformation allotted = driver.resources().get("gpu");
                 gpus = Gpus.find(
-                        allotted == null
-                                ? System.getenv().getOrDefault(Assignment.GPUS_VARIABLE, assignment.gpus())
-                                : String.join(",", allotted.addresses()),
+                        allottedGpus.orElse(System.getenv().getOrDefault(Assignment.GPUS_VARIABLE, assignment.gpus())),
                         System.getenv());
                 fit = fit.atMost(gpus.slots(program.gpusPerFile()));
             }

@@ -2,16 +2,11 @@ package io.tarmill.process.protocol;
 
 import io.tarmill.store.job.Origin;
 import io.tarmill.store.job.Outcome;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.ObjectInputStream;
-import java.io.ObjectOutputStream;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What an executor says to the driver, over Spark's own authenticated connection, and what comes back. */
+/** What an executor says to the driver, and what comes back. */
 public sealed interface Message extends Serializable {
     /** Answered with the {@link Assignment}. */
     record Hello() implements Message {}
@@ -62,21 +57,4 @@ public sealed interface Message extends Serializable {
 
     /** For each slice of a check-in, how many files it keeps. */
     record Keep(List<Integer> files, Steering steering) implements Serializable {}
-
-    /** Spark is given only bytes, since its threads do not see the classes of an application's jar. */
-    static byte[] encode(Serializable value) throws IOException {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
-            out.writeObject(value);
-        }
-        return bytes.toByteArray();
-    }
-
-    static <T> T decode(Object bytes, Class<T> type) throws IOException {
-        try (ObjectInputStream in = new ObjectInputStream(new ByteArrayInputStream((byte[]) bytes))) {
-            return type.cast(in.readObject());
-        } catch (ClassNotFoundException e) {
-            throw new IOException("the driver and this executor run different releases of tarmill", e);
-        }
-    }
 }

@@ -7,10 +7,9 @@ import java.util.Optional;
 
 /**
  * Where a command runs: on this machine, in a pool of its own, or on a cluster. Reading it loads no class of Spark's.
- *
- * @param master empty with a pool
+ * @param master Spark's, or {@link #THREADS}; empty with a pool
  */
-public record SparkRequest(
+public record EngineRequest(
         String job,
         Map<String, String> conf,
         String master,
@@ -22,9 +21,12 @@ public record SparkRequest(
         Optional<Path> scratch,
         Optional<String> gpus,
         Launches launches) {
-    private static final String LOCAL = "local(\\[.*])?";
+    /** The master that stands for no Spark at all. */
+    public static final String THREADS = "threads";
 
-    public static SparkRequest of(Request request) throws IOException {
+    private static final String LOCAL = THREADS + "|local(\\[.*])?";
+
+    public static EngineRequest of(Request request) throws IOException {
         request.atMostOne(Flag.POOL, Flag.MASTER);
         request.atMostOne(Flag.LAUNCH, Flag.MASTER);
         Optional<String> address =
@@ -33,7 +35,7 @@ public record SparkRequest(
         String master = pool ? "" : master(request);
         Request cluster = pool || master.matches(LOCAL) ? Request.EMPTY : request;
         Optional<Integer> least = cluster.count(Flag.MIN_EXECUTORS, 0);
-        return new SparkRequest(
+        return new EngineRequest(
                 request.job(),
                 request.conf(),
                 master,
@@ -51,9 +53,14 @@ public record SparkRequest(
         return master.matches(LOCAL);
     }
 
+    public boolean usesThreads() {
+        return master.equals(THREADS);
+    }
+
     /** By the same order of precedence as any other key. */
     private static String master(Request request) throws IOException {
-        String site = Installation.sparkDefaults().getOrDefault("spark.master", "local[*]");
+        boolean tuned = request.all(Flag.CONF).stream().anyMatch(pair -> pair.startsWith("spark."));
+        String site = Installation.sparkDefaults().getOrDefault("spark.master", tuned ? "local[*]" : THREADS);
         return request.text(Flag.MASTER)
                 .orElse(request.conf().getOrDefault("spark.master", System.getProperty("spark.master", site)));
     }

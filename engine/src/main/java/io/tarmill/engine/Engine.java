@@ -1,0 +1,47 @@
+package io.tarmill.engine;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+
+/** Runs tasks on executors, and carries their messages to the driver. It starts when the first task comes. */
+public interface Engine extends Closeable {
+    /** Kinds of task that share the slots evenly while all have some waiting. */
+    enum Lane {
+        /** Its tasks are not interrupted when they are cancelled, since that would break the packs that they write. */
+        FILES,
+        AGGREGATE,
+        INGEST
+    }
+
+    /** The work of one slot. */
+    interface Task<T> extends Serializable {
+        T run(Site site) throws IOException;
+    }
+
+    /**
+     * Where a task runs.
+     *
+     * @param task its number, as {@link Driver#taskEnded} will have it
+     */
+    record Site(String executor, long task, int cpus, BooleanSupplier cancelled, Agent agent) {}
+
+    /** An executor that is there. */
+    record Joined(String id, String host, int slots) {}
+
+    /** @param preferred the executors that it should run on; none if any will do */
+    <T> Submitted<T> submit(Lane lane, Task<T> task, List<Joined> preferred);
+
+    /** From now on this driver gets the messages, and hears of the executors, also of those that are there. */
+    void connect(Driver driver);
+
+    /** None before the start. */
+    List<Joined> executors();
+
+    /** Returns when tasks can be submitted without delay. */
+    void start();
+
+    boolean isStarted();
+}
