@@ -1,5 +1,7 @@
 package io.tarmill.cli;
 
+import io.tarmill.pipeline.run.Preloading;
+
 import static java.util.Objects.requireNonNull;
 
 import io.tarmill.pipeline.request.Flag;
@@ -21,6 +23,9 @@ public final class Main {
 
     public static void main(String[] args) {
         Installation.logToFile();
+        if (args.length > 0 && List.of("run", "process", "retry", "try").contains(args[0])) {
+            Preloading.begin();
+        }
         int code = run(List.of(args), new Terminal());
         if (!Installation.isStartedByClusterManager()) {
             System.exit(code);
