@@ -24,6 +24,7 @@
     <module>store</module>
     <module>engine</module>
     <module>exec</module>
+    <module>source</module>
     <module>ingest</module>
     <module>process</module>
     <module>aggregate</module>
@@ -75,6 +76,11 @@
       <dependency>
         <groupId>io.tarmill</groupId>
         <artifactId>tarmill-tables</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tarmill</groupId>
+        <artifactId>tarmill-source</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

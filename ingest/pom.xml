@@ -24,10 +24,6 @@
       <artifactId>commons-compress</artifactId>
     </dependency>
     <dependency>
-      <groupId>commons-net</groupId>
-      <artifactId>commons-net</artifactId>
-    </dependency>
-    <dependency>
       <groupId>commons-io</groupId>
       <artifactId>commons-io</artifactId>
     </dependency>
@@ -40,18 +36,6 @@
       <artifactId>commons-lang3</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.apache.httpcomponents.client5</groupId>
-      <artifactId>httpclient5</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.httpcomponents.core5</groupId>
-      <artifactId>httpcore5</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.tukaani</groupId>
-      <artifactId>xz</artifactId>
-    </dependency>
-    <dependency>
       <groupId>com.github.luben</groupId>
       <artifactId>zstd-jni</artifactId>
     </dependency>
@@ -61,16 +45,16 @@
     </dependency>
     <dependency>
       <groupId>io.tarmill</groupId>
-      <artifactId>tarmill-tables</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.tarmill</groupId>
       <artifactId>tarmill-testkit</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.tarmill</groupId>
       <artifactId>tarmill-engine</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.tarmill</groupId>
+      <artifactId>tarmill-source</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -87,5 +87,9 @@
       <groupId>io.tarmill</groupId>
       <artifactId>tarmill-engine</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.tarmill</groupId>
+      <artifactId>tarmill-source</artifactId>
+    </dependency>
   </dependencies>
 </project>

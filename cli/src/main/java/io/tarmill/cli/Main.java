@@ -1,11 +1,10 @@
 package io.tarmill.cli;
 
-import io.tarmill.pipeline.run.Preloading;
-
 import static java.util.Objects.requireNonNull;
 
 import io.tarmill.pipeline.request.Flag;
 import io.tarmill.pipeline.request.Installation;
+import io.tarmill.pipeline.run.Preloading;
 import io.tarmill.store.TarmillException;
 import io.tarmill.text.Words;
 import java.io.IOException;

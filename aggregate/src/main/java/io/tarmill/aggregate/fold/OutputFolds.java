@@ -107,7 +107,7 @@ public final class OutputFolds {
     /** Gives a fold one output of a result, if it has that. */
     static void add(ResultReader reader, int unit, Result result, String name, IOConsumer<OutputFile> fold)
             throws IOException {
-        Optional<Result.Part> output = result.output(name);
+        Optional<Result.Stored> output = result.output(name);
         if (output.isEmpty()) {
             return;
         }

@@ -46,7 +46,7 @@ public final class StoredOutputs implements Serializable {
 
     private static Optional<Map.Entry<String, byte[]>> pair(ResultReader reader, ResultRef result, String output)
             throws IOException {
-        Result.Part part = reader.read(result).output(output).orElse(null);
+        Result.Stored part = reader.read(result).output(output).orElse(null);
         if (part == null) {
             return Optional.empty();
         } else if (part.extent().size() > LARGEST_ARRAY) {

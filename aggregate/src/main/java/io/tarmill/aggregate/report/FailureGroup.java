@@ -3,10 +3,10 @@ package io.tarmill.aggregate.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.tarmill.store.fs.Hashes;
 import io.tarmill.store.job.Adapting;
 import io.tarmill.store.job.Cause;
 import io.tarmill.store.job.JobSpec;
-import io.tarmill.store.pack.Codec;
 import io.tarmill.store.workspace.Job;
 import io.tarmill.tables.BadOutput;
 import io.tarmill.tables.ReadOptions;
@@ -82,7 +82,7 @@ public record FailureGroup(
 
     private static String idOf(Job.Failure failure, MaskedMessage message) {
         byte[] key = (failure.cause().label() + " " + withStatus(message.masked(), failure)).getBytes(UTF_8);
-        return HexFormat.of().toHexDigits(Codec.crc(key, 0, key.length));
+        return HexFormat.of().toHexDigits(Hashes.crc(key, 0, key.length));
     }
 
     private static String withStatus(String text, Job.Failure failure) {

@@ -2,6 +2,7 @@ package io.tarmill.aggregate.report;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.tarmill.store.Upstream;
 import io.tarmill.store.catalog.IngestState;
 import io.tarmill.store.job.FileCounts;
 import io.tarmill.store.job.JobSpec;
@@ -85,16 +86,13 @@ public record JobStatus(
         boolean changedInUse = spec.filter(
                         found -> !found.shipping().dependencies().changedInUse().isEmpty())
                 .isPresent();
-        IngestState.Upstream upstream = ingest.upstream();
+        Upstream upstream = ingest.upstream();
         String state;
         if (run != null) {
             state = "running";
-        } else if (counts.pending() > 0
-                || !ingest.complete()
-                || upstream == IngestState.Upstream.UNFINISHED
-                || changedInUse) {
+        } else if (counts.pending() > 0 || !ingest.complete() || upstream == Upstream.UNFINISHED || changedInUse) {
             state = "incomplete";
-        } else if (counts.failed() > 0 || upstream == IngestState.Upstream.FAILED) {
+        } else if (counts.failed() > 0 || upstream == Upstream.FAILED) {
             state = "failed";
         } else {
             state = "done";
@@ -126,7 +124,7 @@ public record JobStatus(
                         .map(found -> run == null ? found.counts().afterTheRun() : found.counts())
                         .orElse(null),
                 keepsStale,
-                upstream == IngestState.Upstream.DONE ? "" : upstream.name().toLowerCase(Locale.ROOT));
+                upstream == Upstream.DONE ? "" : upstream.name().toLowerCase(Locale.ROOT));
     }
 
     /** Whether it has the results that a run in an empty workspace would, or those that the user has chosen to keep. */

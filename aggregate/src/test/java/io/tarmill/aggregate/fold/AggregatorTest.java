@@ -10,10 +10,10 @@ import io.tarmill.aggregate.reducer.Reducers;
 import io.tarmill.aggregate.report.Reports;
 import io.tarmill.aggregate.report.Summary;
 import io.tarmill.store.TarmillException;
+import io.tarmill.store.fs.Hashes;
 import io.tarmill.store.job.FileCounts;
 import io.tarmill.store.job.Origin;
 import io.tarmill.store.journal.Activity;
-import io.tarmill.store.pack.Codec;
 import io.tarmill.store.workspace.Damage;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -69,7 +69,7 @@ class AggregatorTest extends JobTestBase {
         assertThat(summary.state()).isEqualTo("incomplete");
         assertThat(summary.aggregates().get("t"))
                 .isEqualTo(new Summary.Aggregate(
-                        "concat", 6, HexFormat.of().toHexDigits(Codec.crc("1\n2\n3\n".getBytes(UTF_8), 0, 6))));
+                        "concat", 6, HexFormat.of().toHexDigits(Hashes.crc("1\n2\n3\n".getBytes(UTF_8), 0, 6))));
         assertThat(work.text("failed.csv"))
                 .startsWith("file,cause,group,")
                 .contains("\n\"'=cmd|x;=1\",exit," + summary.failures().get(0).id() + ",")

@@ -1,6 +1,6 @@
 package io.tarmill.exec.program;
 
-import io.tarmill.store.catalog.InputAttributes;
+import io.tarmill.store.fs.InputAttributes;
 import io.tarmill.store.fs.Json;
 import io.tarmill.store.pack.Extent;
 import io.tarmill.store.pack.PackReader;

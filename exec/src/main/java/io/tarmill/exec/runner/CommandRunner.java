@@ -8,7 +8,7 @@ import io.tarmill.exec.program.CallUnit;
 import io.tarmill.exec.program.CheckedLine;
 import io.tarmill.exec.program.Placeholders;
 import io.tarmill.exec.program.ShellLine;
-import io.tarmill.store.catalog.InputAttributes;
+import io.tarmill.store.fs.InputAttributes;
 import io.tarmill.store.job.Cause;
 import io.tarmill.store.job.Recipe;
 import io.tarmill.text.ShellWords;

@@ -110,9 +110,9 @@ public final class InputGarbage {
         return old.size() - size;
     }
 
-    private Checkpoint unchangedCheckpoint() throws IOException {
+    private SourceRecord unchangedCheckpoint() throws IOException {
         List<String> all = catalog.checkpoints();
-        return Json.parse(all.get(all.size() - 1), Checkpoint.class).repeated();
+        return Json.parse(all.get(all.size() - 1), SourceRecord.class).repeated();
     }
 
     private Extent extent(int number) {

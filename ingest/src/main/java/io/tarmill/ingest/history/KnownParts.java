@@ -1,9 +1,9 @@
 package io.tarmill.ingest.history;
 
 import io.tarmill.ingest.compare.StoredFiles;
-import io.tarmill.ingest.file.SourceFile;
-import io.tarmill.ingest.member.ReadPosition;
-import io.tarmill.ingest.naming.MemberName;
+import io.tarmill.source.archive.MemberName;
+import io.tarmill.source.archive.ReadPosition;
+import io.tarmill.source.file.SourceFile;
 import io.tarmill.store.catalog.Catalog;
 import io.tarmill.store.catalog.Input;
 import io.tarmill.store.fs.Hashes;
@@ -11,6 +11,7 @@ import io.tarmill.store.fs.LongTable;
 import io.tarmill.store.fs.SlashPaths;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.pack.PackReader;
+import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -120,18 +121,21 @@ public final class KnownParts {
             contents = new long[withInputs];
         }
 
-        void take(Checkpoint checkpoint) {
-            checkpoint.forEachFile(file -> {
-                int part = indexOf(file.key());
+        void take(SourceRecord checkpoint) {
+            for (LongBuffer files = SourceRecord.decode(checkpoint.files()); files.hasRemaining(); ) {
+                long key = files.get();
+                int part = indexOf(key);
                 if (part >= 0) {
-                    stamps[part] = file.stamp();
-                    contents[part] = file.content();
+                    stamps[part] = files.get();
+                    contents[part] = files.get();
                 } else {
-                    otherStamps.put(file.key(), file.stamp());
-                    otherContents.put(file.key(), file.content());
+                    otherStamps.put(key, files.get());
+                    otherContents.put(key, files.get());
                 }
-            });
-            checkpoint.forEachName(file -> names.put(file.key(), file.name()));
+            }
+            for (LongBuffer named = SourceRecord.decode(checkpoint.names()); named.hasRemaining(); ) {
+                names.put(named.get(), named.get());
+            }
         }
     }
 

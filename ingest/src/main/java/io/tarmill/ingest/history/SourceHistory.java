@@ -2,7 +2,7 @@ package io.tarmill.ingest.history;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.tarmill.ingest.member.ReadPosition;
+import io.tarmill.source.archive.ReadPosition;
 import io.tarmill.store.catalog.Catalog;
 import io.tarmill.store.fs.Json;
 import java.io.IOException;
@@ -18,11 +18,11 @@ import java.util.stream.Stream;
  *
  * @param unfinished the scopes of the sources that are not read to their end
  */
-public record SourceHistory(List<Checkpoint> checkpoints, List<String> unfinished) {
+public record SourceHistory(List<SourceRecord> checkpoints, List<String> unfinished) {
     public static SourceHistory of(Catalog catalog) throws IOException {
-        List<Checkpoint> all = new ArrayList<>();
+        List<SourceRecord> all = new ArrayList<>();
         for (String json : catalog.checkpoints()) {
-            all.add(Json.parse(json, Checkpoint.class));
+            all.add(Json.parse(json, SourceRecord.class));
         }
         List<String> unfinished =
                 all.isEmpty() ? List.of() : all.get(all.size() - 1).unfinished();
@@ -58,7 +58,7 @@ public record SourceHistory(List<Checkpoint> checkpoints, List<String> unfinishe
         return marks;
     }
 
-    Stream<Checkpoint> of(String scope) {
+    Stream<SourceRecord> of(String scope) {
         return checkpoints.stream().filter(each -> each.scope().equals(scope));
     }
 }

@@ -1,7 +1,9 @@
 package io.tarmill.ingest.history;
 
-import io.tarmill.ingest.source.Source;
+import io.tarmill.source.listing.Source;
 import io.tarmill.store.fs.SlashPaths;
+import io.tarmill.store.pack.FormatVersions;
+import java.util.Arrays;
 
 /**
  * One of the sources of a workspace.
@@ -9,7 +11,7 @@ import io.tarmill.store.fs.SlashPaths;
  * @param scope begins the keys of its parts: empty for the first source, and {@code //NAME} for an added one
  * @param address where it was last read
  */
-public record StoredSource(String scope, Checkpoint.Settings settings, String address, WhenGone whenGone) {
+public record StoredSource(String scope, SourceRecord.Settings settings, String address, WhenGone whenGone) {
     /** What the names of its inputs begin with, or empty. */
     public String prefix() {
         return SlashPaths.base(scope);
@@ -21,6 +23,9 @@ public record StoredSource(String scope, Checkpoint.Settings settings, String ad
     }
 
     public Source.Kind kind() {
-        return Source.Kind.called(settings.kind());
+        return Arrays.stream(Source.Kind.values())
+                .filter(kind -> kind.words.equals(settings.kind()))
+                .findFirst()
+                .orElseThrow(() -> FormatVersions.tooNew("the catalog"));
     }
 }

@@ -1,10 +1,10 @@
 package io.tarmill.ingest.share;
 
-import io.tarmill.ingest.file.SourceFile;
-import io.tarmill.ingest.member.IngestOptions;
-import io.tarmill.ingest.member.Stretch;
-import io.tarmill.ingest.source.Source;
-import io.tarmill.ingest.source.SourceOptions;
+import io.tarmill.source.archive.ReadingOptions;
+import io.tarmill.source.archive.Stretch;
+import io.tarmill.source.file.SourceFile;
+import io.tarmill.source.listing.Source;
+import io.tarmill.source.listing.SourceOptions;
 import io.tarmill.store.fs.Place;
 import java.io.IOException;
 import java.io.Serializable;
@@ -48,7 +48,7 @@ public record ScanOrder(
 
     /** Does the work, on this machine. Any number of attempts may. */
     public ScanResult carryOut(String machine, int threads, Path scratch, BooleanSupplier stopped) throws IOException {
-        IngestOptions options = new IngestOptions(
+        ReadingOptions options = new ReadingOptions(
                 settings.include(),
                 settings.exclude(),
                 settings.decompress(),

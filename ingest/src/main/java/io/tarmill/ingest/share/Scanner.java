@@ -1,30 +1,31 @@
 package io.tarmill.ingest.share;
 
 import io.tarmill.bzip2.Bzip2Position;
-import io.tarmill.ingest.archive.Archive;
-import io.tarmill.ingest.archive.ArchiveFormats;
-import io.tarmill.ingest.archive.SingleFile;
-import io.tarmill.ingest.decode.CodecPool;
-import io.tarmill.ingest.file.BufferedFile;
-import io.tarmill.ingest.file.SourceFailure;
-import io.tarmill.ingest.file.SourceFile;
-import io.tarmill.ingest.member.IngestItem;
-import io.tarmill.ingest.member.IngestOptions;
-import io.tarmill.ingest.member.Member;
-import io.tarmill.ingest.member.Members;
-import io.tarmill.ingest.member.ReadPosition;
-import io.tarmill.ingest.member.SourceDamage;
-import io.tarmill.ingest.member.Stretch;
-import io.tarmill.ingest.naming.MemberFilter;
-import io.tarmill.ingest.naming.MemberName;
-import io.tarmill.ingest.source.FileAddresses;
-import io.tarmill.ingest.source.Part;
-import io.tarmill.ingest.source.Source;
-import io.tarmill.ingest.source.SourceOptions;
-import io.tarmill.ingest.source.SourceReading;
-import io.tarmill.ingest.web.RetryTimes;
-import io.tarmill.ingest.web.WebClient;
+import io.tarmill.ingest.write.IngestItem;
 import io.tarmill.ingest.write.ScanPacks;
+import io.tarmill.ingest.write.StoredBytes;
+import io.tarmill.source.archive.Archive;
+import io.tarmill.source.archive.ArchiveFormats;
+import io.tarmill.source.archive.Member;
+import io.tarmill.source.archive.MemberName;
+import io.tarmill.source.archive.Members;
+import io.tarmill.source.archive.ReadPosition;
+import io.tarmill.source.archive.ReadingOptions;
+import io.tarmill.source.archive.SingleFile;
+import io.tarmill.source.archive.SourceDamage;
+import io.tarmill.source.archive.Stretch;
+import io.tarmill.source.decode.CodecPool;
+import io.tarmill.source.file.BufferedFile;
+import io.tarmill.source.file.RetryTimes;
+import io.tarmill.source.file.SourceFailure;
+import io.tarmill.source.file.SourceFile;
+import io.tarmill.source.file.WebClient;
+import io.tarmill.source.listing.FileAddresses;
+import io.tarmill.source.listing.MemberFilter;
+import io.tarmill.source.listing.Part;
+import io.tarmill.source.listing.Source;
+import io.tarmill.source.listing.SourceOptions;
+import io.tarmill.source.listing.SourceReading;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.fs.Threads;
 import io.tarmill.store.pack.Extent;
@@ -84,7 +85,7 @@ final class Scanner implements Closeable {
             Optional<Bzip2Position> uncheckedEnd,
             List<Transcript.Line> lines) {}
 
-    Scanner(ScanOrder order, IngestOptions options, BooleanSupplier stopped) {
+    Scanner(ScanOrder order, ReadingOptions options, BooleanSupplier stopped) {
         this.order = order;
         settings = order.settings();
         SourceOptions reaching = new SourceOptions(
@@ -111,7 +112,7 @@ final class Scanner implements Closeable {
         String attempt = PackNames.after(
                 order.pack(), Workspace.INPUTS, ThreadLocalRandom.current().nextInt());
         AtomicInteger count = new AtomicInteger();
-        List<Member.Stored> stored;
+        List<StoredBytes> stored;
         try (ScanPacks packs = new ScanPacks(
                 reading.options(),
                 reading.codecs(),
@@ -121,7 +122,7 @@ final class Scanner implements Closeable {
             stored = packs.commit();
         }
         List<String> names = stored.stream()
-                .map(Member.Stored::extent)
+                .map(StoredBytes::extent)
                 .filter(Objects::nonNull)
                 .map(Extent::pack)
                 .distinct()

@@ -3,17 +3,17 @@ package io.tarmill.ingest.share;
 import static java.util.Objects.requireNonNull;
 
 import io.tarmill.engine.Submitted;
-import io.tarmill.ingest.archive.Archive;
-import io.tarmill.ingest.file.SourceFailure;
-import io.tarmill.ingest.file.SourceFile;
-import io.tarmill.ingest.member.IngestOptions;
-import io.tarmill.ingest.member.Members;
-import io.tarmill.ingest.member.Stretch;
-import io.tarmill.ingest.source.Part;
-import io.tarmill.ingest.source.SourceOptions;
-import io.tarmill.ingest.source.SourceReading;
-import io.tarmill.ingest.web.WebClient;
 import io.tarmill.ingest.write.IngestContext;
+import io.tarmill.source.archive.Archive;
+import io.tarmill.source.archive.Members;
+import io.tarmill.source.archive.ReadingOptions;
+import io.tarmill.source.archive.Stretch;
+import io.tarmill.source.file.SourceFailure;
+import io.tarmill.source.file.SourceFile;
+import io.tarmill.source.file.WebClient;
+import io.tarmill.source.listing.Part;
+import io.tarmill.source.listing.SourceOptions;
+import io.tarmill.source.listing.SourceReading;
 import io.tarmill.store.TarmillException;
 import java.io.IOException;
 import java.util.List;
@@ -64,7 +64,7 @@ public final class Scans {
     public Scans(IngestContext context, @Nullable ScanPool pool) {
         this.context = context;
         reading = context.reading();
-        IngestOptions options = reading.options();
+        ReadingOptions options = reading.options();
         this.pool = options.cutting() != null || reading.has(SourceOptions.Switch.NESTED) ? null : pool;
         SourceOptions reaching = reading.sourceOptions();
         settings = new ScanOrder.Settings(

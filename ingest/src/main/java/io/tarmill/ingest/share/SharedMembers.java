@@ -2,12 +2,12 @@ package io.tarmill.ingest.share;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tarmill.ingest.archive.Archive;
-import io.tarmill.ingest.member.IngestItem;
-import io.tarmill.ingest.member.Member;
-import io.tarmill.ingest.member.Members;
-import io.tarmill.ingest.member.SourceDamage;
-import io.tarmill.ingest.member.Stretch;
+import io.tarmill.source.archive.Archive;
+import io.tarmill.source.archive.Member;
+import io.tarmill.source.archive.Members;
+import io.tarmill.source.archive.SourceDamage;
+import io.tarmill.source.archive.SourceNote;
+import io.tarmill.source.archive.Stretch;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -76,13 +76,13 @@ final class SharedMembers extends Members {
     }
 
     @Override
-    public IngestItem.Note recover(SourceDamage damage, @Nullable Member member) throws IOException {
+    public SourceNote recover(SourceDamage damage, @Nullable Member member) throws IOException {
         recovering = true;
         return current.recover(damage, member);
     }
 
     @Override
-    public List<IngestItem> closingNotes() {
+    public List<SourceNote> closingNotes() {
         return current.closingNotes();
     }
 

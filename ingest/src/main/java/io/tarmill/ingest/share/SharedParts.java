@@ -1,8 +1,8 @@
 package io.tarmill.ingest.share;
 
-import io.tarmill.ingest.file.SourceFile;
-import io.tarmill.ingest.member.Members;
-import io.tarmill.ingest.source.Part;
+import io.tarmill.source.archive.Members;
+import io.tarmill.source.file.SourceFile;
+import io.tarmill.source.listing.Part;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayDeque;

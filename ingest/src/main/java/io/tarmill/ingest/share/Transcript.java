@@ -3,12 +3,13 @@ package io.tarmill.ingest.share;
 import static java.util.Objects.requireNonNull;
 
 import io.tarmill.bzip2.Bzip2Position;
-import io.tarmill.ingest.member.Member;
-import io.tarmill.ingest.member.Members;
-import io.tarmill.ingest.member.ReadPosition;
-import io.tarmill.ingest.member.Stretch;
-import io.tarmill.ingest.naming.MemberName;
-import io.tarmill.store.catalog.InputAttributes;
+import io.tarmill.ingest.write.StoredBytes;
+import io.tarmill.source.archive.Member;
+import io.tarmill.source.archive.MemberName;
+import io.tarmill.source.archive.Members;
+import io.tarmill.source.archive.ReadPosition;
+import io.tarmill.source.archive.Stretch;
+import io.tarmill.store.fs.InputAttributes;
 import io.tarmill.store.fs.RawNames;
 import io.tarmill.store.pack.Decoder;
 import io.tarmill.store.pack.Encoder;
@@ -51,7 +52,7 @@ public record Transcript(String stamp, long size, @Nullable Plain plain, byte[] 
             ReadPosition.Reach start,
             Optional<Bzip2Position> uncheckedEnd,
             List<Line> lines,
-            List<Member.Stored> stored,
+            List<StoredBytes> stored,
             List<String> packs) {
         Encoder out = new Encoder().number(start.members()).number(start.offset());
         encode(out, start.block());
@@ -62,7 +63,7 @@ public record Transcript(String stamp, long size, @Nullable Plain plain, byte[] 
                     .number(KINDS.indexOf(line.kind()))
                     .optional(line.size())
                     .bytes(RawNames.encode(line.detail()));
-            Member.Stored bytes = line.stored() < 0 ? null : stored.get(line.stored());
+            StoredBytes bytes = line.stored() < 0 ? null : stored.get(line.stored());
             out.optional(bytes == null ? -1 : bytes.trailer() ? 1 : 0);
             if (bytes != null) {
                 Extent extent = bytes.extent();
@@ -72,7 +73,7 @@ public record Transcript(String stamp, long size, @Nullable Plain plain, byte[] 
                     extent.writeTo(out);
                 }
             }
-            line.attributes().writeTo(out);
+            out.attributes(line.attributes());
             out.number(line.end())
                     .number(Integer.toUnsignedLong(line.crc()))
                     .number(Integer.toUnsignedLong(line.headerCrc()));
@@ -152,7 +153,7 @@ public record Transcript(String stamp, long size, @Nullable Plain plain, byte[] 
                             InputStream.nullInputStream(),
                             null,
                             stored(),
-                            InputAttributes.read(in))
+                            in.attributes())
                     : null;
         }
 
@@ -172,14 +173,14 @@ public record Transcript(String stamp, long size, @Nullable Plain plain, byte[] 
             return start.block() == null ? block : block.rebased(start.block(), requireNonNull(known.block()));
         }
 
-        private Member.@Nullable Stored stored() {
+        private @Nullable StoredBytes stored() {
             long trailer = in.optional();
             if (trailer < 0) {
                 return null;
             }
             String problem = text();
             int pack = (int) in.optional();
-            return new Member.Stored(pack < 0 ? null : Extent.read(packs.get(pack), in), trailer == 1, problem);
+            return new StoredBytes(pack < 0 ? null : Extent.read(packs.get(pack), in), trailer == 1, problem);
         }
 
         private String text() {

@@ -1,11 +1,9 @@
 package io.tarmill.ingest.write;
 
 import io.tarmill.bzip2.Bzip2;
-import io.tarmill.ingest.decode.CodecPool;
-import io.tarmill.ingest.decode.Compression;
-import io.tarmill.ingest.member.DraftInput;
-import io.tarmill.ingest.member.IngestItem;
-import io.tarmill.ingest.member.IngestOptions;
+import io.tarmill.source.archive.ReadingOptions;
+import io.tarmill.source.decode.CodecPool;
+import io.tarmill.source.decode.Compression;
 import io.tarmill.store.fs.Spool;
 import io.tarmill.store.pack.Frame;
 import java.io.IOException;
@@ -27,20 +25,20 @@ final class BatchFramer {
     private static final ThreadLocal<Frame.Builder> FRAME = ThreadLocal.withInitial(Frame.Builder::new);
     private static final ThreadLocal<FrameSink> SINK = ThreadLocal.withInitial(() -> new FrameSink(Runnable::run, 0));
 
-    private final IngestOptions options;
+    private final ReadingOptions options;
     private final CodecPool codecs;
     private final Frame.Builder frame = FRAME.get();
     private final List<IngestItem> done = new ArrayList<>();
     private final List<IngestItem> inFrame = new ArrayList<>();
     private long made;
 
-    private BatchFramer(IngestOptions options, CodecPool codecs) {
+    private BatchFramer(ReadingOptions options, CodecPool codecs) {
         this.options = options;
         this.codecs = codecs;
     }
 
     /** The same items in the same order, with the raw ones framed. */
-    static List<IngestItem> frame(List<IngestItem> items, IngestOptions options, CodecPool codecs) {
+    static List<IngestItem> frame(List<IngestItem> items, ReadingOptions options, CodecPool codecs) {
         BatchFramer framer = new BatchFramer(options, codecs);
         items.forEach(framer::add);
         framer.closeFrame();
@@ -68,7 +66,11 @@ final class BatchFramer {
     private IngestItem convert(IngestItem.Raw raw) {
         DraftInput draft = raw.draft();
         if (raw.compression() == null && raw.encoding() == null && raw.bytes().size() <= Frame.TARGET_SIZE) {
-            raw.bytes().addTo(frame, draft.packPath());
+            frame.add(
+                    draft.packPath(),
+                    raw.bytes().settled(),
+                    raw.bytes().start(),
+                    raw.bytes().size());
             return new IngestItem.InFrame(draft, false);
         }
         return made > MOST_MADE

@@ -1,7 +1,8 @@
 package io.tarmill.ingest.write;
 
 import io.tarmill.bzip2.Crc32c;
-import io.tarmill.ingest.decode.LateCopy;
+import io.tarmill.source.decode.LateCopy;
+import io.tarmill.store.fs.Hashes;
 import io.tarmill.store.fs.Threads;
 import io.tarmill.store.pack.Codec;
 import io.tarmill.store.pack.Frame;
@@ -95,7 +96,7 @@ final class FrameSink extends OutputStream {
     boolean moveTo(Frame.Builder frame, String path) {
         boolean small = size == piece.size();
         if (small) {
-            piece.addTo(frame, path);
+            frame.add(path, piece.settled(), piece.start(), piece.size());
         }
         return small;
     }
@@ -114,7 +115,7 @@ final class FrameSink extends OutputStream {
         FutureTask<Compressed> task = new FutureTask<>(() -> {
             byte[] bytes = full.settled();
             return new Compressed(
-                    full, ByteBuffer.wrap(Codec.compress(bytes, 0, full.size())), Codec.crc(bytes, 0, full.size()));
+                    full, ByteBuffer.wrap(Codec.compress(bytes, 0, full.size())), Hashes.crc(bytes, 0, full.size()));
         });
         executor.execute(task);
         frames.add(task);

@@ -1,10 +1,11 @@
 package io.tarmill.ingest.write;
 
-import io.tarmill.ingest.decode.CodecPool;
 import io.tarmill.ingest.history.SourceHistory;
 import io.tarmill.ingest.history.StoredSource;
-import io.tarmill.ingest.member.IngestOptions;
-import io.tarmill.ingest.source.SourceReading;
+import io.tarmill.source.archive.ReadingOptions;
+import io.tarmill.source.decode.CodecPool;
+import io.tarmill.source.listing.SourceReading;
+import io.tarmill.store.Upstream;
 import io.tarmill.store.catalog.Catalog;
 import io.tarmill.store.catalog.IngestState;
 import io.tarmill.store.journal.Lease;
@@ -30,7 +31,7 @@ public record IngestContext(
         Lease lease,
         PackNames packNames,
         Consumer<String> notes) {
-    public IngestOptions options() {
+    public ReadingOptions options() {
         return reading.options();
     }
 
@@ -43,10 +44,10 @@ public record IngestContext(
     }
 
     /** The {@link IngestState#upstreams}, with this source's as it stands now. */
-    public Map<String, IngestState.Upstream> upstreams() {
-        Map<String, IngestState.Upstream> all = new TreeMap<>(catalog.state().upstreams());
+    public Map<String, Upstream> upstreams() {
+        Map<String, Upstream> all = new TreeMap<>(catalog.state().upstreams());
         all.put(stored.scope(), reading.source().upstream());
-        all.values().removeIf(IngestState.Upstream.DONE::equals);
+        all.values().removeIf(Upstream.DONE::equals);
         return all;
     }
 

@@ -1,19 +1,14 @@
 package io.tarmill.ingest.write;
 
-import io.tarmill.ingest.member.Cutting;
-import io.tarmill.ingest.member.DraftInput;
-import io.tarmill.ingest.member.IngestItem;
-import io.tarmill.ingest.member.Member;
-import io.tarmill.ingest.member.MemberNotes;
-import io.tarmill.ingest.member.Members;
-import io.tarmill.ingest.member.ReadPosition;
-import io.tarmill.ingest.naming.InnerArchiveInputs;
-import io.tarmill.ingest.naming.MemberFilter;
-import io.tarmill.ingest.naming.MemberName;
-import io.tarmill.ingest.naming.NameIndex;
-import io.tarmill.ingest.source.SourceReading;
+import io.tarmill.source.archive.Cutting;
+import io.tarmill.source.archive.Member;
+import io.tarmill.source.archive.MemberName;
+import io.tarmill.source.archive.Members;
+import io.tarmill.source.archive.ReadPosition;
+import io.tarmill.source.listing.MemberFilter;
+import io.tarmill.source.listing.SourceReading;
 import io.tarmill.store.catalog.Catalog;
-import io.tarmill.store.catalog.InputAttributes;
+import io.tarmill.store.fs.InputAttributes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,7 +44,8 @@ public final class MemberIntake {
      *
      * @param early has to send at once what comes of a member that is cut
      */
-    public Members.Visitor visitor(Function<String, MemberName> naming, IOConsumer<List<IngestItem>> early) {
+    public Members.Visitor<IngestItem> visitor(
+            Function<String, MemberName> naming, IOConsumer<List<IngestItem>> early) {
         return member -> visit(naming, member, early);
     }
 

@@ -1,16 +1,14 @@
 package io.tarmill.ingest.write;
 
 import io.tarmill.bzip2.Bzip2Exception;
-import io.tarmill.ingest.decode.CodecPool;
-import io.tarmill.ingest.decode.Compression;
-import io.tarmill.ingest.decode.LateCopy;
-import io.tarmill.ingest.member.Cutting;
-import io.tarmill.ingest.member.DraftInput;
-import io.tarmill.ingest.member.ExceptionText;
-import io.tarmill.ingest.member.IngestItem;
-import io.tarmill.ingest.member.IngestOptions;
-import io.tarmill.ingest.member.Member;
-import io.tarmill.ingest.zip.ZipMembers;
+import io.tarmill.source.archive.Cutting;
+import io.tarmill.source.archive.ExceptionText;
+import io.tarmill.source.archive.Member;
+import io.tarmill.source.archive.ReadingOptions;
+import io.tarmill.source.archive.ZipMembers;
+import io.tarmill.source.decode.CodecPool;
+import io.tarmill.source.decode.Compression;
+import io.tarmill.source.decode.LateCopy;
 import io.tarmill.store.catalog.Input;
 import io.tarmill.store.fs.Spool;
 import io.tarmill.store.fs.Storage;
@@ -37,13 +35,13 @@ public final class MemberLoader {
     /** A zip's member that is stored in more bytes is inflated by the reading thread, which spares scratch. */
     private static final long ZIPPED_FOR_POOL = 64L << 20;
 
-    private final IngestOptions options;
+    private final ReadingOptions options;
     private final CodecPool codecs;
     private final Storage storage;
     private final Supplier<String> packNames;
     private final FrameSink sink;
 
-    MemberLoader(IngestOptions options, CodecPool codecs, Storage storage, Supplier<String> packNames) {
+    MemberLoader(ReadingOptions options, CodecPool codecs, Storage storage, Supplier<String> packNames) {
         this.options = options;
         this.codecs = codecs;
         this.storage = storage;
@@ -53,8 +51,7 @@ public final class MemberLoader {
 
     public IngestItem.Entry load(DraftInput draft, Member member, @Nullable Compression compression)
             throws IOException {
-        Member.Stored elsewhere = member.stored();
-        if (elsewhere != null) {
+        if (member.stored() instanceof StoredBytes elsewhere) {
             return elsewhere.extent() == null
                     ? new IngestItem.Failed(draft, elsewhere.problem())
                     : new IngestItem.Placed(draft, elsewhere.extent(), elsewhere.trailer());
@@ -83,18 +80,18 @@ public final class MemberLoader {
         return spool(raw.draft(), raw.open(), raw.compression(), 1 << 18, meanwhile);
     }
 
-    static IngestItem.Failed tooLarge(DraftInput draft, IngestOptions options) {
+    static IngestItem.Failed tooLarge(DraftInput draft, ReadingOptions options) {
         return new IngestItem.Failed(draft, tooLarge(options));
     }
 
     /** Whether an input is on the same side of {@code --max-file-size} as when it was stored. */
-    public static boolean fits(Input input, IngestOptions options) {
+    public static boolean fits(Input input, ReadingOptions options) {
         return input.problem().contains(TOO_LARGE)
                 ? input.problem().endsWith(tooLarge(options))
                 : input.size() <= options.maxFileSize();
     }
 
-    private static String tooLarge(IngestOptions options) {
+    private static String tooLarge(ReadingOptions options) {
         return TOO_LARGE + Words.number(options.maxFileSize()) + " bytes (--max-file-size)";
     }
 

@@ -1,10 +1,9 @@
 package io.tarmill.ingest.write;
 
-import io.tarmill.ingest.decode.CodecPool;
-import io.tarmill.ingest.member.IngestItem;
-import io.tarmill.ingest.member.IngestOptions;
-import io.tarmill.ingest.member.ReadPosition;
-import io.tarmill.ingest.tar.TarHeader;
+import io.tarmill.source.archive.ReadPosition;
+import io.tarmill.source.archive.ReadingOptions;
+import io.tarmill.source.archive.TarHeader;
+import io.tarmill.source.decode.CodecPool;
 import io.tarmill.store.fs.Threads;
 import io.tarmill.store.pack.Frame;
 import java.io.InterruptedIOException;
@@ -25,7 +24,7 @@ public final class OrderedBatchQueue {
     /** A compressed member is taken to expand so many times. */
     private static final int EXPANSION = 4;
 
-    private final IngestOptions options;
+    private final ReadingOptions options;
     private final CodecPool codecs;
     private final int window;
     private final Deque<Batch> batches = new ArrayDeque<>();
@@ -40,7 +39,7 @@ public final class OrderedBatchQueue {
     public record Batch(
             Future<List<IngestItem>> items, @Nullable ReadPosition mark, long ringPosition) {}
 
-    public OrderedBatchQueue(IngestOptions options, CodecPool codecs) {
+    public OrderedBatchQueue(ReadingOptions options, CodecPool codecs) {
         this.options = options;
         this.codecs = codecs;
         this.window = codecs.window();

@@ -2,32 +2,27 @@ package io.tarmill.ingest.write;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tarmill.ingest.history.Checkpoint;
+import io.tarmill.ingest.history.SourceRecord;
 import io.tarmill.ingest.history.StoredSource;
-import io.tarmill.ingest.member.DraftInput;
-import io.tarmill.ingest.member.IngestItem;
-import io.tarmill.ingest.member.MemberNotes;
-import io.tarmill.ingest.member.ReadPosition;
-import io.tarmill.ingest.naming.MemberName;
+import io.tarmill.source.archive.MemberName;
+import io.tarmill.source.archive.ReadPosition;
 import io.tarmill.store.catalog.Catalog;
 import io.tarmill.store.catalog.IngestState;
 import io.tarmill.store.catalog.Input;
 import io.tarmill.store.fs.Json;
 import io.tarmill.store.fs.Threads;
-import io.tarmill.store.pack.Extent;
 import io.tarmill.store.pack.PackWriter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.stream.LongStream;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -80,7 +75,7 @@ public final class PackCommitter implements Closeable {
             due = System.nanoTime() + wait;
         }
         for (IngestItem item : items) {
-            write(item, Collections.emptyIterator());
+            item.place(this::pack, this::take);
         }
         if (mark != null) {
             marks.put(mark.copy().archive(), mark);
@@ -132,20 +127,8 @@ public final class PackCommitter implements Closeable {
         }
     }
 
-    private void write(IngestItem item, Iterator<Extent> inFrame) throws IOException {
-        if (item instanceof IngestItem.Framed framed) {
-            Iterator<Extent> extents = pack().append(framed.frame()).iterator();
-            for (IngestItem inner : framed.items()) {
-                write(inner, extents);
-            }
-        } else if (item instanceof IngestItem.InFrame member) {
-            record(member.draft().at(inFrame.next()));
-            noteTrailer(member.draft(), member.trailer());
-        } else if (item instanceof IngestItem.Spooled member) {
-            record(member.draft().at(member.moveTo(pack())));
-            noteTrailer(member.draft(), member.trailer());
-        } else if (item instanceof IngestItem.Placed member) {
-            // The catalog names this pack on account of the extent.
+    private void take(IngestItem item) throws IOException {
+        if (item instanceof IngestItem.Placed member) {
             record(member.draft().at(member.extent()));
             noteTrailer(member.draft(), member.trailer());
         } else if (item instanceof IngestItem.Failed member) {
@@ -167,11 +150,11 @@ public final class PackCommitter implements Closeable {
         } else if (item instanceof IngestItem.Moved move) {
             moves.add(move);
         } else {
-            take((IngestItem.Note) item);
+            note((IngestItem.Note) item);
         }
     }
 
-    private void take(IngestItem.Note note) {
+    private void note(IngestItem.Note note) {
         memberNotes.add(note);
         if (note.kind() == MemberNotes.Kind.LOST || note.kind() == MemberNotes.Kind.TRAILER) {
             context.notes().accept(note.example());
@@ -224,15 +207,16 @@ public final class PackCommitter implements Closeable {
         if (!complete) {
             unfinished.add(source.scope());
         }
-        String checkpoint = Json.line(new Checkpoint(
+        String checkpoint = Json.line(new SourceRecord(
                 source.settings(),
                 source.address(),
                 highest,
                 List.copyOf(marks.values()),
                 source.scope(),
-                Checkpoint.encode(files),
+                SourceRecord.encode(
+                        files.stream().flatMapToLong(file -> LongStream.of(file.key(), file.stamp(), file.content()))),
                 unfinished,
-                Checkpoint.encodeNames(names),
+                SourceRecord.encode(names.stream().flatMapToLong(file -> LongStream.of(file.key(), file.name()))),
                 source.whenGone()));
         Catalog.Batch batch = new Catalog.Batch(
                 List.copyOf(packs),

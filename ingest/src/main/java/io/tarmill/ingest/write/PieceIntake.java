@@ -1,18 +1,13 @@
 package io.tarmill.ingest.write;
 
-import io.tarmill.ingest.cut.Piece;
-import io.tarmill.ingest.cut.PieceNames;
-import io.tarmill.ingest.member.Cutting;
-import io.tarmill.ingest.member.DraftInput;
-import io.tarmill.ingest.member.IngestItem;
-import io.tarmill.ingest.member.Member;
-import io.tarmill.ingest.member.MemberNotes;
-import io.tarmill.ingest.member.SourceDamage;
-import io.tarmill.ingest.naming.InputsByMember;
-import io.tarmill.ingest.naming.MemberName;
-import io.tarmill.ingest.naming.NameIndex;
-import io.tarmill.ingest.source.Source;
-import io.tarmill.ingest.source.SourceReading;
+import io.tarmill.source.archive.Cutting;
+import io.tarmill.source.archive.Member;
+import io.tarmill.source.archive.MemberName;
+import io.tarmill.source.archive.SourceDamage;
+import io.tarmill.source.cut.Piece;
+import io.tarmill.source.cut.PieceNames;
+import io.tarmill.source.listing.Source;
+import io.tarmill.source.listing.SourceReading;
 import io.tarmill.store.catalog.Catalog;
 import io.tarmill.store.fs.SlashPaths;
 import io.tarmill.store.pack.Extent;
@@ -78,7 +73,7 @@ final class PieceIntake {
                     inOrder.add(draft.number());
                     replaced[0] |= draft.supersedes();
                     items.add(loader.load(draft, own, null));
-                    items.addAll(piece.notes());
+                    items.addAll(piece.notes().stream().map(IngestItem.Note::of).toList());
                 }
                 sender.accept(items);
             });

@@ -1,23 +1,18 @@
 package io.tarmill.ingest.write;
 
-import io.tarmill.ingest.decode.CodecPool;
-import io.tarmill.ingest.member.DraftInput;
-import io.tarmill.ingest.member.IngestItem;
-import io.tarmill.ingest.member.IngestOptions;
-import io.tarmill.ingest.member.Member;
-import io.tarmill.ingest.naming.MemberName;
+import io.tarmill.source.archive.Member;
+import io.tarmill.source.archive.MemberName;
+import io.tarmill.source.archive.ReadingOptions;
+import io.tarmill.source.decode.CodecPool;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.fs.Threads;
-import io.tarmill.store.pack.Extent;
 import io.tarmill.store.pack.Frame;
 import io.tarmill.store.pack.PackWriter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Deque;
-import java.util.Iterator;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.commons.io.IOUtils;
@@ -25,19 +20,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes members to packs without entering them in the catalog, for a machine that reads on behalf of another. */
 public final class ScanPacks implements Closeable {
-    private final IngestOptions options;
+    private final ReadingOptions options;
     private final CodecPool codecs;
     private final Storage storage;
     private final Supplier<String> names;
     private final MemberLoader loader;
     private final Deque<OrderedBatchQueue.Batch> batches = new ArrayDeque<>();
-    private final List<Member.Stored> stored = new ArrayList<>();
+    private final List<StoredBytes> stored = new ArrayList<>();
     private List<IngestItem> items = new ArrayList<>();
     private long weight;
     private int added;
     private @Nullable PackWriter pack;
 
-    public ScanPacks(IngestOptions options, CodecPool codecs, Storage storage, Supplier<String> names) {
+    public ScanPacks(ReadingOptions options, CodecPool codecs, Storage storage, Supplier<String> names) {
         this.options = options;
         this.codecs = codecs;
         this.storage = storage;
@@ -60,7 +55,7 @@ public final class ScanPacks implements Closeable {
         return added++;
     }
 
-    public List<Member.Stored> commit() throws IOException {
+    public List<StoredBytes> commit() throws IOException {
         seal(0);
         commitPack();
         return stored;
@@ -82,9 +77,8 @@ public final class ScanPacks implements Closeable {
         while (batches.size() > mostUnderWay) {
             OrderedBatchQueue.Batch batch = batches.remove();
             for (IngestItem item : Threads.result(batch.items())) {
-                write(
-                        item instanceof IngestItem.Raw raw ? loader.expand(raw, () -> {}) : item,
-                        Collections.emptyIterator());
+                (item instanceof IngestItem.Raw raw ? loader.expand(raw, () -> {}) : item)
+                        .place(this::pack, this::record);
             }
             codecs.ring().freeUpTo(batch.ringPosition());
             if (pack != null && pack.size() >= PackCommitter.LARGEST_PACK) {
@@ -93,21 +87,11 @@ public final class ScanPacks implements Closeable {
         }
     }
 
-    private void write(IngestItem item, Iterator<Extent> inFrame) throws IOException {
-        if (item instanceof IngestItem.Framed framed) {
-            Iterator<Extent> extents = pack().append(framed.frame()).iterator();
-            for (IngestItem inner : framed.items()) {
-                write(inner, extents);
-            }
-        } else if (item instanceof IngestItem.InFrame member) {
-            stored.add(new Member.Stored(inFrame.next(), member.trailer(), ""));
-        } else if (item instanceof IngestItem.Spooled member) {
-            stored.add(new Member.Stored(member.moveTo(pack()), member.trailer(), ""));
-        } else if (item instanceof IngestItem.Placed member) {
-            stored.add(new Member.Stored(member.extent(), false, ""));
-        } else {
-            stored.add(new Member.Stored(null, false, ((IngestItem.Failed) item).problem()));
-        }
+    private void record(IngestItem item) {
+        stored.add(
+                item instanceof IngestItem.Placed member
+                        ? new StoredBytes(member.extent(), member.trailer(), "")
+                        : new StoredBytes(null, false, ((IngestItem.Failed) item).problem()));
     }
 
     private PackWriter pack() throws IOException {

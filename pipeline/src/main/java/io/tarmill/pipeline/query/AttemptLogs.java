@@ -6,11 +6,11 @@ import io.tarmill.store.catalog.Input;
 import io.tarmill.store.catalog.Unit;
 import io.tarmill.store.fs.Globs;
 import io.tarmill.store.job.Cause;
+import io.tarmill.store.job.Consequence;
 import io.tarmill.store.job.Ledger;
 import io.tarmill.store.job.Origin;
 import io.tarmill.store.job.Outcome;
 import io.tarmill.store.job.SavedCheckpoint;
-import io.tarmill.store.job.Sequel;
 import io.tarmill.store.job.State;
 import io.tarmill.store.pack.DamagedException;
 import io.tarmill.store.result.Result;
@@ -57,7 +57,7 @@ public final class AttemptLogs {
             return "";
         }
         try {
-            for (Result.Part log : reader.read(entry.ref(unit.name())).logs()) {
+            for (Result.Stored log : reader.read(entry.ref(unit.name())).logs()) {
                 if (log.name().equals("stderr")) {
                     return new String(reader.members().bytes(log.extent()), UTF_8);
                 }
@@ -117,11 +117,11 @@ public final class AttemptLogs {
         try {
             Result result = reader.read(entry.ref(unit.name()));
             line("  command  " + result.command());
-            for (Result.Part output : result.outputs()) {
+            for (Result.Stored output : result.outputs()) {
                 line("  output   " + Words.printable(output.name()) + " ("
                         + Words.size(output.extent().size()) + ")");
             }
-            for (Result.Part log : result.logs()) {
+            for (Result.Stored log : result.logs()) {
                 line("--- " + log.name() + " ---");
                 byte[] bytes = reader.members().bytes(log.extent());
                 out.write(bytes);
@@ -137,7 +137,7 @@ public final class AttemptLogs {
     }
 
     /** Checkpoints are numbered in the order in which they were saved. */
-    private void chain(Sequel sequel) throws IOException {
+    private void chain(Consequence sequel) throws IOException {
         if (!sequel.resumedFrom().isEmpty()) {
             line("  resumed  from checkpoint "
                     + checkpoints.computeIfAbsent(sequel.resumedFrom(), pack -> checkpoints.size() + 1));
@@ -155,7 +155,7 @@ public final class AttemptLogs {
             return "succeeded (exit 0)";
         } else if (!outcome.sequel().isCounted()) {
             return "not counted: " + Words.printable(outcome.detail())
-                    + (outcome.sequel().effect() == Sequel.Effect.RAISES_LIMIT ? "; the limit was raised" : "");
+                    + (outcome.sequel().effect() == Consequence.Effect.RAISES_LIMIT ? "; the limit was raised" : "");
         }
         String status = cause == Cause.EXIT || cause == Cause.SIGNAL ? " " + outcome.status() : "";
         return "failed (" + cause.label() + status + ") " + Words.printable(outcome.detail());

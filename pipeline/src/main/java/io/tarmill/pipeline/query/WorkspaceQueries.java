@@ -10,7 +10,7 @@ import io.tarmill.pipeline.request.Flag;
 import io.tarmill.pipeline.request.Observer;
 import io.tarmill.pipeline.request.Request;
 import io.tarmill.store.TarmillException;
-import io.tarmill.store.catalog.IngestState;
+import io.tarmill.store.Upstream;
 import io.tarmill.store.catalog.Input;
 import io.tarmill.store.catalog.Unit;
 import io.tarmill.store.fs.Globs;
@@ -151,7 +151,7 @@ public final class WorkspaceQueries {
         FileCounts counts = job().counts();
         int stale = job().stale(spec().shipping().version()).cardinality();
         boolean read = job().catalog().state().complete();
-        boolean upstreamDone = job().catalog().state().upstream() == IngestState.Upstream.DONE;
+        boolean upstreamDone = job().catalog().state().upstream() == Upstream.DONE;
         return Optional.of("job " + address.job() + " has " + Words.number(counts.failed()) + " failed, "
                         + Words.number(counts.pending()) + " pending and " + Words.number(stale) + " stale"
                         + (read ? "" : ", and its source is not read to its end")
@@ -213,9 +213,9 @@ public final class WorkspaceQueries {
         Result result = reader.read(job().outputs(input.number())
                 .orElseThrow(() -> TarmillException.usage(
                         name + " has no outputs, since it is " + state + ". See `" + address.logs(name) + "`.")));
-        Result.Part part = result.output(output)
+        Result.Stored part = result.output(output)
                 .orElseThrow(() -> TarmillException.usage(name + " has no output " + output + ". It has: "
-                        + result.outputs().stream().map(Result.Part::name).collect(Collectors.joining(", ")) + "."));
+                        + result.outputs().stream().map(Result.Stored::name).collect(Collectors.joining(", ")) + "."));
         return reader.members().open(part.extent());
     }
 

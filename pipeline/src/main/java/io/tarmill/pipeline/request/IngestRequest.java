@@ -1,12 +1,12 @@
 package io.tarmill.pipeline.request;
 
 import io.tarmill.exec.runner.Launcher;
-import io.tarmill.ingest.Ingest;
-import io.tarmill.ingest.decode.Compression;
-import io.tarmill.ingest.member.Cutting;
-import io.tarmill.ingest.member.IngestOptions;
-import io.tarmill.ingest.source.SourceOptions;
-import io.tarmill.ingest.web.RetryTimes;
+import io.tarmill.ingest.run.Ingest;
+import io.tarmill.source.archive.Cutting;
+import io.tarmill.source.archive.ReadingOptions;
+import io.tarmill.source.decode.Compression;
+import io.tarmill.source.file.RetryTimes;
+import io.tarmill.source.listing.SourceOptions;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.fs.SlashPaths;
 import java.io.IOException;
@@ -19,12 +19,12 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Which source is read, how it is reached, and what is taken from it. */
-public record IngestRequest(String source, SourceOptions sourceOptions, IngestOptions options) {
+public record IngestRequest(String source, SourceOptions sourceOptions, ReadingOptions options) {
     private static final String PROVIDER = "spark.hadoop.fs.s3a.aws.credentials.provider";
     private static final String ANONYMOUS = "org.apache.hadoop.fs.s3a.AnonymousAWSCredentialsProvider";
 
     public static IngestRequest of(String source, Request request) {
-        IngestOptions defaults = IngestOptions.defaults();
+        ReadingOptions defaults = ReadingOptions.defaults();
         Set<String> suffixes = new HashSet<>(request.list(Flag.DECOMPRESS));
         suffixes.remove("none");
         Cutting cutting = cutting(request);
@@ -32,7 +32,7 @@ public record IngestRequest(String source, SourceOptions sourceOptions, IngestOp
         Set<String> usual = cutting == null
                 ? defaults.decompress()
                 : Arrays.stream(Compression.values()).map(kind -> kind.suffix).collect(Collectors.toSet());
-        IngestOptions options = new IngestOptions(
+        ReadingOptions options = new ReadingOptions(
                 request.all(Flag.INCLUDE),
                 request.all(Flag.EXCLUDE),
                 request.has(Flag.DECOMPRESS) ? suffixes : usual,

@@ -2,7 +2,7 @@ package io.tarmill.pipeline.run;
 
 import io.tarmill.engine.Engine;
 import io.tarmill.engine.Submitted;
-import io.tarmill.ingest.Ingest;
+import io.tarmill.ingest.run.Ingest;
 import io.tarmill.ingest.share.ScanOrder;
 import io.tarmill.ingest.share.ScanPool;
 import io.tarmill.ingest.share.ScanResult;

@@ -1,6 +1,6 @@
 package io.tarmill.pipeline.run;
 
-import io.tarmill.ingest.Ingest;
+import io.tarmill.ingest.run.Ingest;
 import io.tarmill.pipeline.launch.WorkerFleet;
 import io.tarmill.pipeline.request.Flag;
 import io.tarmill.pipeline.request.Installation;

@@ -1,10 +1,10 @@
 package io.tarmill.pipeline.run;
 
 import io.tarmill.exec.os.Libc;
+import io.tarmill.store.fs.Json;
+import io.tarmill.store.fs.Threads;
 import io.tarmill.store.pack.Codec;
 import java.util.List;
-import io.tarmill.store.fs.Threads;
-import io.tarmill.store.fs.Json;
 
 /** Loads what every run needs and is slow to load, on another core, while the command line is being read. */
 public final class Preloading {

@@ -2,8 +2,8 @@ package io.tarmill.pipeline.run;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tarmill.ingest.Ingest;
 import io.tarmill.ingest.history.Holdings;
+import io.tarmill.ingest.run.Ingest;
 import io.tarmill.pipeline.request.IngestRequest;
 import io.tarmill.store.catalog.Catalog;
 import io.tarmill.store.catalog.Units;

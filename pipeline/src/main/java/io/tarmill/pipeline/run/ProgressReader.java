@@ -1,6 +1,6 @@
 package io.tarmill.pipeline.run;
 
-import io.tarmill.ingest.Ingest;
+import io.tarmill.ingest.run.Ingest;
 import io.tarmill.pipeline.launch.WorkerDemand;
 import io.tarmill.pipeline.request.Observer;
 import io.tarmill.pipeline.request.Stage;

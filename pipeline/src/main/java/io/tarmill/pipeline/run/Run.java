@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tarmill.aggregate.report.JobStatus;
 import io.tarmill.aggregate.report.Reports;
-import io.tarmill.ingest.Ingest;
+import io.tarmill.ingest.run.Ingest;
 import io.tarmill.pipeline.query.WorkspaceQueries;
 import io.tarmill.pipeline.request.AggregateRequest;
 import io.tarmill.pipeline.request.EngineRequest;

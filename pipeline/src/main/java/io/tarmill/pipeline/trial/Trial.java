@@ -1,7 +1,7 @@
 package io.tarmill.pipeline.trial;
 
 import io.tarmill.exec.runner.Launcher;
-import io.tarmill.ingest.Ingest;
+import io.tarmill.ingest.run.Ingest;
 import io.tarmill.pipeline.request.AggregateRequest;
 import io.tarmill.pipeline.request.EngineRequest;
 import io.tarmill.pipeline.request.Flag;

@@ -149,7 +149,7 @@ final class TrialReport {
         for (String placeholder : PLACEHOLDERS) {
             path = path.replace(placeholder, valueOf(placeholder, result.name()));
         }
-        return result.outputs().stream().map(Result.Part::writtenAs).anyMatch(path::equals);
+        return result.outputs().stream().map(Result.Stored::writtenAs).anyMatch(path::equals);
     }
 
     private static String valueOf(String placeholder, String input) {

@@ -2,7 +2,7 @@ package io.tarmill.pipeline.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tarmill.ingest.Ingest;
+import io.tarmill.ingest.run.Ingest;
 import io.tarmill.pipeline.query.Verify;
 import io.tarmill.pipeline.request.AggregateRequest;
 import io.tarmill.pipeline.request.EngineRequest;

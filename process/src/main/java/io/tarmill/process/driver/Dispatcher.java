@@ -12,11 +12,11 @@ import io.tarmill.process.protocol.Slice;
 import io.tarmill.process.protocol.Steering;
 import io.tarmill.store.catalog.Unit;
 import io.tarmill.store.job.Cause;
+import io.tarmill.store.job.Consequence;
 import io.tarmill.store.job.JobSpec;
 import io.tarmill.store.job.Origin;
 import io.tarmill.store.job.Outcome;
 import io.tarmill.store.job.ResumePoint;
-import io.tarmill.store.job.Sequel;
 import io.tarmill.store.journal.Lease;
 import io.tarmill.store.pack.PackNames;
 import io.tarmill.store.workspace.Job;
@@ -174,7 +174,7 @@ final class Dispatcher implements Driver, Planner.ResultLog {
         String why = "its executor died each time that it ran, also with no other file there";
         record(
                 new Origin("", 0, host, assignment.version()),
-                List.of(Outcome.unmeasured(file, Cause.LOST, why, Sequel.PLAIN)));
+                List.of(Outcome.unmeasured(file, Cause.LOST, why, Consequence.PLAIN)));
     }
 
     private Message.Next next(PlannerOrder order) {

@@ -8,11 +8,11 @@ import io.tarmill.process.protocol.Assignment;
 import io.tarmill.process.protocol.SliceFault;
 import io.tarmill.process.protocol.Steering;
 import io.tarmill.store.TarmillException;
+import io.tarmill.store.fs.ThisHost;
 import io.tarmill.store.fs.Threads;
 import io.tarmill.store.job.JobSpec;
 import io.tarmill.store.journal.Activity;
 import io.tarmill.store.journal.Lease;
-import io.tarmill.store.journal.LeaseHolder;
 import io.tarmill.store.workspace.Job;
 import io.tarmill.text.Words;
 import java.io.IOException;
@@ -67,7 +67,7 @@ public final class ProcessStage {
     private final Dispatcher dispatcher;
     private final Planner planner;
     private final JobSpec.Limits limits;
-    private final AttemptsInHand inHand;
+    private final RunningAttempts inHand;
     private final FailureLimit limit;
     private final Set<String> toldAside = new HashSet<>();
     private final long origin = System.nanoTime();
@@ -86,7 +86,7 @@ public final class ProcessStage {
         dispatcher = new Dispatcher(job, assignment, lease, limits, setting, this::stop);
         planner = dispatcher.planner;
         this.limits = limits;
-        inHand = new AttemptsInHand(job, lease.epoch(), planner, dispatcher.times, this::nameOf);
+        inHand = new RunningAttempts(job, lease.epoch(), planner, dispatcher.times, this::nameOf);
         limit = new FailureLimit(job, limits.maxFailures());
         setting.engine().connect(dispatcher);
     }
@@ -155,7 +155,7 @@ public final class ProcessStage {
         return dispatcher.times.count() == 0 ? -1 : dispatcher.times.median();
     }
 
-    /** See {@link AttemptsInHand#secondsLeft}. */
+    /** See {@link RunningAttempts#secondsLeft}. */
     public double secondsLeft(double byRate) {
         return inHand.secondsLeft(byRate);
     }
@@ -181,7 +181,7 @@ public final class ProcessStage {
     }
 
     private String nameOf(Machine machine) {
-        return setting.alone() ? LeaseHolder.thisHost() : Activity.Machine.nameOf(machine.host, machine.executor);
+        return setting.alone() ? ThisHost.NAME : Activity.Machine.nameOf(machine.host, machine.executor);
     }
 
     /** A checkpoint takes as long to store as it takes. */

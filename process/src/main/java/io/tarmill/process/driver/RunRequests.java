@@ -2,13 +2,13 @@ package io.tarmill.process.driver;
 
 import io.tarmill.exec.attempt.StopReason;
 import io.tarmill.process.plan.Planner;
+import io.tarmill.store.fs.ThisHost;
 import io.tarmill.store.job.Cause;
+import io.tarmill.store.job.Consequence;
 import io.tarmill.store.job.Origin;
 import io.tarmill.store.job.Outcome;
-import io.tarmill.store.job.Sequel;
 import io.tarmill.store.job.State;
 import io.tarmill.store.journal.Lease;
-import io.tarmill.store.journal.LeaseHolder;
 import io.tarmill.store.workspace.Job;
 import java.io.IOException;
 import java.util.List;
@@ -69,8 +69,9 @@ final class RunRequests {
 
         for (int unit : units) {
             if (!inHand.contains(unit) && job.state(unit) == State.PENDING) {
-                Outcome outcome = Outcome.unmeasured(unit, Cause.CANCELLED, StopReason.CANCELLED.words, Sequel.PLAIN);
-                job.ledger().record(new Origin("", 0, LeaseHolder.thisHost(), version), List.of(outcome), 1);
+                Outcome outcome =
+                        Outcome.unmeasured(unit, Cause.CANCELLED, StopReason.CANCELLED.words, Consequence.PLAIN);
+                job.ledger().record(new Origin("", 0, ThisHost.NAME, version), List.of(outcome), 1);
                 planner.remove(unit);
             }
         }

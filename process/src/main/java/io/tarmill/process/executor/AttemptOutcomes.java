@@ -8,9 +8,9 @@ import io.tarmill.exec.program.Program;
 import io.tarmill.process.protocol.Allowance;
 import io.tarmill.store.job.Cause;
 import io.tarmill.store.job.Checkpointing;
+import io.tarmill.store.job.Consequence;
 import io.tarmill.store.job.Outcome;
 import io.tarmill.store.job.Remark;
-import io.tarmill.store.job.Sequel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -28,14 +28,14 @@ final class AttemptOutcomes {
                                 && attempt.exitCode() == Checkpointing.SAVED));
     }
 
-    static Sequel.Effect effectOf(Attempt attempt, Allowance allowance, Program program) {
+    static Consequence.Effect effectOf(Attempt attempt, Allowance allowance, Program program) {
         Cause cause = attempt.failure().orElse(null);
         if (cause != Cause.CANCELLED && (attempt.stop().isPresent() || asksForRestart(attempt, program))) {
-            return Sequel.Effect.UNCOUNTED;
+            return Consequence.Effect.UNCOUNTED;
         }
         boolean grows =
                 (cause == Cause.TIMEOUT && allowance.timeGrows()) || (cause == Cause.MEMORY && allowance.memoryGrows());
-        return grows ? Sequel.Effect.RAISES_LIMIT : Sequel.Effect.COUNTED;
+        return grows ? Consequence.Effect.RAISES_LIMIT : Consequence.Effect.COUNTED;
     }
 
     /** Why an attempt's work is done again, if the user can help that. The same cause always has the same words. */
@@ -52,11 +52,11 @@ final class AttemptOutcomes {
     }
 
     /** One for each unit. Those of a batch share its time equally. */
-    static List<Outcome> of(List<CallUnit> units, Attempt attempt, long start, Sequel sequel) {
+    static List<Outcome> of(List<CallUnit> units, Attempt attempt, long start, Consequence sequel) {
         return of(units, attempt, start, sequel, detail(attempt, sequel));
     }
 
-    static List<Outcome> of(List<CallUnit> units, Attempt attempt, long start, Sequel sequel, String detail) {
+    static List<Outcome> of(List<CallUnit> units, Attempt attempt, long start, Consequence sequel, String detail) {
         Cause cause = attempt.failure().orElse(null);
         int status = cause == Cause.SIGNAL ? attempt.signal() : attempt.exitCode();
         List<Outcome> outcomes = new ArrayList<>();
@@ -80,11 +80,11 @@ final class AttemptOutcomes {
         return outcomes;
     }
 
-    private static String detail(Attempt attempt, Sequel sequel) {
+    private static String detail(Attempt attempt, Consequence sequel) {
         if (attempt.failure().isEmpty()) {
             return Remark.detail(attempt.errorLine(), attempt.leftover());
         }
-        return sequel.effect() == Sequel.Effect.UNCOUNTED && attempt.stop().isEmpty()
+        return sequel.effect() == Consequence.Effect.UNCOUNTED && attempt.stop().isEmpty()
                 ? "exited with 85"
                 : attempt.detail();
     }

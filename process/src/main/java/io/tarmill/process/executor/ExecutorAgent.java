@@ -13,9 +13,9 @@ import io.tarmill.process.protocol.Slice;
 import io.tarmill.process.protocol.Steering;
 import io.tarmill.process.protocol.WorkerFiles;
 import io.tarmill.store.fs.Storage;
+import io.tarmill.store.fs.ThisHost;
 import io.tarmill.store.fs.Threads;
 import io.tarmill.store.fs.Ticker;
-import io.tarmill.store.journal.LeaseHolder;
 import io.tarmill.store.workspace.StoredShipments;
 import io.tarmill.text.Words;
 import java.io.BufferedInputStream;
@@ -113,7 +113,7 @@ public final class ExecutorAgent implements Agent, SliceRun.Reporter {
                 return;
             }
             next = ask(
-                    new Message.Ask(executor, LeaseHolder.thisHost(), fit.atMost(memory.mostAtOnce()), task),
+                    new Message.Ask(executor, ThisHost.NAME, fit.atMost(memory.mostAtOnce()), task),
                     Message.Next.class);
             first = false;
         }
@@ -227,13 +227,13 @@ public final class ExecutorAgent implements Agent, SliceRun.Reporter {
             worker.ifPresent(WorkerFiles::showLeft);
         }
         Assignment job = assignment;
-        List<CallInHand> calls =
+        List<RunningCall> calls =
                 running.stream().map(SliceRun::inHand).filter(Objects::nonNull).toList();
         if (job != null
                 && job.program().memoryPerFile() == 0
                 && !calls.isEmpty()
                 && memory.check(calls, FreeMemory.now())) {
-            String text = LeaseHolder.thisHost()
+            String text = ThisHost.NAME
                     + " is short of memory, so its newest attempt is stopped, uncounted, and it runs "
                     + Words.count(memory.mostAtOnce(), "file") + " at once. --memory-per-file would plan for that";
             warn(text);
@@ -288,7 +288,7 @@ public final class ExecutorAgent implements Agent, SliceRun.Reporter {
     private void giveUp(Throwable failure) {
         leave(Steering.Halt.GENTLY);
         try {
-            halt("the executor on " + LeaseHolder.thisHost() + " has failed: " + failure);
+            halt("the executor on " + ThisHost.NAME + " has failed: " + failure);
         } catch (IOException e) {
             // Without a driver, Spark ends this executor.
         }
@@ -309,7 +309,7 @@ public final class ExecutorAgent implements Agent, SliceRun.Reporter {
                 fit = fit.atMost(gpus.slots(program.gpusPerFile()));
             }
             if (fit.files() == 0) {
-                warn(LeaseHolder.thisHost() + " has "
+                warn(ThisHost.NAME + " has "
                         + Words.count(gpus.devices().size(), "GPU")
                         + ", too few for --gpus-per-file, so it takes no file. Name its devices with --gpus");
             }
@@ -325,10 +325,10 @@ public final class ExecutorAgent implements Agent, SliceRun.Reporter {
                         job.program(),
                         shipment,
                         scratch == null ? null : Path.of(scratch),
-                        () -> ask(new Message.NewSlot(executor, LeaseHolder.thisHost()), Integer.class));
+                        () -> ask(new Message.NewSlot(executor, ThisHost.NAME), Integer.class));
             }
             launcher.use(gpus);
-            launcher.warning().ifPresent(text -> warn("on " + LeaseHolder.thisHost() + ", " + text));
+            launcher.warning().ifPresent(text -> warn("on " + ThisHost.NAME + ", " + text));
         }
         return launcher;
     }

@@ -24,10 +24,10 @@ final class MemoryGuard {
     }
 
     /** Called often. Returns whether it has stopped a call. The last one is never stopped. */
-    synchronized boolean check(List<CallInHand> calls, FreeMemory memory) {
+    synchronized boolean check(List<RunningCall> calls, FreeMemory memory) {
         long now = System.nanoTime();
         long held = 0;
-        for (CallInHand call : calls) {
+        for (RunningCall call : calls) {
             held += Math.max(call.control.memoryInUse(), 0);
             largest = Math.max(largest, call.control.memoryInUse());
         }
@@ -40,7 +40,7 @@ final class MemoryGuard {
             return false;
         }
         calmSince = now;
-        List<CallInHand> stopping =
+        List<RunningCall> stopping =
                 calls.stream().filter(call -> call.control.reason() != null).toList();
         if (memory.isCritical()) {
             stopping.forEach(call -> call.control.hurry());
@@ -50,7 +50,7 @@ final class MemoryGuard {
         }
         mostAtOnce = calls.size() - 1;
         calmNeeded = Math.min(2 * calmNeeded, 64 * FIRST_CALM_NANOS);
-        Collections.min(calls, Comparator.comparingLong(CallInHand::millis))
+        Collections.min(calls, Comparator.comparingLong(RunningCall::millis))
                 .control
                 .stop(StopReason.LOW_MEMORY);
         return true;

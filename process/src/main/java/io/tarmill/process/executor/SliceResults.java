@@ -12,8 +12,8 @@ import io.tarmill.process.protocol.Slice;
 import io.tarmill.process.protocol.SliceFault;
 import io.tarmill.store.fs.Json;
 import io.tarmill.store.fs.Storage;
+import io.tarmill.store.fs.ThisHost;
 import io.tarmill.store.job.Outcome;
-import io.tarmill.store.journal.LeaseHolder;
 import io.tarmill.store.pack.PackNames;
 import io.tarmill.store.result.ResultWriter;
 import java.io.Closeable;
@@ -156,7 +156,7 @@ final class SliceResults implements Closeable {
         } else if (pack == null) {
             String path = packs == 0 ? slice.pack() : PackNames.after(slice.pack(), assignment.results(), packs);
             packs++;
-            pack = new ResultWriter(storage, path, LeaseHolder.thisHost(), assignment.version());
+            pack = new ResultWriter(storage, path, ThisHost.NAME, assignment.version());
         }
         return pack;
     }

@@ -18,9 +18,9 @@ import io.tarmill.process.protocol.Steering;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.fs.Threads;
 import io.tarmill.store.job.Cause;
+import io.tarmill.store.job.Consequence;
 import io.tarmill.store.job.Outcome;
 import io.tarmill.store.job.SavedCheckpoint;
-import io.tarmill.store.job.Sequel;
 import io.tarmill.store.pack.DamagedException;
 import io.tarmill.store.pack.PackNames;
 import io.tarmill.store.result.CheckpointPack;
@@ -56,7 +56,7 @@ final class SliceRun {
     private final AtomicBoolean tending = new AtomicBoolean();
     private volatile Steering steering;
     private volatile @Nullable Work work;
-    private volatile @Nullable CallInHand inHand;
+    private volatile @Nullable RunningCall inHand;
 
     /** Whether it begins no further call. */
     private volatile boolean ending;
@@ -85,12 +85,12 @@ final class SliceRun {
     }
 
     SliceProgress progress() {
-        CallInHand call = inHand;
+        RunningCall call = inHand;
         return calls.progress(call == null ? null : call.progress());
     }
 
     @Nullable
-    CallInHand inHand() {
+    RunningCall inHand() {
         return inHand;
     }
 
@@ -102,7 +102,7 @@ final class SliceRun {
     /** Called now and then. What takes time is left to the {@code helpers}. */
     void obey(Steering now, Executor helpers) {
         steering = now;
-        CallInHand call = inHand;
+        RunningCall call = inHand;
         Work begun = work;
         if (call != null) {
             call.obey(now);
@@ -155,7 +155,7 @@ final class SliceRun {
     /** Getting as far as a checkpoint shows that the machine works. */
     private List<Outcome> probe(SliceInputs inputs, Launcher launcher) throws IOException {
         List<CallUnit> units = inputs.forOneCall(calls.next(file -> true));
-        CallInHand call = new CallInHand(units, slice.files().get(0).allowance(), List.of());
+        RunningCall call = new RunningCall(units, slice.files().get(0).allowance(), List.of());
         try (Attempt probe = attempt(call, units, launcher)) {
             if (probe != null && AttemptOutcomes.asksForRestart(probe, program)) {
                 return List.of(
@@ -163,7 +163,7 @@ final class SliceRun {
             }
             return probe == null || probe.stop().isPresent()
                     ? List.of()
-                    : AttemptOutcomes.of(units, probe, call.startMillis, Sequel.PLAIN);
+                    : AttemptOutcomes.of(units, probe, call.startMillis, Consequence.PLAIN);
         }
     }
 
@@ -179,11 +179,11 @@ final class SliceRun {
         Slice.Item first = files.get(0);
         SavedCheckpoint from = restarts.newest() == null ? first.checkpoint() : restarts.newest();
         List<CallUnit> units = List.of();
-        CallInHand call;
+        RunningCall call;
         Attempt attempt;
         try {
             units = with.inputs().forOneCall(files);
-            call = new CallInHand(
+            call = new RunningCall(
                     units, first.allowance(), from == null ? List.of() : CheckpointPack.read(with.storage(), from));
             call.control.doubleInterval(restarts.doublings());
             attempt = attempt(call, units, with.launcher());
@@ -191,7 +191,7 @@ final class SliceRun {
             if (e instanceof DamagedException damage
                     && from != null
                     && damage.finding().contains(from.pack())) {
-                Sequel sequel = new Sequel(Sequel.Effect.DROPS_CHECKPOINT, from.pack(), null);
+                Consequence sequel = new Consequence(Consequence.Effect.DROPS_CHECKPOINT, from.pack(), null);
                 store(
                         units,
                         List.of(Outcome.unmeasured(first.number(), Cause.BAD_INPUT, damage.finding(), sequel)),
@@ -266,12 +266,12 @@ final class SliceRun {
         AttemptOutcomes.lostWork(attempt, program).ifPresent(text -> driver.notify(text, text));
         boolean again = AttemptOutcomes.asksForRestart(attempt, program);
         Optional<String> hopeless = again ? restarts.after(attempt, saved) : Optional.empty();
-        Sequel.Effect effect =
-                hopeless.isPresent() ? Sequel.Effect.FINAL : AttemptOutcomes.effectOf(attempt, allowance, program);
-        if (effect == Sequel.Effect.UNCOUNTED && saved == null) {
+        Consequence.Effect effect =
+                hopeless.isPresent() ? Consequence.Effect.FINAL : AttemptOutcomes.effectOf(attempt, allowance, program);
+        if (effect == Consequence.Effect.UNCOUNTED && saved == null) {
             return;
         }
-        Sequel sequel = new Sequel(effect, from == null ? "" : from.pack(), saved);
+        Consequence sequel = new Consequence(effect, from == null ? "" : from.pack(), saved);
         List<Outcome> outcomes = hopeless.map(why -> AttemptOutcomes.of(units, attempt, start, sequel, why))
                 .orElseGet(() -> AttemptOutcomes.of(units, attempt, start, sequel));
         if (again && saved != null) {
@@ -304,7 +304,7 @@ final class SliceRun {
     }
 
     /** Runs the program; nothing if it was stopped before the program had its files. */
-    private @Nullable Attempt attempt(CallInHand call, List<CallUnit> units, Launcher launcher) throws IOException {
+    private @Nullable Attempt attempt(RunningCall call, List<CallUnit> units, Launcher launcher) throws IOException {
         inHand = call;
         call.obey(steering);
         try {

@@ -1,6 +1,6 @@
 package io.tarmill.process.protocol;
 
-import io.tarmill.store.catalog.InputAttributes;
+import io.tarmill.store.fs.InputAttributes;
 import io.tarmill.store.job.SavedCheckpoint;
 import io.tarmill.store.pack.Extent;
 import java.io.Serializable;

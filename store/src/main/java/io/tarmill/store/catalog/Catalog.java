@@ -3,6 +3,7 @@ package io.tarmill.store.catalog;
 import static java.util.Objects.requireNonNull;
 
 import io.tarmill.store.fs.Hashes;
+import io.tarmill.store.fs.InputAttributes;
 import io.tarmill.store.fs.Json;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.journal.Journal;
@@ -232,7 +233,7 @@ public final class Catalog {
                 extent.writeTo(out);
             }
             if (described) {
-                input.attributes().writeTo(out);
+                out.attributes(input.attributes());
             }
         }
         return out.toBytes();
@@ -251,7 +252,7 @@ public final class Catalog {
     }
 
     private static InputAttributes attributes(Decoder in, int flags) {
-        return (flags & WITH_ATTRIBUTES) == 0 ? InputAttributes.NONE : InputAttributes.read(in);
+        return (flags & WITH_ATTRIBUTES) == 0 ? InputAttributes.NONE : in.attributes();
     }
 
     /**

@@ -2,6 +2,7 @@ package io.tarmill.store.catalog;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.tarmill.store.Upstream;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -18,14 +19,6 @@ public record IngestState(boolean complete, String error, Map<String, Noted> not
 
     /** How many there were, and the first few. */
     public record Noted(long count, List<String> examples) {}
-
-    /** How a job stands whose outputs are inputs, from the best to the worst. */
-    public enum Upstream {
-        DONE,
-        FAILED,
-        /** It has pending or stale files, or has not read all of its source. */
-        UNFINISHED
-    }
 
     public IngestState {
         upstreams = requireNonNullElse(upstreams, Map.of());

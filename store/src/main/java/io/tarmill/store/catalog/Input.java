@@ -1,5 +1,6 @@
 package io.tarmill.store.catalog;
 
+import io.tarmill.store.fs.InputAttributes;
 import io.tarmill.store.pack.Extent;
 import org.jspecify.annotations.Nullable;
 

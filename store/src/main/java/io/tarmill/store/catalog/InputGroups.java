@@ -1,5 +1,6 @@
 package io.tarmill.store.catalog;
 
+import io.tarmill.store.fs.CountedPiece;
 import io.tarmill.store.fs.Hashes;
 import io.tarmill.store.fs.LongTable;
 import java.util.Arrays;
@@ -246,7 +247,7 @@ final class InputGroups implements Units {
         if (!ofParts.get(group) || sizes[group] == 0) {
             return false;
         }
-        List<CountedPart> parts = members(group)
+        List<CountedPiece> parts = members(group)
                 .mapToObj(input -> catalog.get(input).attributes().counted())
                 .filter(Objects::nonNull)
                 .toList();
@@ -271,7 +272,7 @@ final class InputGroups implements Units {
     /** The key that the parts with another number have, of the same files. */
     private String keyOfPart(int group, long index) {
         String key = keyOfGroup(group);
-        return key.substring(0, key.lastIndexOf('.')) + CountedPart.mark(index);
+        return key.substring(0, key.lastIndexOf('.')) + CountedPiece.mark(index);
     }
 
     private IntStream members(int group) {
@@ -285,9 +286,9 @@ final class InputGroups implements Units {
 
     /** A bad input is never left out: it may be an archive whose members would have had a key. */
     private String keyOf(Input input) {
-        CountedPart part = input.attributes().counted();
+        CountedPiece part = input.attributes().counted();
         String key = keys.apply(part == null ? input.name() : part.whole(input.name()));
-        key += part == null || key.isEmpty() ? "" : CountedPart.mark(part.index());
+        key += part == null || key.isEmpty() ? "" : CountedPiece.mark(part.index());
         return key.isEmpty() && !input.problem().isEmpty() ? input.name() : key;
     }
 

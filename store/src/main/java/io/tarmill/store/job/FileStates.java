@@ -53,7 +53,7 @@ final class FileStates {
         cancelled.set(input, outcome.cause() == Cause.CANCELLED && counted[input] == 0);
         int before = latest[input] - 1;
         latest[input] = index + 1;
-        Sequel sequel = outcome.sequel();
+        Consequence sequel = outcome.sequel();
         boolean neverRan = outcome.cause() == Cause.CANCELLED && outcome.wallMillis() < 0;
         attempts[input] += sequel.isCounted() && !neverRan ? 1 : 0;
         if (outcome.succeeded()) {
@@ -62,7 +62,7 @@ final class FileStates {
                 mixedVersions.remove(input, version);
             }
             startOver(input);
-        } else if (counted[input] == 0 && !sequel.equals(Sequel.PLAIN)) {
+        } else if (counted[input] == 0 && !sequel.equals(Consequence.PLAIN)) {
             resumePoints.put(input, resumePoint(input).after(outcome, version));
         }
         if (counted[input] == 0 && outcome.succeeded()) {
@@ -71,7 +71,7 @@ final class FileStates {
         } else if (counted[input] == 0 && sequel.isCounted()) {
             failures[input]++;
             if (failures[input] >= maxAttempts
-                    || sequel.effect() == Sequel.Effect.FINAL
+                    || sequel.effect() == Consequence.Effect.FINAL
                     || requireNonNull(outcome.cause()).isFinal()) {
                 givenUp.set(input);
                 reusable.set(index, requireNonNull(outcome.cause()).isProgramsOwn());

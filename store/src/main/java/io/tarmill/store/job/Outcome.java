@@ -23,7 +23,7 @@ public record Outcome(
         long wallMillis,
         long cpuMillis,
         long peakBytes,
-        Sequel sequel)
+        Consequence sequel)
         implements Serializable {
     private static final List<Cause> CAUSES = List.of(Cause.values());
 
@@ -39,11 +39,11 @@ public record Outcome(
             long wallMillis,
             long cpuMillis,
             long peakBytes) {
-        this(input, cause, status, detail, startMillis, wallMillis, cpuMillis, peakBytes, Sequel.PLAIN);
+        this(input, cause, status, detail, startMillis, wallMillis, cpuMillis, peakBytes, Consequence.PLAIN);
     }
 
     /** One of which nothing was measured, since the program did not run to an end. */
-    public static Outcome unmeasured(int input, Cause cause, String detail, Sequel sequel) {
+    public static Outcome unmeasured(int input, Cause cause, String detail, Consequence sequel) {
         return new Outcome(input, cause, -1, detail, System.currentTimeMillis(), -1, -1, -1, sequel);
     }
 
@@ -84,6 +84,6 @@ public record Outcome(
                 in.optional(),
                 in.optional(),
                 in.optional(),
-                (code & WITH_SEQUEL) == 0 ? Sequel.PLAIN : Sequel.read(in));
+                (code & WITH_SEQUEL) == 0 ? Consequence.PLAIN : Consequence.read(in));
     }
 }

@@ -25,14 +25,14 @@ public record ResumePoint(
 
     /** After an attempt that did not succeed. */
     ResumePoint after(Outcome outcome, String madeBy) {
-        Sequel sequel = outcome.sequel();
-        boolean raises = sequel.effect() == Sequel.Effect.RAISES_LIMIT;
+        Consequence sequel = outcome.sequel();
+        boolean raises = sequel.effect() == Consequence.Effect.RAISES_LIMIT;
         int time = timeSteps + (raises && outcome.cause() == Cause.TIMEOUT ? 1 : 0);
         int memory = memorySteps + (raises && outcome.cause() == Cause.MEMORY ? 1 : 0);
         List<SavedCheckpoint> base = checkpoints.stream()
                 .filter(known -> known.pack().equals(sequel.resumedFrom()))
                 .toList();
-        if (sequel.effect() == Sequel.Effect.DROPS_CHECKPOINT) {
+        if (sequel.effect() == Consequence.Effect.DROPS_CHECKPOINT) {
             return new ResumePoint(
                     checkpoints.stream().filter(known -> !base.contains(known)).toList(), version, 0, time, memory);
         }

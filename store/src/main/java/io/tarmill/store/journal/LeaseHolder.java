@@ -1,9 +1,8 @@
 package io.tarmill.store.journal;
 
 import io.tarmill.store.fs.KernelFiles;
+import io.tarmill.store.fs.ThisHost;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -25,13 +24,12 @@ public record LeaseHolder(
         long time,
         boolean released,
         @Nullable Activity activity) {
-    private static final String THIS_HOST = hostName();
     private static final String THIS_SYSTEM = thisSystem();
 
     static LeaseHolder thisProcess(long beat, boolean released, @Nullable Activity activity) {
         ProcessHandle self = ProcessHandle.current();
         return new LeaseHolder(
-                THIS_HOST,
+                ThisHost.NAME,
                 THIS_SYSTEM,
                 self.pid(),
                 startOf(self),
@@ -39,10 +37,6 @@ public record LeaseHolder(
                 System.currentTimeMillis(),
                 released,
                 activity);
-    }
-
-    public static String thisHost() {
-        return THIS_HOST;
     }
 
     /** Whether the holder has certainly ended: it said so, or it was a process of this system that is gone. */
@@ -62,7 +56,7 @@ public record LeaseHolder(
     }
 
     private boolean local() {
-        return host.equals(THIS_HOST) && system.equals(THIS_SYSTEM);
+        return host.equals(ThisHost.NAME) && system.equals(THIS_SYSTEM);
     }
 
     /** The start is derived from the boot time, which shifts a little when the clock is set. */
@@ -76,15 +70,6 @@ public record LeaseHolder(
 
     private static long startOf(ProcessHandle process) {
         return process.info().startInstant().map(Instant::toEpochMilli).orElse(0L);
-    }
-
-    private static String hostName() {
-        String name = KernelFiles.text("/proc/sys/kernel/hostname").strip();
-        try {
-            return name.isEmpty() ? InetAddress.getLocalHost().getHostName() : name;
-        } catch (UnknownHostException e) {
-            return "localhost";
-        }
     }
 
     private static String thisSystem() {

@@ -2,6 +2,7 @@ package io.tarmill.store.journal;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.tarmill.store.fs.Hashes;
 import io.tarmill.store.pack.Codec;
 import io.tarmill.store.pack.DamagedException;
 import io.tarmill.store.pack.Decoder;
@@ -37,7 +38,7 @@ record Segment(long number, List<byte[]> records) {
                 .putLong(number)
                 .putInt(body.length)
                 .put(body);
-        return out.putInt(Codec.crc(out.array(), 0, out.position())).array();
+        return out.putInt(Hashes.crc(out.array(), 0, out.position())).array();
     }
 
     /** Reads the next segment of a file, which must have this number. */
@@ -55,7 +56,7 @@ record Segment(long number, List<byte[]> records) {
         }
         byte[] body = new byte[length];
         file.get(body);
-        if (file.getInt() != Codec.crc(file.array(), file.arrayOffset() + start, HEADER + length)) {
+        if (file.getInt() != Hashes.crc(file.array(), file.arrayOffset() + start, HEADER + length)) {
             throw new DamagedException(address, "segment " + number + " fails its checksum");
         }
         Decoder in = new Decoder(Codec.decompress(body, address));

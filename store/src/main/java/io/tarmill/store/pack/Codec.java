@@ -9,7 +9,6 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** The compression and the checksum that everything stored uses. */
@@ -67,11 +66,5 @@ public final class Codec {
         } catch (ZstdException moreFramesOrDamaged) {
             return null;
         }
-    }
-
-    public static int crc(byte[] bytes, int offset, int length) {
-        CRC32C crc = new CRC32C();
-        crc.update(bytes, offset, length);
-        return (int) crc.getValue();
     }
 }

@@ -2,6 +2,8 @@ package io.tarmill.store.pack;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tarmill.store.fs.CountedPiece;
+import io.tarmill.store.fs.InputAttributes;
 import java.util.Arrays;
 
 /** Reads what {@link Encoder} wrote. The bytes have passed a checksum before they come here. */
@@ -62,5 +64,11 @@ public final class Decoder {
 
     public boolean hasMore() {
         return at < bytes.length;
+    }
+
+    public InputAttributes attributes() {
+        long modified = optional();
+        long both = number();
+        return new InputAttributes(modified, (both & 1) != 0, both > 1 ? new CountedPiece(both >> 1, number()) : null);
     }
 }

@@ -2,6 +2,8 @@ package io.tarmill.store.pack;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tarmill.store.fs.CountedPiece;
+import io.tarmill.store.fs.InputAttributes;
 import java.util.Arrays;
 
 /** Writes the values that stored records are made of; {@link Decoder} reads them. */
@@ -46,5 +48,11 @@ public final class Encoder {
         if (size + more > bytes.length) {
             bytes = Arrays.copyOf(bytes, Math.max(size + more, bytes.length * 2));
         }
+    }
+
+    public Encoder attributes(InputAttributes of) {
+        CountedPiece counted = of.counted();
+        optional(of.modifiedMillis()).number((counted == null ? 0 : counted.index() << 1) | (of.runnable() ? 1 : 0));
+        return counted == null ? this : number(counted.records());
     }
 }

@@ -1,5 +1,6 @@
 package io.tarmill.store.pack;
 
+import io.tarmill.store.fs.Hashes;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -27,7 +28,7 @@ public record Frame(ByteBuffer compressed, List<Member> members) {
             append(TarHeaders.file(path, length));
             int padding = TarHeaders.padding(length);
             room(length + padding);
-            members.add(new Member(path, size, length, Codec.crc(bytes, offset, length)));
+            members.add(new Member(path, size, length, Hashes.crc(bytes, offset, length)));
             System.arraycopy(bytes, offset, tar, size, length);
             Arrays.fill(tar, size + length, size + length + padding, (byte) 0);
             size += length + padding;

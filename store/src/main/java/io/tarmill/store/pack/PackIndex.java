@@ -2,6 +2,7 @@ package io.tarmill.store.pack;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.tarmill.store.fs.Hashes;
 import io.tarmill.store.fs.Storage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -38,7 +39,7 @@ public record PackIndex(List<Entry> entries, ByteBuffer attachment) {
                 .put(body)
                 .order(ByteOrder.BIG_ENDIAN)
                 .putInt(body.length)
-                .putInt(Codec.crc(body, 0, body.length))
+                .putInt(Hashes.crc(body, 0, body.length))
                 .putInt(VERSION)
                 .putLong(MAGIC)
                 .array();
@@ -68,7 +69,7 @@ public record PackIndex(List<Entry> entries, ByteBuffer attachment) {
         byte[] body = length <= first - FOOTER
                 ? Arrays.copyOfRange(tail, first - FOOTER - length, first - FOOTER)
                 : PackReader.range(storage, pack, size - FOOTER - length, length);
-        if (Codec.crc(body, 0, length) != footer.getInt(first - 16)) {
+        if (Hashes.crc(body, 0, length) != footer.getInt(first - 16)) {
             throw new DamagedException(address, "its index fails its checksum");
         }
         Decoder in = new Decoder(Codec.decompress(body, address));

@@ -3,6 +3,7 @@ package io.tarmill.store.pack;
 import com.github.luben.zstd.ZstdIOException;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import io.tarmill.store.fs.BulkInputStream;
+import io.tarmill.store.fs.Hashes;
 import io.tarmill.store.fs.SlashPaths;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.fs.Threads;
@@ -54,7 +55,7 @@ public final class PackReader {
         }
         byte[] frame = frame(extent, address);
         int size = (int) extent.size();
-        if (frame.length < extent.skip() + size || Codec.crc(frame, extent.skip(), size) != extent.crc()) {
+        if (frame.length < extent.skip() + size || Hashes.crc(frame, extent.skip(), size) != extent.crc()) {
             throw new DamagedException(address, "a member fails its checksum");
         }
         return new ByteArrayInputStream(frame, extent.skip(), size);

@@ -17,21 +17,21 @@ public record Result(
         String name,
         Outcome outcome,
         String command,
-        List<Part> outputs,
-        List<Part> logs,
+        List<Stored> outputs,
+        List<Stored> logs,
         @Nullable Extent row) {
     /**
      * An output or a log.
      *
      * @param writtenAs where the program wrote it, from its directory; empty for a stream
      */
-    public record Part(String name, String writtenAs, Extent extent) {}
+    public record Stored(String name, String writtenAs, Extent extent) {}
 
     Result named(String other) {
         return new Result(other, outcome, command, outputs, logs, row);
     }
 
-    public Optional<Part> output(String outputName) {
+    public Optional<Stored> output(String outputName) {
         return outputs.stream().filter(part -> part.name().equals(outputName)).findFirst();
     }
 }

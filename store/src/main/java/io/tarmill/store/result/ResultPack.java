@@ -48,13 +48,13 @@ public final class ResultPack {
         Outcome outcome = Outcome.read(in);
         String name = in.text();
         String command = in.text();
-        List<Result.Part> outputs = new ArrayList<>();
-        List<Result.Part> logs = new ArrayList<>();
+        List<Result.Stored> outputs = new ArrayList<>();
+        List<Result.Stored> logs = new ArrayList<>();
         Extent row = null;
         Decoder parts = new Decoder(in.bytes());
         while (parts.hasMore()) {
             int kind = parts.integer();
-            Result.Part part = new Result.Part(parts.text(), parts.text(), members.get(parts.integer()));
+            Result.Stored part = new Result.Stored(parts.text(), parts.text(), members.get(parts.integer()));
             if (kind == ResultWriter.ROW) {
                 row = part.extent();
             } else {

@@ -84,7 +84,7 @@ public final class ResultWriter implements Closeable {
 
     /** Adds a whole attempt from another pack. */
     void copy(Result result, PackReader from) throws IOException {
-        for (Result.Part output : result.outputs()) {
+        for (Result.Stored output : result.outputs()) {
             try (InputStream bytes = from.open(output.extent())) {
                 addOutput(
                         result.name(),
@@ -94,7 +94,7 @@ public final class ResultWriter implements Closeable {
                         bytes);
             }
         }
-        for (Result.Part log : result.logs()) {
+        for (Result.Stored log : result.logs()) {
             byte[] bytes = from.bytes(log.extent());
             Log latest = latestLogs.get(log.name());
             addLog(

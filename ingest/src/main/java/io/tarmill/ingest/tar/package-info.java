@@ -1,2 +1,0 @@
-/** Reads tar in all its dialects, and never takes damage for the end. */
-package io.tarmill.ingest.tar;

@@ -1,2 +1,0 @@
-/** Reads a zip by its directory, which is never held in memory. */
-package io.tarmill.ingest.zip;

@@ -1,0 +1,40 @@
+package io.tarmill.source.cut;
+
+import io.tarmill.source.archive.Member;
+import io.tarmill.source.archive.SourceNote;
+import io.tarmill.store.fs.CountedPiece;
+import io.tarmill.store.fs.InputAttributes;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
+import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A part or a row. Its bytes can be read, also more than once, until the next piece is asked for.
+ * @param counted present if it is cut by a count of records
+ *
+ * @param notes what the user should know of it
+ */
+public record Piece(
+        String name,
+        long size,
+        Supplier<InputStream> bytes,
+        @Nullable CountedPiece counted,
+        List<SourceNote> notes) {
+    /** It has the time of the whole file. */
+    public Member asMember(InputAttributes whole) {
+        return new Member(name, Member.Kind.PIECE, size, "", bytes.get())
+                .with(new InputAttributes(whole.modifiedMillis(), false, counted));
+    }
+
+    /** Reads it, and returns its CRC32C. */
+    public int crc() throws IOException {
+        CRC32C crc = new CRC32C();
+        IOUtils.consume(new CheckedInputStream(bytes.get(), crc));
+        return (int) crc.getValue();
+    }
+}

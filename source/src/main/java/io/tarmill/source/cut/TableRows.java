@@ -1,0 +1,118 @@
+package io.tarmill.source.cut;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.tarmill.source.archive.Cutting;
+import io.tarmill.source.archive.KnownFormats;
+import io.tarmill.source.archive.ReadingOptions;
+import io.tarmill.source.archive.TarHeader;
+import io.tarmill.store.fs.Hashes;
+import io.tarmill.store.fs.Json;
+import io.tarmill.store.fs.LongTable;
+import io.tarmill.store.fs.SlashPaths;
+import io.tarmill.store.fs.Spool;
+import io.tarmill.tables.BadOutput;
+import io.tarmill.tables.ReadOptions;
+import io.tarmill.tables.TableReader;
+import java.io.BufferedInputStream;
+import java.io.BufferedReader;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.io.function.Uncheck;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of a table, each as a JSON object of strings. The whole table is read first: so one with a bad row gives
+ * none, and every row has all columns.
+ */
+final class TableRows implements Pieces {
+    private static final int IN_MEMORY = 8 << 20;
+
+    private final String folder;
+    private final Spool spool;
+    private final BufferedReader rows;
+    private final Map<String, String> blank = new LinkedHashMap<>();
+
+    /** By the hash of a label, how many rows have had it. */
+    private final LongTable seen = new LongTable();
+
+    TableRows(InputStream table, String folder, ReadOptions layout, ReadingOptions options) throws IOException {
+        this.folder = folder;
+        InputStream in = new BufferedInputStream(table);
+        in.mark(TarHeader.BLOCK);
+        String other = KnownFormats.binary(in.readNBytes(TarHeader.BLOCK));
+        in.reset();
+        if (!other.isEmpty()) {
+            throw new Cutting.Uncuttable("is no table of text: it is " + other + ". Save a spreadsheet as CSV");
+        }
+        spool = options.newSpool(IN_MEMORY);
+        try {
+            TableReader.readSheet(in, layout, new RowBuilder());
+            rows = new BufferedReader(new InputStreamReader(Uncheck.get(spool::open), UTF_8));
+        } catch (BadOutput e) {
+            spool.close();
+            throw new Cutting.Uncuttable(e);
+        } catch (IOException | RuntimeException e) {
+            spool.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public @Nullable Piece next() throws IOException {
+        String line = Uncheck.get(rows::readLine);
+        if (line == null) {
+            return null;
+        }
+        Map<String, String> row = new LinkedHashMap<>(blank);
+        row.putAll(Json.strings(line.getBytes(UTF_8)));
+        String label = PieceNames.label(row);
+        long key = Hashes.of(label);
+        long nth = seen.put(key, seen.get(key) + 1) + 1;
+        byte[] json = (Json.line(row) + "\n").getBytes(UTF_8);
+
+        String name = SlashPaths.join(folder, label + (nth == 1 ? "" : "~" + nth) + ".json");
+        return new Piece(name, json.length, () -> new ByteArrayInputStream(json), null, List.of());
+    }
+
+    @Override
+    public void close() {
+        spool.close();
+    }
+
+    private final class RowBuilder implements TableReader.Sink {
+        private final Map<String, Integer> indexes = new HashMap<>();
+        private final List<String> columns = new ArrayList<>();
+        private final Map<String, String> row = new LinkedHashMap<>();
+
+        @Override
+        public int column(String name, boolean guessed) {
+            if (indexes.putIfAbsent(name, columns.size()) == null) {
+                columns.add(name);
+            }
+            return requireNonNull(indexes.get(name));
+        }
+
+        @Override
+        public void cell(int column, String value) {
+            blank.putIfAbsent(columns.get(column), "");
+            row.put(columns.get(column), value);
+        }
+
+        @Override
+        public void endRow() {
+            if (!row.isEmpty()) {
+                Uncheck.accept(spool::write, (Json.line(row) + "\n").getBytes(UTF_8));
+            }
+            row.clear();
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** Decompresses, on all cores where the format allows it. */
+package io.tarmill.source.decode;
