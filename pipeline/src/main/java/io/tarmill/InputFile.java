@@ -1,13 +1,13 @@
 package io.tarmill;
 
-import io.tarmill.pipeline.query.WorkspaceQueries;
+import io.tarmill.pipeline.query.Listings;
 import java.util.Optional;
 
 /** One input, and where it stands in a job. */
 public final class InputFile {
-    private final WorkspaceQueries.Listed listed;
+    private final Listings.Listed listed;
 
-    InputFile(WorkspaceQueries.Listed listed) {
+    InputFile(Listings.Listed listed) {
         this.listed = listed;
     }
 

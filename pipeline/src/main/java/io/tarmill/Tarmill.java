@@ -5,6 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tarmill.aggregate.fold.StoredOutputs;
 import io.tarmill.pipeline.pool.PoolWorker;
 import io.tarmill.pipeline.query.Export;
+import io.tarmill.pipeline.query.ExportRequest;
+import io.tarmill.pipeline.query.Listings;
+import io.tarmill.pipeline.query.UnitQueries;
 import io.tarmill.pipeline.query.WorkspaceQueries;
 import io.tarmill.pipeline.request.Flag;
 import io.tarmill.pipeline.request.Request;
@@ -80,31 +83,31 @@ public final class Tarmill {
 
     /** The inputs, in the source's order. */
     public Stream<InputFile> ls() {
-        return unchecked(() -> queries().list().map(InputFile::new));
+        return unchecked(() -> new Listings(queries()).list().map(InputFile::new));
     }
 
     /** The bytes of an input. */
     public InputStream cat(String name) {
-        return unchecked(() -> queries().open(name, null));
+        return unchecked(() -> new UnitQueries(queries()).open(name, null));
     }
 
     /** The bytes of one output of an input. */
     public InputStream cat(String name, String output) {
-        return unchecked(() -> queries().open(name, output));
+        return unchecked(() -> new UnitQueries(queries()).open(name, output));
     }
 
     /** Every attempt at one file, for a person to read. */
     public String logs(String name) {
         return unchecked(() -> {
             ByteArrayOutputStream text = new ByteArrayOutputStream();
-            queries().logs(name, text);
+            new UnitQueries(queries()).logs(name, text);
             return text.toString(UTF_8);
         });
     }
 
     /** Writes loose files, and returns how many. */
     public long export(String folder) {
-        Export.Written written = unchecked(() -> queries().export(folder));
+        Export.Written written = unchecked(() -> new ExportRequest(queries()).export(folder));
         written.notes().forEach(notes);
         return written.files();
     }

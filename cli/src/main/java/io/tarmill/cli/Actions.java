@@ -139,9 +139,9 @@ record Actions(Invocation call, Terminal terminal) {
     private int list(WorkspaceQueries queries) throws IOException {
         boolean json = call.has(Flag.JSON);
         boolean exact = call.has(Flag.NULL);
-        Iterator<WorkspaceQueries.Listed> files = queries.list().iterator();
+        Iterator<Listings.Listed> files = new Listings(queries).list().iterator();
         while (files.hasNext()) {
-            WorkspaceQueries.Listed file = files.next();
+            Listings.Listed file = files.next();
             String text = json ? Json.line(file) : file.name();
             if (!exact && !json) {
                 text = Terminal.stdoutIsTerminal() ? Words.printable(text) : text.replace("\n", "\\n");
@@ -152,7 +152,8 @@ record Actions(Invocation call, Terminal terminal) {
     }
 
     private int cat(WorkspaceQueries queries) throws IOException {
-        try (InputStream in = queries.open(call.argument(1), call.arguments().size() > 2 ? call.argument(2) : null)) {
+        try (InputStream in = new UnitQueries(queries)
+                .open(call.argument(1), call.arguments().size() > 2 ? call.argument(2) : null)) {
             in.transferTo(terminal.out);
         }
         return Exit.DONE;
@@ -160,19 +161,19 @@ record Actions(Invocation call, Terminal terminal) {
 
     private int logs(WorkspaceQueries queries) throws IOException {
         if (call.has(Flag.FOLLOW)) {
-            queries.follow(call.argument(1), terminal.out);
+            new UnitQueries(queries).follow(call.argument(1), terminal.out);
         } else {
-            queries.logs(call.argument(1), terminal.out);
+            new UnitQueries(queries).logs(call.argument(1), terminal.out);
         }
         return Exit.DONE;
     }
 
     private int ps(WorkspaceQueries queries) throws IOException {
-        Optional<List<LiveFiles.InHand>> attempts = queries.live().inHand();
+        Optional<List<LiveFiles.Running>> attempts = queries.live().running();
         if (attempts.isEmpty()) {
             terminal.note("nothing is running in " + call.argument(0));
         } else if (call.has(Flag.JSON)) {
-            for (LiveFiles.InHand attempt : attempts.get()) {
+            for (LiveFiles.Running attempt : attempts.get()) {
                 terminal.print(Json.line(attempt) + "\n");
             }
         } else {
@@ -182,7 +183,8 @@ record Actions(Invocation call, Terminal terminal) {
     }
 
     private int cancel(WorkspaceQueries queries) throws IOException {
-        queries.cancel(call.arguments().subList(1, call.arguments().size()), terminal);
+        new UnitQueries(queries)
+                .cancel(call.arguments().subList(1, call.arguments().size()), terminal);
         return Exit.DONE;
     }
 

@@ -13,10 +13,10 @@ import java.util.stream.Stream;
 final class AttemptTable {
     private AttemptTable() {}
 
-    static String of(List<LiveFiles.InHand> attempts) {
+    static String of(List<LiveFiles.Running> attempts) {
         List<List<String>> rows = new ArrayList<>();
         rows.add(List.of("time", "attempt", "memory", "machine", "name", "last line"));
-        for (LiveFiles.InHand attempt : attempts) {
+        for (LiveFiles.Running attempt : attempts) {
             rows.add(Stream.of(
                             attempt.seconds() < 60
                                     ? attempt.seconds() + " s"

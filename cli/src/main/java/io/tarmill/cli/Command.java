@@ -1,6 +1,7 @@
 package io.tarmill.cli;
 
 import io.tarmill.pipeline.request.Flag;
+import io.tarmill.pipeline.request.Flag.Family;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -20,12 +21,10 @@ enum Command {
                     "run data.tar.bz2 work --output stats={}.json --reduce stats=sum -- python3 analyse.py {}",
                     "run data.tar work --stdout words --reduce words=concat --shell -- 'grep -c the {} || true'",
                     "run data.tar s3://bucket/work --pool auto --python analyse:run --reduce result=csv"),
-            Sets.PROGRAM,
-            Sets.REDUCERS,
-            Sets.LIMITS,
+            Flag.of(Family.PROGRAM, Family.REDUCERS, Family.LIMITS),
             List.of(Flag.REDO, Flag.REDO_STALE, Flag.KEEP_STALE, Flag.ONLY),
-            Sets.SOURCE,
-            Sets.PLACE,
+            Flag.of(Family.SOURCE),
+            Flag.of(Family.THIS_MACHINE, Family.OTHER_MACHINES),
             List.of(Flag.JSON)),
     INGEST(
             "SOURCE WORK",
@@ -35,38 +34,34 @@ enum Command {
                     "ingest data.tar.bz2 work",
                     "ingest 'parts/*.tar.gz' hdfs:///work --include '*.json'",
                     "ingest urls.txt work --list --decompress gz"),
-            Sets.SOURCE,
+            Flag.of(Family.SOURCE),
             List.of(Flag.SLOTS, Flag.SCRATCH),
-            Flag.POOL.until(Flag.REDO),
+            Flag.of(Family.OTHER_MACHINES),
             List.of(Flag.STOP_AFTER)),
     PROCESS(
             "WORK",
             "Run a program on the inputs that are in the workspace.",
             "Without a program, the job's stored one goes on. Reducers are stored for `aggregate`.",
             List.of("process work --job sizes --stdout size -- wc -c {}", "process work --pool auto"),
-            Sets.PROGRAM,
-            Sets.REDUCERS,
-            Sets.LIMITS,
+            Flag.of(Family.PROGRAM, Family.REDUCERS, Family.LIMITS),
             List.of(Flag.REDO, Flag.REDO_STALE, Flag.KEEP_STALE, Flag.ONLY),
-            Sets.PLACE,
+            Flag.of(Family.THIS_MACHINE, Family.OTHER_MACHINES),
             List.of(Flag.JSON)),
     AGGREGATE(
             "WORK",
             "Make the aggregates and the reports.",
             "Reducers that are given replace the job's stored ones.",
             List.of("aggregate work", "aggregate work --reduce stats=stats --reduce table=csv"),
-            Sets.REDUCERS,
-            Sets.PLACE),
+            Flag.of(Family.REDUCERS),
+            Flag.of(Family.THIS_MACHINE, Family.OTHER_MACHINES)),
     RETRY(
             "WORK",
             "Run the failed files again, then aggregate.",
             "Shipped files are read anew, so mending a script is enough. Pending files run too.",
             List.of("retry work", "retry work --cause timeout --timeout 2h", "retry work -- python3 mended.py {}"),
             List.of(Flag.CAUSE, Flag.GROUP, Flag.ONLY),
-            Sets.PROGRAM,
-            Sets.REDUCERS,
-            Sets.LIMITS,
-            Sets.PLACE,
+            Flag.of(Family.PROGRAM, Family.REDUCERS, Family.LIMITS),
+            Flag.of(Family.THIS_MACHINE, Family.OTHER_MACHINES),
             List.of(Flag.JSON)),
     DEBUG(
             "WORK NAME",
@@ -81,10 +76,8 @@ enum Command {
             "Reads only the start of the source, and keeps nothing. The forecast is for --slots.",
             List.of("try data.tar.bz2 --slots 90 -- python3 analyse.py {}"),
             List.of(Flag.SAMPLE, Flag.SLOTS, Flag.SCRATCH, Flag.GPUS),
-            Sets.PROGRAM,
-            Sets.REDUCERS,
-            Sets.LIMITS,
-            Sets.SOURCE),
+            Flag.of(Family.PROGRAM, Family.REDUCERS, Family.LIMITS),
+            Flag.of(Family.SOURCE)),
     STATUS(
             "WORK",
             "Show counts, rate, time left, machines and failures.",
@@ -173,16 +166,6 @@ enum Command {
             List.of("decompress data.tar.bz2 | tar -t"),
             List.of(Flag.THREADS));
 
-    /** Options that go together. An enum's own static fields cannot be used in its constants. */
-    private static final class Sets {
-        static final List<Flag> COMMON = Flag.JOB.until(Flag.INCLUDE);
-        static final List<Flag> SOURCE = Flag.INCLUDE.until(Flag.OUTPUT);
-        static final List<Flag> PROGRAM = Flag.OUTPUT.until(Flag.MAX_ATTEMPTS);
-        static final List<Flag> LIMITS = Flag.MAX_ATTEMPTS.until(Flag.REDUCE);
-        static final List<Flag> REDUCERS = Flag.REDUCE.until(Flag.SLOTS);
-        static final List<Flag> PLACE = Flag.SLOTS.until(Flag.REDO);
-    }
-
     final String arguments;
     final String summary;
     final String details;
@@ -203,7 +186,7 @@ enum Command {
         for (List<Flag> some : own) {
             all.addAll(some);
         }
-        all.addAll(Sets.COMMON);
+        all.addAll(Flag.of(Family.EVERY));
         flags = List.copyOf(all);
     }
 

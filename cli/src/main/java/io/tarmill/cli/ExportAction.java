@@ -32,21 +32,21 @@ record ExportAction(Invocation call, Terminal terminal, WorkspaceQueries queries
     private void toFolder(String given) throws IOException {
         String folder = given;
         if (call.has(Flag.SHIPPED)) {
-            folder = queries.exportShipped(given);
+            folder = new ExportRequest(queries).exportShipped(given);
             terminal.print(folder + "\n");
         }
-        tell(queries.export(folder), folder);
+        tell(new ExportRequest(queries).export(folder), folder);
     }
 
     private void toStdout() throws IOException {
         if (call.has(Flag.SHIPPED)) {
             throw TarmillException.usage("--shipped needs a folder, and not stdout.");
         } else if (call.has(Flag.JSON)) {
-            queries.export().asRows(terminal.out, Request.orTemp(Optional.empty()));
+            new ExportRequest(queries).export().asRows(terminal.out, Request.orTemp(Optional.empty()));
         } else if (Terminal.stdoutIsTerminal()) {
             throw TarmillException.usage("a tar is not for a terminal. Add a pipe, or > FILE.");
         } else {
-            tell(queries.export().asTar(terminal.out, Storage.at(".", Map.of())), "stdout");
+            tell(new ExportRequest(queries).export().asTar(terminal.out, Storage.at(".", Map.of())), "stdout");
         }
     }
 

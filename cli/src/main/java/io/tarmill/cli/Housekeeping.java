@@ -20,7 +20,7 @@ import java.util.Locale;
 /** The commands that look after a whole workspace. */
 record Housekeeping(Invocation call, Terminal terminal, WorkspaceQueries queries) {
     int jobs() throws IOException {
-        List<WorkspaceQueries.ListedJob> jobs = queries.jobs();
+        List<Listings.ListedJob> jobs = new Listings(queries).jobs();
         int width = jobs.stream().mapToInt(job -> job.job().length()).max().orElse(0);
         String row = "%-" + Math.max(width, 3) + "s  %-10s  %10s  %10s  %10s  %9s\n";
         if (jobs.isEmpty()) {
@@ -28,7 +28,7 @@ record Housekeeping(Invocation call, Terminal terminal, WorkspaceQueries queries
         } else if (!call.has(Flag.JSON)) {
             terminal.print(String.format(Locale.ROOT, row, "job", "state", "done", "failed", "pending", "size"));
         }
-        for (WorkspaceQueries.ListedJob job : jobs) {
+        for (Listings.ListedJob job : jobs) {
             terminal.print(
                     call.has(Flag.JSON)
                             ? Json.line(job) + "\n"

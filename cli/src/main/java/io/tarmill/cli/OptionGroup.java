@@ -1,6 +1,7 @@
 package io.tarmill.cli;
 
 import io.tarmill.pipeline.request.Flag;
+import io.tarmill.pipeline.request.Flag.Family;
 import java.util.Arrays;
 import java.util.List;
 
@@ -33,7 +34,7 @@ enum OptionGroup {
                     Flag.NO_SIGN_REQUEST,
                     Flag.SALVAGE,
                     Flag.THREADS)),
-    INPUTS("Inputs: what is made of the source's files", Flag.INCLUDE.until(Flag.OUTPUT)),
+    INPUTS("Inputs: what is made of the source's files", Flag.of(Family.SOURCE)),
     UNITS(
             "Units: what counts as done or failed, and what runs again",
             List.of(
@@ -45,9 +46,9 @@ enum OptionGroup {
                     Flag.CAUSE,
                     Flag.GROUP,
                     Flag.SAMPLE)),
-    PROGRAM("Attempts: the program", Flag.OUTPUT.until(Flag.MAX_ATTEMPTS)),
-    LIMITS("Attempts: limits and stopping", Flag.MAX_ATTEMPTS.until(Flag.SLOTS)),
-    MACHINES("Machines", Flag.SLOTS.until(Flag.REDO)),
+    PROGRAM("Attempts: the program", Flag.of(Family.PROGRAM)),
+    LIMITS("Attempts: limits and stopping", Flag.of(Family.LIMITS, Family.REDUCERS)),
+    MACHINES("Machines", Flag.of(Family.THIS_MACHINE, Family.OTHER_MACHINES)),
     OTHER("Other options", List.of(Flag.values()));
 
     final String heading;

@@ -8,4 +8,4 @@ import java.util.Map;
  *
  * @param row the values of its input, if that is a row of a table; else none
  */
-public record OutputFile(int input, String file, long size, InputStream bytes, Map<String, String> row) {}
+public record OutputFile(int unit, String file, long size, InputStream bytes, Map<String, String> row) {}

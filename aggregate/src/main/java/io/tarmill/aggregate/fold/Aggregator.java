@@ -118,21 +118,21 @@ public final class Aggregator implements AutoCloseable {
     }
 
     private void keepRefreshing(Supplier<Activity> activity) throws InterruptedIOException {
-        Runnable checkpoint = () -> cancelIf(finishing || closed);
+        Runnable cancelCheck = () -> cancelIf(finishing || closed);
         RefreshPace pace = new RefreshPace(publisher.published().aggregates().values().stream()
                 .mapToLong(Summary.Aggregate::size)
                 .sum());
         // The reports cover every attempt so far, and a run that only adds a few to many is over sooner than they are.
-        rest(Math.min(job.ledger().attemptsMade() / ATTEMPTS_A_MILLI, LONGEST_FIRST_REST_MILLIS), checkpoint);
+        rest(Math.min(job.ledger().attemptsMade() / ATTEMPTS_A_MILLI, LONGEST_FIRST_REST_MILLIS), cancelCheck);
         try {
-            reports.restore(activity.get(), checkpoint);
+            reports.restore(activity.get(), cancelCheck);
         } catch (IOException e) {
             // The first refresh writes them too, and says what is wrong.
         }
         long shown = -1;
         String lastProblem = "";
         for (long before = System.nanoTime(); ; ) {
-            rest(POLL_MILLIS, checkpoint);
+            rest(POLL_MILLIS, cancelCheck);
             long now = System.nanoTime();
             pace.pass((now - before) / 1e9, activity.get().slots());
             before = now;
@@ -146,10 +146,10 @@ public final class Aggregator implements AutoCloseable {
             long waited = foldTasks.waitedNanos();
             String problem = "";
             try {
-                problem = refresh(checkpoint).map(Aggregator::describe).orElse("");
-                publisher.reports(activity.get(), refresher.outputsRead(), problem, checkpoint);
+                problem = refresh(cancelCheck).map(Aggregator::describe).orElse("");
+                publisher.reports(activity.get(), refresher.outputsRead(), problem, cancelCheck);
             } catch (IOException | RuntimeException e) {
-                checkpoint.run();
+                cancelCheck.run();
                 problem = describe(e);
             }
             waited = foldTasks.waitedNanos() - waited;
@@ -186,7 +186,7 @@ public final class Aggregator implements AutoCloseable {
     }
 
     private boolean lastRefresh() throws IOException {
-        Runnable checkpoint = () -> cancelIf(closed);
+        Runnable cancelCheck = () -> cancelIf(closed);
         if (job.failures()
                 .anyMatch(failed ->
                         failed.cause() == Cause.BAD_OUTPUT && failed.detail().contains(HeadersInDoubt.CAUSE))) {
@@ -194,13 +194,13 @@ public final class Aggregator implements AutoCloseable {
             recorder.record(new Verdicts("", List.of()));
             recorder.record(firstVerdicts());
         }
-        Optional<IOException> failure = refreshAndJudge(checkpoint);
+        Optional<IOException> failure = refreshAndJudge(cancelCheck);
         for (int tries = 1; tries < TRIES && failure.filter(Aggregator::mayPass).isPresent(); tries++) {
-            rest(500L * tries, checkpoint);
-            failure = refreshAndJudge(checkpoint);
+            rest(500L * tries, cancelCheck);
+            failure = refreshAndJudge(cancelCheck);
         }
         String problem = failure.map(Aggregator::describe).orElse("");
-        publisher.reports(null, refresher.outputsRead(), problem, checkpoint);
+        publisher.reports(null, refresher.outputsRead(), problem, cancelCheck);
         if (failure.isPresent()) {
             throw TarmillException.storage(
                     "the aggregates could not be made: " + problem
@@ -216,24 +216,24 @@ public final class Aggregator implements AutoCloseable {
     }
 
     /** Only all tables together can show that their first rows are no headers, so that waits for the end. */
-    private Optional<IOException> refreshAndJudge(Runnable checkpoint) throws IOException {
-        Optional<IOException> failure = refresh(checkpoint);
+    private Optional<IOException> refreshAndJudge(Runnable cancelCheck) throws IOException {
+        Optional<IOException> failure = refresh(cancelCheck);
         for (int left = setup.reducers().size();
                 left > 0 && failure.orElse(null) instanceof HeadersInDoubt doubt;
                 left--) {
             String how = requireNonNull(setup.reducers().get(doubt.output));
             recorder.record(new Verdicts(setup.identity(), OutputFolds.rejections(job, doubt, how)));
-            failure = refresh(checkpoint);
+            failure = refresh(cancelCheck);
         }
         return failure;
     }
 
-    private Optional<IOException> refresh(Runnable checkpoint) {
+    private Optional<IOException> refresh(Runnable cancelCheck) {
         try {
-            refresher.refresh(checkpoint);
+            refresher.refresh(cancelCheck);
             return Optional.empty();
         } catch (IOException e) {
-            checkpoint.run();
+            cancelCheck.run();
             return Optional.of(e);
         }
     }
@@ -252,10 +252,10 @@ public final class Aggregator implements AutoCloseable {
         }
     }
 
-    private synchronized void rest(long millis, Runnable checkpoint) throws InterruptedIOException {
+    private synchronized void rest(long millis, Runnable cancelCheck) throws InterruptedIOException {
         long end = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
         try {
-            for (checkpoint.run(); end - System.nanoTime() > 0; checkpoint.run()) {
+            for (cancelCheck.run(); end - System.nanoTime() > 0; cancelCheck.run()) {
                 TimeUnit.NANOSECONDS.timedWait(this, end - System.nanoTime());
             }
         } catch (InterruptedException e) {

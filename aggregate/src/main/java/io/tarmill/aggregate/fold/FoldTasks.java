@@ -40,7 +40,7 @@ final class FoldTasks {
     }
 
     /** Returns one receipt for each order. */
-    List<PartialMaker.Receipt> fill(List<PartialMaker.Order> orders, Runnable checkpoint) throws IOException {
+    List<PartialMaker.Receipt> fill(List<PartialMaker.Order> orders, Runnable cancelCheck) throws IOException {
         // While a run goes on, a task may wait minutes for a slot, and the first few results should show sooner.
         // At its end, the last few are not worth a task's start.
 
@@ -49,7 +49,7 @@ final class FoldTasks {
         }
         long start = System.nanoTime();
         try {
-            List<PartialMaker.Receipt> receipts = outcome(submit(orders), checkpoint);
+            List<PartialMaker.Receipt> receipts = outcome(submit(orders), cancelCheck);
             taskNanos +=
                     receipts.stream().mapToLong(PartialMaker.Receipt::nanos).sum();
             return receipts;
@@ -83,11 +83,11 @@ final class FoldTasks {
     }
 
     /** A failure of any task ends the others. */
-    private static <T> List<T> outcome(List<Submitted<List<T>>> tasks, Runnable checkpoint) throws IOException {
+    private static <T> List<T> outcome(List<Submitted<List<T>>> tasks, Runnable cancelCheck) throws IOException {
         try {
             List<T> all = new ArrayList<>();
             for (Submitted<List<T>> task : tasks) {
-                for (checkpoint.run(); !task.await(POLL_MILLIS); checkpoint.run()) {
+                for (cancelCheck.run(); !task.await(POLL_MILLIS); cancelCheck.run()) {
                     for (Submitted<List<T>> other : tasks) {
                         if (other.await(0)) {
                             other.result();

@@ -41,9 +41,9 @@ public final class OutputFolds {
         ResultReader reader = new ResultReader(job.folder().storage());
         List<Verdicts.Rejection> rejections = new ArrayList<>();
         for (ResultRef ref : job.results().toList()) {
-            add(reader, ref.input(), reader.read(ref), doubt.output, table -> {
+            add(reader, ref.unit(), reader.read(ref), doubt.output, table -> {
                 if (HeadersInDoubt.concerns(table, options)) {
-                    rejections.add(new Verdicts.Rejection(ref.input(), ref.pack(), doubt.verdict()));
+                    rejections.add(new Verdicts.Rejection(ref.unit(), ref.pack(), doubt.verdict()));
                 }
             });
         }
@@ -83,7 +83,8 @@ public final class OutputFolds {
             for (Future<Boolean> fold : folds) {
                 Threads.result(fold);
             }
-            folding.render(parts.stream().<Folding.Part>map(part -> part::open).toList(), out);
+            folding.render(
+                    parts.stream().<Folding.Partial>map(part -> part::open).toList(), out);
         } catch (HeadersInDoubt e) {
             throw TarmillException.usage(e.in(output).verdict() + AS_REDUCER);
         } finally {

@@ -96,7 +96,7 @@ final class PartialMaker {
             }
             Set<Integer> checked = new HashSet<>();
             for (ResultRef result : results) {
-                Refusal refusal = bad.get(result.input());
+                Refusal refusal = bad.get(result.unit());
                 if (refusal == null) {
                     continue;
                 } else if (checked.add(refusal.section()) && !works(refusal.section(), results, bad, order)) {
@@ -106,9 +106,9 @@ final class PartialMaker {
                                     + result.name() + ", " + refusal.verdict());
                     return new Receipt(List.of(), List.of(), fault, System.nanoTime() - start);
                 }
-                rejections.add(new Rejection(result.input(), result.pack(), refusal.verdict()));
+                rejections.add(new Rejection(result.unit(), result.pack(), refusal.verdict()));
             }
-            results.removeIf(result -> bad.containsKey(result.input()));
+            results.removeIf(result -> bad.containsKey(result.unit()));
         }
         return new Receipt(rejections, List.of(), null, System.nanoTime() - start);
     }
@@ -139,12 +139,12 @@ final class PartialMaker {
             }
             for (ResultRef ref : results) {
                 Result result = reader.read(ref);
-                for (int section = 0; section < folds.size() && !bad.containsKey(ref.input()); section++) {
+                for (int section = 0; section < folds.size() && !bad.containsKey(ref.unit()); section++) {
                     String name = names.get(section);
                     try {
-                        OutputFolds.add(reader, ref.input(), result, name, folds.get(section)::add);
+                        OutputFolds.add(reader, ref.unit(), result, name, folds.get(section)::add);
                     } catch (BadOutput e) {
-                        bad.put(ref.input(), new Refusal(section, e.verdict(name)));
+                        bad.put(ref.unit(), new Refusal(section, e.verdict(name)));
                         folds.set(section, foldings.get(section).start()).close();
                     }
                 }
@@ -174,7 +174,7 @@ final class PartialMaker {
         }
         List<ResultRef> others = new ArrayList<>(results);
         others.removeIf(result ->
-                bad.containsKey(result.input()) && bad.get(result.input()).section() == section);
+                bad.containsKey(result.unit()) && bad.get(result.unit()).section() == section);
         // Neighbours tend to be alike. The seed makes the verdict the same each time.
         Collections.shuffle(others, new Random(1));
         Optional.ofNullable(proofs.get(section)).ifPresent(proof -> others.add(0, proof));
@@ -196,7 +196,7 @@ final class PartialMaker {
             if (result.output(names.get(section)).isPresent()) {
                 tried++;
                 try (Folding.Fold fold = foldings.get(section).start()) {
-                    OutputFolds.add(reader, ref.input(), result, names.get(section), fold::add);
+                    OutputFolds.add(reader, ref.unit(), result, names.get(section), fold::add);
                     if (fold.seal().isEmpty()) {
                         proofs.put(section, ref);
                         return Optional.of(true);

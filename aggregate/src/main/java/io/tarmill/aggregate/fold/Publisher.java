@@ -86,20 +86,20 @@ final class Publisher {
     }
 
     /** Makes the aggregates those of these partials. None is replaced before all are written. */
-    void aggregates(List<String> keys, String content, int covered, Runnable checkpoint) throws IOException {
+    void aggregates(List<String> keys, String content, int covered, Runnable cancelCheck) throws IOException {
         boolean outdated = isOutdated(content);
         deleteDropped();
         Map<String, Summary.Aggregate> aggregates = new TreeMap<>(published.aggregates());
         aggregates.keySet().retainAll(setup.byFile().keySet());
         if (outdated) {
-            write(keys, aggregates, checkpoint);
+            write(keys, aggregates, cancelCheck);
         }
         published = new Summary.Published(covered, aggregates, content);
         trusted = true;
     }
 
     /** Notes each aggregate in {@code written}. */
-    private void write(List<String> keys, Map<String, Summary.Aggregate> written, Runnable checkpoint)
+    private void write(List<String> keys, Map<String, Summary.Aggregate> written, Runnable cancelCheck)
             throws IOException {
         Partials partials = setup.partials();
         List<Folding> foldings = setup.foldings();
@@ -112,7 +112,7 @@ final class Publisher {
                 String file = Reducers.fileOf(output, reducer.getValue());
                 uploads.add(storage.replaceFenced(path(file)));
                 OutputStream buffered = new BufferedOutputStream(uploads.get(section), 1 << 18);
-                MeteredOutputStream out = new MeteredOutputStream(buffered, checkpoint);
+                MeteredOutputStream out = new MeteredOutputStream(buffered, cancelCheck);
                 try {
                     partials.read(keys, section, parts -> {
                         foldings.get(section).render(parts, out);
@@ -126,7 +126,7 @@ final class Publisher {
             }
             trusted = false;
             possiblyStored.addAll(written.keySet());
-            reports.replace(IN_FLUX, out -> out.write(Json.pretty(new InFlux(possiblyStored))), checkpoint);
+            reports.replace(IN_FLUX, out -> out.write(Json.pretty(new InFlux(possiblyStored))), cancelCheck);
             for (Upload upload : uploads) {
                 upload.commit();
             }
@@ -156,9 +156,9 @@ final class Publisher {
     }
 
     /** Writes the reports, after which the summary vouches for the aggregates again. */
-    void reports(@Nullable Activity run, long outputsRead, String aggregateError, Runnable checkpoint)
+    void reports(@Nullable Activity run, long outputsRead, String aggregateError, Runnable cancelCheck)
             throws IOException {
-        reports.write(run, published, outputsRead, aggregateError, checkpoint);
+        reports.write(run, published, outputsRead, aggregateError, cancelCheck);
         if (trusted) {
             storage.delete(folder.path(IN_FLUX));
         }

@@ -53,9 +53,9 @@ final class Refresher {
     }
 
     /** The checkpoint is run often, and throws to cancel. */
-    void refresh(Runnable checkpoint) throws IOException {
+    void refresh(Runnable cancelCheck) throws IOException {
         Partials partials = setup.partials();
-        List<ResultRun.Placed> runs = ResultRun.cut(job, ResultRun.LENGTH, checkpoint);
+        List<ResultRun.Placed> runs = ResultRun.cut(job, ResultRun.LENGTH, cancelCheck);
         Set<String> stored = partials.list();
         Map<String, Integer> remakes = new HashMap<>();
         List<Rejection> rejections = new ArrayList<>();
@@ -73,14 +73,14 @@ final class Refresher {
                     // No aggregate may be ahead of the stored ledger.
                     recorder.record(new Verdicts(setup.identity(), List.copyOf(rejections)));
                     rejections.clear();
-                    publisher.aggregates(top, content, covered, checkpoint);
+                    publisher.aggregates(top, content, covered, cancelCheck);
                     stored.removeAll(setup.reducers().isEmpty() ? Set.of() : tree.allKeys());
-                    delete(stored, checkpoint);
+                    delete(stored, cancelCheck);
                     return;
                 }
                 List<PartialMaker.Order> orders = orders(next, accepted);
                 Optional<ReducerFault> fault =
-                        take(orders, foldTasks.fill(orders, checkpoint), runs, stored, rejections);
+                        take(orders, foldTasks.fill(orders, cancelCheck), runs, stored, rejections);
                 if (fault.isPresent()) {
                     // All files of one run may be bad. Once more then, with files that the reducers are known to read.
                     List<ResultRun> known = runs.stream()
@@ -102,7 +102,7 @@ final class Refresher {
                     }
                     stored.remove(key);
                 }
-                delete(e.keys, checkpoint);
+                delete(e.keys, cancelCheck);
             }
         }
     }
@@ -155,16 +155,16 @@ final class Refresher {
     }
 
     private static Optional<ResultRun> without(ResultRun run, List<Rejection> rejections) throws IOException {
-        Set<Integer> rejected = rejections.stream().map(Rejection::input).collect(Collectors.toSet());
+        Set<Integer> rejected = rejections.stream().map(Rejection::unit).collect(Collectors.toSet());
         List<ResultRef> rest = run.results().stream()
-                .filter(result -> !rejected.contains(result.input()))
+                .filter(result -> !rejected.contains(result.unit()))
                 .toList();
         return rest.isEmpty() ? Optional.empty() : Optional.of(ResultRun.of(rest));
     }
 
-    private void delete(Collection<String> keys, Runnable checkpoint) throws IOException {
+    private void delete(Collection<String> keys, Runnable cancelCheck) throws IOException {
         for (String key : keys) {
-            checkpoint.run();
+            cancelCheck.run();
             lease.check();
             setup.partials().delete(key);
         }

@@ -39,7 +39,7 @@ record ResultRun(int files, long packBytes, String digest, byte[] compressed) im
         for (ResultRef result : results) {
             boolean same = result.pack().equals(pack);
             pack = result.pack();
-            out.number(result.input())
+            out.number(result.unit())
                     .text(result.name())
                     .text(same ? "" : pack)
                     .number(result.packSize())
@@ -54,7 +54,7 @@ record ResultRun(int files, long packBytes, String digest, byte[] compressed) im
      * Cuts a job into runs of about so many units, and leaves out those with no result. Where the cuts fall follows
      * from the units' names and order alone.
      */
-    static List<Placed> cut(Job job, int length, Runnable checkpoint) {
+    static List<Placed> cut(Job job, int length, Runnable cancelCheck) {
         Cuts cuts = new Cuts(Math.max(length / 2, 1), 4 * length);
         int[] units = job.units().order();
         BitSet done = job.inState(State.DONE);
@@ -63,7 +63,7 @@ record ResultRun(int files, long packBytes, String digest, byte[] compressed) im
         int first = 0;
         for (int unit : units) {
             if (cuts.begins(() -> Hashes.of(job.units().name(unit)))) {
-                checkpoint.run();
+                cancelCheck.run();
                 close(job, first, results, runs);
                 first = unit;
             }
@@ -87,11 +87,11 @@ record ResultRun(int files, long packBytes, String digest, byte[] compressed) im
         List<ResultRef> results = new ArrayList<>();
         String pack = "";
         while (in.hasMore()) {
-            int input = in.integer();
+            int unit = in.integer();
             String name = in.text();
             String other = in.text();
             pack = other.isEmpty() ? pack : other;
-            results.add(new ResultRef(input, name, pack, in.number(), in.integer()));
+            results.add(new ResultRef(unit, name, pack, in.number(), in.integer()));
         }
         return results;
     }

@@ -11,7 +11,7 @@ import java.util.List;
  */
 public record Verdicts(String reducers, List<Rejection> rejections) {
     /** The outputs that an input has in this pack cannot be read. */
-    public record Rejection(int input, String pack, String why) implements Serializable {}
+    public record Rejection(int unit, String pack, String why) implements Serializable {}
 
     /** The ledger's writer. */
     public interface Recorder {

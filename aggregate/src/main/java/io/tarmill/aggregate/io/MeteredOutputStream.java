@@ -13,14 +13,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MeteredOutputStream extends OutputStream {
     private final OutputStream out;
-    private final Runnable checkpoint;
+    private final Runnable cancelCheck;
     private final CRC32C crc = new CRC32C();
     private long size;
     private @Nullable Exception failure;
 
-    public MeteredOutputStream(OutputStream out, Runnable checkpoint) {
+    public MeteredOutputStream(OutputStream out, Runnable cancelCheck) {
         this.out = out;
-        this.checkpoint = checkpoint;
+        this.cancelCheck = cancelCheck;
     }
 
     /** The checkpoint of a Spark task, which is cancelled by an interrupt. */
@@ -38,7 +38,7 @@ public final class MeteredOutputStream extends OutputStream {
     @Override
     public void write(byte[] bytes, int offset, int length) throws IOException {
         try {
-            checkpoint.run();
+            cancelCheck.run();
             out.write(bytes, offset, length);
         } catch (IOException | RuntimeException e) {
             failure = e;

@@ -21,8 +21,8 @@ record AppendFolding(Path scratch, IOBiConsumer<OutputFile, OutputStream> copier
             }
 
             @Override
-            public void save(OutputStream part) throws IOException {
-                spool.writeTo(part);
+            public void save(OutputStream partial) throws IOException {
+                spool.writeTo(partial);
             }
 
             @Override
@@ -33,13 +33,13 @@ record AppendFolding(Path scratch, IOBiConsumer<OutputFile, OutputStream> copier
     }
 
     @Override
-    public void merge(List<Part> parts, OutputStream part) throws IOException {
-        join(parts, part);
+    public void merge(List<Partial> partials, OutputStream partial) throws IOException {
+        join(partials, partial);
     }
 
-    static void join(List<? extends Part> parts, OutputStream out) throws IOException {
-        for (Part part : parts) {
-            try (InputStream in = part.open()) {
+    static void join(List<? extends Partial> partials, OutputStream out) throws IOException {
+        for (Partial partial : partials) {
+            try (InputStream in = partial.open()) {
                 in.transferTo(out);
             }
         }

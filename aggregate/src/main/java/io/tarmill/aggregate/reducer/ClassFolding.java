@@ -55,8 +55,8 @@ record ClassFolding<S>(String how, Reducer<S> reducer) implements Folding {
             }
 
             @Override
-            public void save(OutputStream part) throws IOException {
-                emit("save", part, out -> reducer.save(state, out));
+            public void save(OutputStream partial) throws IOException {
+                emit("save", partial, out -> reducer.save(state, out));
             }
 
             @Override
@@ -67,31 +67,31 @@ record ClassFolding<S>(String how, Reducer<S> reducer) implements Folding {
     }
 
     @Override
-    public void merge(List<Part> parts, OutputStream part) throws IOException {
-        S state = join(parts);
-        emit("save", part, out -> reducer.save(state, out));
+    public void merge(List<Partial> partials, OutputStream partial) throws IOException {
+        S state = join(partials);
+        emit("save", partial, out -> reducer.save(state, out));
     }
 
     @Override
-    public void render(List<Part> parts, OutputStream aggregate) throws IOException {
-        S state = join(parts);
+    public void render(List<Partial> partials, OutputStream aggregate) throws IOException {
+        S state = join(partials);
         emit("write", aggregate, out -> reducer.write(state, out));
     }
 
-    private S join(List<Part> parts) throws IOException {
-        S state = parts.isEmpty() ? call("empty", reducer::empty) : read(parts.get(0));
-        for (int at = 1; at < parts.size(); at++) {
+    private S join(List<Partial> partials) throws IOException {
+        S state = partials.isEmpty() ? call("empty", reducer::empty) : read(partials.get(0));
+        for (int at = 1; at < partials.size(); at++) {
             S earlier = state;
-            S later = read(parts.get(at));
+            S later = read(partials.get(at));
             state = call("merge", () -> reducer.merge(earlier, later));
         }
         return state;
     }
 
-    private S read(Part part) throws IOException {
+    private S read(Partial partial) throws IOException {
         // The user's code is never shown bytes that have not passed their checksum.
-        AppendFolding.join(List.of(part), OutputStream.nullOutputStream());
-        try (InputStream stored = part.open()) {
+        AppendFolding.join(List.of(partial), OutputStream.nullOutputStream());
+        try (InputStream stored = partial.open()) {
             GuardedInputStream in = new GuardedInputStream(new BufferedInputStream(stored));
             try {
                 return call("load", () -> reducer.load(in));

@@ -48,10 +48,10 @@ record CommandFolding(String output, String how, ReducerFiles reducerFiles, Path
     }
 
     @Override
-    public void merge(List<Part> parts, OutputStream part) throws IOException {
+    public void merge(List<Partial> partials, OutputStream partial) throws IOException {
         try (Batch batch = new Batch()) {
-            Part only = null;
-            for (Part each : parts) {
+            Partial only = null;
+            for (Partial each : partials) {
                 try (InputStream in = each.open()) {
                     if (in.read() >= 0) {
                         batch.add(batch.numbers.size() + 1, in);
@@ -60,21 +60,21 @@ record CommandFolding(String output, String how, ReducerFiles reducerFiles, Path
                 }
             }
             if (batch.numbers.size() > 1) {
-                Optional<String> failure = batch.run(batch.numbers, part);
+                Optional<String> failure = batch.run(batch.numbers, partial);
                 if (failure.isPresent()) {
                     throw new ReducerFault(how, "must be able to read what it prints, but it " + failure.get());
                 }
             } else if (only != null) {
-                AppendFolding.join(List.of(only), part);
+                AppendFolding.join(List.of(only), partial);
             }
         }
     }
 
     /** The tree ends in a single part, so the driver never runs the command. */
     @Override
-    public void render(List<Part> parts, OutputStream aggregate) throws IOException {
-        for (Part part : parts) {
-            try (InputStream in = part.open()) {
+    public void render(List<Partial> partials, OutputStream aggregate) throws IOException {
+        for (Partial partial : partials) {
+            try (InputStream in = partial.open()) {
                 if (in.read() >= 0) {
                     in.transferTo(aggregate);
                 }
@@ -98,7 +98,7 @@ record CommandFolding(String output, String how, ReducerFiles reducerFiles, Path
 
         @Override
         public void add(OutputFile source) throws IOException {
-            add(source.input(), source.bytes());
+            add(source.unit(), source.bytes());
         }
 
         void add(int number, InputStream bytes) throws IOException {
@@ -143,7 +143,7 @@ record CommandFolding(String output, String how, ReducerFiles reducerFiles, Path
         }
 
         /** Writes the part that the command makes of some files, or else says how it failed. */
-        Optional<String> run(List<Integer> some, OutputStream part) throws IOException {
+        Optional<String> run(List<Integer> some, OutputStream partial) throws IOException {
             CheckedLine line = checked();
             String script = "ln -s " + ShellWords.quote(folder.toString()) + " " + FILES + " || exit 126\n"
                     + "exec /bin/sh -c " + ShellWords.quote(line.text()) + " sh"
@@ -162,8 +162,8 @@ record CommandFolding(String output, String how, ReducerFiles reducerFiles, Path
                             + within.get().exitCode());
                 }
                 hasWorked = true;
-                part.write(1);
-                AppendFolding.join(List.<Part>of(attempt.outputs(0).get(0)::open), part);
+                partial.write(1);
+                AppendFolding.join(List.<Partial>of(attempt.outputs(0).get(0)::open), partial);
                 return Optional.empty();
             } catch (InterruptedException e) {
                 throw Threads.interrupted();
@@ -200,8 +200,8 @@ record CommandFolding(String output, String how, ReducerFiles reducerFiles, Path
         }
 
         @Override
-        public void save(OutputStream part) throws IOException {
-            printed.writeTo(part);
+        public void save(OutputStream partial) throws IOException {
+            printed.writeTo(partial);
         }
 
         @Override

@@ -16,7 +16,7 @@ public interface Folding {
     int FAN_IN = 32;
 
     /** A partial result. It may be read more than once. */
-    interface Part {
+    interface Partial {
         InputStream open() throws IOException;
     }
 
@@ -29,7 +29,7 @@ public interface Folding {
             return Map.of();
         }
 
-        void save(OutputStream part) throws IOException;
+        void save(OutputStream partial) throws IOException;
     }
 
     /** For what a fold has made so far. */
@@ -40,10 +40,10 @@ public interface Folding {
     Fold start() throws IOException;
 
     /** Joins consecutive parts into one. */
-    void merge(List<Part> parts, OutputStream part) throws IOException;
+    void merge(List<Partial> partials, OutputStream partial) throws IOException;
 
     /** Joins consecutive parts into the aggregate. */
-    default void render(List<Part> parts, OutputStream aggregate) throws IOException {
-        merge(parts, aggregate);
+    default void render(List<Partial> partials, OutputStream aggregate) throws IOException {
+        merge(partials, aggregate);
     }
 }

@@ -33,20 +33,20 @@ record KeyedFolding(ReadOptions options, Path scratch, long memory) implements F
     }
 
     @Override
-    public void merge(List<Part> parts, OutputStream part) throws IOException {
-        WireOut out = new WireOut(part);
-        inOrder(parts, entry -> entry.writeTo(out));
+    public void merge(List<Partial> partials, OutputStream partial) throws IOException {
+        WireOut out = new WireOut(partial);
+        inOrder(partials, entry -> entry.writeTo(out));
         out.flush();
     }
 
     @Override
-    public void render(List<Part> parts, OutputStream aggregate) throws IOException {
+    public void render(List<Partial> partials, OutputStream aggregate) throws IOException {
         WireOut out = new WireOut(aggregate);
 
         if (stats()) {
             out.put(KeyTally.Stats.HEADER.getBytes(US_ASCII));
         }
-        inOrder(parts, entry -> {
+        inOrder(partials, entry -> {
             out.put(printed(entry.key));
             out.put('\t');
             out.put(entry.tally.print().getBytes(ISO_8859_1));
@@ -65,16 +65,16 @@ record KeyedFolding(ReadOptions options, Path scratch, long memory) implements F
         return key;
     }
 
-    private void inOrder(List<Part> parts, IOConsumer<TallyEntry> entries) throws IOException {
-        if (parts.isEmpty()) {
+    private void inOrder(List<Partial> partials, IOConsumer<TallyEntry> entries) throws IOException {
+        if (partials.isEmpty()) {
             return;
         }
         boolean stats = stats();
         List<WireIn> open = new ArrayList<>();
         try {
             List<TournamentMerge.Sorted> streams = new ArrayList<>();
-            for (Part part : parts) {
-                WireIn in = new WireIn(part.open());
+            for (Partial partial : partials) {
+                WireIn in = new WireIn(partial.open());
                 open.add(in);
                 streams.add(() -> in.hasMore()
                         ? new TallyEntry(in.bytes(), stats ? new KeyTally.Stats(in) : new KeyTally.Sum(in.decimal()))
@@ -120,8 +120,8 @@ record KeyedFolding(ReadOptions options, Path scratch, long memory) implements F
             }
         }
 
-        private static List<Part> partsOf(List<Spool> spools) {
-            return spools.stream().<Part>map(spool -> spool::open).toList();
+        private static List<Partial> partsOf(List<Spool> spools) {
+            return spools.stream().<Partial>map(spool -> spool::open).toList();
         }
 
         private Spool newSpill() {
@@ -131,12 +131,12 @@ record KeyedFolding(ReadOptions options, Path scratch, long memory) implements F
         }
 
         @Override
-        public void save(OutputStream part) throws IOException {
+        public void save(OutputStream partial) throws IOException {
             if (spills.isEmpty()) {
-                tallies.drainTo(part);
+                tallies.drainTo(partial);
             } else {
                 tallies.drainTo(newSpill());
-                merge(partsOf(spills), part);
+                merge(partsOf(spills), partial);
             }
         }
 

@@ -85,9 +85,9 @@ public record Partials(Storage storage, String folder, int sections) {
     }
 
     /** Reads one reducer's sections. Damage may show as any failure, so after one each section is checked. */
-    public <T> T read(List<String> keys, int section, IOFunction<List<Folding.Part>, T> use) throws IOException {
+    public <T> T read(List<String> keys, int section, IOFunction<List<Folding.Partial>, T> use) throws IOException {
         try {
-            List<Folding.Part> parts = new ArrayList<>();
+            List<Folding.Partial> parts = new ArrayList<>();
             for (String key : keys) {
                 parts.add(part(key, section));
             }
@@ -117,7 +117,7 @@ public record Partials(Storage storage, String folder, int sections) {
         }
     }
 
-    private Folding.Part part(String key, int section) throws IOException {
+    private Folding.Partial part(String key, int section) throws IOException {
         Optional<Storage.Item> item = storage.stat(path(key));
         if (item.isEmpty()) {
             // An NFS client may remember that a name was absent; listing the folder makes it ask again.

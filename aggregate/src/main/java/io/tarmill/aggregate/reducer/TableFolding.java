@@ -32,9 +32,9 @@ record TableFolding(ReadOptions options, Path scratch) implements Folding {
     }
 
     @Override
-    public void merge(List<Part> parts, OutputStream part) throws IOException {
-        WireOut out = new WireOut(part);
-        unite(parts, union -> {
+    public void merge(List<Partial> partials, OutputStream partial) throws IOException {
+        WireOut out = new WireOut(partial);
+        unite(partials, union -> {
             union.writeTo(out);
             return (in, columns) -> {
                 out.bytes(in.bytes());
@@ -49,9 +49,9 @@ record TableFolding(ReadOptions options, Path scratch) implements Folding {
     }
 
     @Override
-    public void render(List<Part> parts, OutputStream aggregate) throws IOException {
+    public void render(List<Partial> partials, OutputStream aggregate) throws IOException {
         WireOut out = new WireOut(aggregate);
-        unite(parts, union -> {
+        unite(partials, union -> {
             union.requireHeaders(options);
             List<String> names = union.names();
             CsvCells.writeRow(TableColumns.withFileColumn(names), out);
@@ -73,18 +73,18 @@ record TableFolding(ReadOptions options, Path scratch) implements Folding {
         out.flush();
     }
 
-    private static void unite(List<Part> parts, IOFunction<TableColumns, Rows> writeHeader) throws IOException {
+    private static void unite(List<Partial> partials, IOFunction<TableColumns, Rows> writeHeader) throws IOException {
         TableColumns union = new TableColumns();
         List<int[]> columns = new ArrayList<>();
         // Each part is opened twice, since a connection that waits while gigabytes of others are read would be cut.
-        for (Part part : parts) {
-            try (WireIn in = new WireIn(part.open())) {
+        for (Partial partial : partials) {
+            try (WireIn in = new WireIn(partial.open())) {
                 columns.add(union.addAll(in));
             }
         }
         Rows rows = writeHeader.apply(union);
-        for (int at = 0; at < parts.size(); at++) {
-            try (WireIn in = new WireIn(parts.get(at).open())) {
+        for (int at = 0; at < partials.size(); at++) {
+            try (WireIn in = new WireIn(partials.get(at).open())) {
                 new TableColumns().addAll(in);
                 while (in.hasMore()) {
                     rows.copy(in, columns.get(at));
@@ -93,28 +93,23 @@ record TableFolding(ReadOptions options, Path scratch) implements Folding {
         }
     }
 
-    private final class Gathering implements Fold, TableReader.Sink {
-        private final TableColumns columns = new TableColumns();
-        private final SpooledRows spool = new SpooledRows(scratch);
-        private final WireOut rows = spool.out;
+    private final class Gathering extends RowGathering implements TableReader.Sink {
         private byte[] file = {};
-        private Map<String, String> inputRow = Map.of();
         private boolean inRow;
 
+        Gathering() {
+            super(new TableColumns(), scratch);
+        }
+
         @Override
-        public void add(OutputFile source) throws IOException {
+        void read(OutputFile source) throws IOException {
             file = CsvCells.encode(CsvCells.inert(source.file()));
-            inputRow = source.row();
-            if (source.size() > 0) {
-                inputRow.keySet().forEach(name -> columns.indexOf(name, false));
-                columns.countTable();
-                TableReader.read(source, options, this);
-            }
+            TableReader.read(source, options, this);
         }
 
         @Override
         public int column(String name, boolean guessed) {
-            return columns.indexOf(TableColumns.besideRow(name, inputRow), guessed);
+            return indexOf(name, guessed);
         }
 
         @Override
@@ -139,13 +134,8 @@ record TableFolding(ReadOptions options, Path scratch) implements Folding {
         }
 
         @Override
-        public void save(OutputStream part) throws IOException {
-            spool.save(columns::writeTo, part);
-        }
-
-        @Override
-        public void close() {
-            spool.close();
+        void writeHeader(WireOut out) throws IOException {
+            columns.writeTo(out);
         }
     }
 }

@@ -32,20 +32,20 @@ public record TypedFolding(ReadOptions options, Path scratch, RowWriter.Format f
 
     @Override
     public Fold start() {
-        return new Gathering();
+        return new Gathering(new Header());
     }
 
     @Override
-    public void merge(List<Part> parts, OutputStream part) throws IOException {
-        WireOut out = new WireOut(part);
-        unite(parts).writeTo(out);
+    public void merge(List<Partial> partials, OutputStream partial) throws IOException {
+        WireOut out = new WireOut(partial);
+        unite(partials).writeTo(out);
         out.flush();
-        forEachPart(parts, in -> in.transferTo(part));
+        forEachPartial(partials, in -> in.transferTo(partial));
     }
 
     @Override
-    public void render(List<Part> parts, OutputStream aggregate) throws IOException {
-        Header union = unite(parts);
+    public void render(List<Partial> partials, OutputStream aggregate) throws IOException {
+        Header union = unite(partials);
         List<String> names = union.columns.names();
         union.columns.requireHeaders(options);
         List<String> shown = TableColumns.withFileColumn(names);
@@ -60,7 +60,7 @@ public record TypedFolding(ReadOptions options, Path scratch, RowWriter.Format f
         } catch (IllegalArgumentException e) {
             throw new ReducerFault(options.reducer(), "cannot write the table: " + e.getMessage());
         }
-        forEachPart(parts, in -> {
+        forEachPartial(partials, in -> {
             for (StoredRows rows = new StoredRows(in); in.hasMore(); ) {
                 writer.write(rows);
             }
@@ -87,19 +87,19 @@ public record TypedFolding(ReadOptions options, Path scratch, RowWriter.Format f
         }
     }
 
-    private static Header unite(List<Part> parts) throws IOException {
+    private static Header unite(List<Partial> partials) throws IOException {
         Header union = new Header();
-        for (Part part : parts) {
-            try (WireIn in = new WireIn(part.open())) {
+        for (Partial partial : partials) {
+            try (WireIn in = new WireIn(partial.open())) {
                 union.addAll(in);
             }
         }
         return union;
     }
 
-    private static void forEachPart(List<Part> parts, IOConsumer<WireIn> rows) throws IOException {
-        for (Part part : parts) {
-            try (WireIn in = new WireIn(part.open())) {
+    private static void forEachPartial(List<Partial> partials, IOConsumer<WireIn> rows) throws IOException {
+        for (Partial partial : partials) {
+            try (WireIn in = new WireIn(partial.open())) {
                 new Header().addAll(in);
                 rows.accept(in);
             }
@@ -132,36 +132,34 @@ public record TypedFolding(ReadOptions options, Path scratch, RowWriter.Format f
         }
     }
 
-    private final class Gathering implements Fold, RowReader.Sink {
-        private final Header header = new Header();
-        private final SpooledRows spool = new SpooledRows(scratch);
-        private final WireOut rows = spool.out;
+    private final class Gathering extends RowGathering implements RowReader.Sink {
+        private final Header header;
 
         /** The objects and lists that are open within the row, innermost first. */
         private final Deque<Shape> open = new ArrayDeque<>();
 
         private byte[] file = {};
-        private Map<String, String> inputRow = Map.of();
+
         private boolean inInputRow;
         private boolean inTable;
         private @Nullable String name;
 
+        Gathering(Header header) {
+            super(header.columns, scratch);
+            this.header = header;
+        }
+
         @Override
-        public void add(OutputFile source) throws IOException {
+        void read(OutputFile source) throws IOException {
             file = source.file().getBytes(UTF_8);
-            inputRow = source.row();
             inTable = false;
-            if (source.size() > 0) {
-                inputRow.keySet().forEach(given -> header.columns.indexOf(given, false));
-                header.columns.countTable();
-                RowReader.read(source, options, this);
-            }
+            RowReader.read(source, options, this);
         }
 
         @Override
         public void column(String found, boolean guessed) {
             inTable = true;
-            header.columns.indexOf(TableColumns.besideRow(found, inputRow), guessed);
+            indexOf(found, guessed);
         }
 
         @Override
@@ -201,13 +199,8 @@ public record TypedFolding(ReadOptions options, Path scratch, RowWriter.Format f
         }
 
         @Override
-        public void save(OutputStream part) throws IOException {
-            spool.save(header::writeTo, part);
-        }
-
-        @Override
-        public void close() {
-            spool.close();
+        void writeHeader(WireOut out) throws IOException {
+            header.writeTo(out);
         }
     }
 }

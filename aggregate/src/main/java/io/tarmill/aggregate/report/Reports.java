@@ -132,9 +132,9 @@ public final class Reports {
     }
 
     /** Writes the withdrawn reports anew, while the run has not yet made its first aggregates. */
-    public void restore(Activity run, Runnable checkpoint) throws IOException {
+    public void restore(Activity run, Runnable cancelCheck) throws IOException {
         if (existed) {
-            write(run, stored, 0, spec.reducers().isEmpty() ? "" : OVERTAKEN, checkpoint);
+            write(run, stored, 0, spec.reducers().isEmpty() ? "" : OVERTAKEN, cancelCheck);
         }
     }
 
@@ -149,23 +149,23 @@ public final class Reports {
             Summary.Published published,
             long outputsRead,
             String aggregateError,
-            Runnable checkpoint)
+            Runnable cancelCheck)
             throws IOException {
         JobStatus status = JobStatus.of(job, address, run);
-        replace(FAILED, out -> FailedCsv.write(job, status.failures(), out), checkpoint);
+        replace(FAILED, out -> FailedCsv.write(job, status.failures(), out), cancelCheck);
         Summary summary = Summary.of(
                 status, published, outputsRead, aggregateError, job.catalog().fingerprint());
-        checkpoint.run();
+        cancelCheck.run();
         String page = HtmlReport.of(job, spec, address, status, summary);
-        replace(PAGE, out -> out.write(page.getBytes(UTF_8)), checkpoint);
-        replace(Summary.FILE, out -> out.write(Json.pretty(summary)), checkpoint);
+        replace(PAGE, out -> out.write(page.getBytes(UTF_8)), cancelCheck);
+        replace(Summary.FILE, out -> out.write(Json.pretty(summary)), cancelCheck);
     }
 
-    public void replace(String file, IOConsumer<OutputStream> content, Runnable checkpoint) throws IOException {
+    public void replace(String file, IOConsumer<OutputStream> content, Runnable cancelCheck) throws IOException {
         try (Upload upload = folder.storage().replaceFenced(folder.path(file))) {
-            content.accept(new MeteredOutputStream(upload, checkpoint));
+            content.accept(new MeteredOutputStream(upload, cancelCheck));
             lease.confirm();
-            checkpoint.run();
+            cancelCheck.run();
             upload.commit();
         } catch (FileAlreadyExistsException replacedMeanwhile) {
             lease.confirm();

@@ -123,9 +123,9 @@ public final class TestJob implements AutoCloseable {
         String pack = job.folder().results() + "/1-0/" + ++packs + ".tar.zst";
         try (ResultWriter writer = new ResultWriter(storage, pack, machine, "v1")) {
             for (Outcome outcome : outcomes) {
-                String name = job.catalog().get(outcome.input()).name();
+                String name = job.catalog().get(outcome.unit()).name();
                 for (Map.Entry<String, String> output :
-                        outputs.apply(outcome.input()).entrySet()) {
+                        outputs.apply(outcome.unit()).entrySet()) {
                     byte[] bytes = output.getValue().getBytes(UTF_8);
                     writer.addOutput(name, output.getKey(), "", bytes.length, new ByteArrayInputStream(bytes));
                 }
@@ -175,7 +175,7 @@ public final class TestJob implements AutoCloseable {
 
     private void recordVerdicts(Verdicts verdicts) throws IOException {
         job.ledger().useReducers(verdicts.reducers());
-        verdicts.rejections().forEach(bad -> job.ledger().reject(bad.input(), bad.pack(), bad.why()));
+        verdicts.rejections().forEach(bad -> job.ledger().reject(bad.unit(), bad.pack(), bad.why()));
         job.ledger().flush();
     }
 

@@ -33,21 +33,21 @@ record Reduction(String aggregate) {
 
     /** Folds each output as a run of its own, merges, and renders. */
     static Reduction of(Folding folding, byte[]... outputs) throws IOException {
-        List<Folding.Part> parts = new ArrayList<>();
+        List<Folding.Partial> partials = new ArrayList<>();
 
         for (byte[] output : outputs) {
             try (Folding.Fold fold = folding.start()) {
-                String file = "f" + (parts.size() + 1);
+                String file = "f" + (partials.size() + 1);
                 fold.add(new OutputFile(1, file, output.length, new ByteArrayInputStream(output), Map.of()));
-                parts.add(part(fold::save));
+                partials.add(partial(fold::save));
             }
         }
         ByteArrayOutputStream aggregate = new ByteArrayOutputStream();
-        folding.render(List.of(part(out -> folding.merge(parts, out))), aggregate);
+        folding.render(List.of(partial(out -> folding.merge(partials, out))), aggregate);
         return new Reduction(aggregate.toString(UTF_8));
     }
 
-    static Folding.Part part(IOConsumer<OutputStream> content) throws IOException {
+    static Folding.Partial partial(IOConsumer<OutputStream> content) throws IOException {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         content.accept(out);
         return () -> new ByteArrayInputStream(out.toByteArray());

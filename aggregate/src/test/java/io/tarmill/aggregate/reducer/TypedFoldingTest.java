@@ -137,18 +137,18 @@ class TypedFoldingTest {
 
     private static byte[] parquet(List<String> outputs, int inAPart) throws IOException {
         Folding folding = new TypedFolding(ReadOptions.parse("parquet"), SCRATCH, ParquetRowWriter::new);
-        List<Folding.Part> parts = new ArrayList<>();
+        List<Folding.Partial> parts = new ArrayList<>();
         for (int from = 0; from < outputs.size(); from += inAPart) {
             try (Folding.Fold fold = folding.start()) {
                 for (int at = from; at < Math.min(from + inAPart, outputs.size()); at++) {
                     byte[] bytes = outputs.get(at).getBytes(UTF_8);
                     fold.add(new OutputFile(at, "f" + at, bytes.length, new ByteArrayInputStream(bytes), Map.of()));
                 }
-                parts.add(Reduction.part(fold::save));
+                parts.add(Reduction.partial(fold::save));
             }
         }
         ByteArrayOutputStream file = new ByteArrayOutputStream();
-        folding.render(List.of(Reduction.part(out -> folding.merge(parts, out))), file);
+        folding.render(List.of(Reduction.partial(out -> folding.merge(parts, out))), file);
         return file.toByteArray();
     }
 }

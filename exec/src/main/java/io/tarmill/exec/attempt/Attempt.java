@@ -2,7 +2,6 @@ package io.tarmill.exec.attempt;
 
 import io.tarmill.exec.program.Placeholders;
 import io.tarmill.store.job.Cause;
-import io.tarmill.store.result.CheckpointPack;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -44,17 +43,8 @@ public final class Attempt implements AutoCloseable {
         return Optional.ofNullable(findings.stop);
     }
 
-    public boolean outlastedGrace() {
-        return findings.outlastedGrace;
-    }
-
-    /** The checkpoint that it has left; empty if there is none that can be trusted. */
-    public List<CheckpointPack.Entry> checkpoint() {
-        return findings.checkpoint;
-    }
-
-    public Optional<Discard> discard() {
-        return Optional.ofNullable(findings.discard);
+    public SavingFindings saving() {
+        return findings.saving;
     }
 
     /** The shipped files whose bytes it has changed, by their paths. */
@@ -91,13 +81,13 @@ public final class Attempt implements AutoCloseable {
     public String errorLine() {
         return findings.stderr.isEmpty()
                 ? ""
-                : AttemptFindings.oneLine(StderrErrors.firstIn(findings.stderr, file.name()), LONGEST_REMARK);
+                : ErrorLine.oneLine(StderrErrors.firstIn(findings.stderr, file.name()), LONGEST_REMARK);
     }
 
     /** The name of a process that outlived the program and was killed, or empty. */
     public String leftover() {
         String name = findings.leftover;
-        return name == null ? "" : name.isEmpty() ? "a process" : AttemptFindings.oneLine(name, LONGEST_REMARK);
+        return name == null ? "" : name.isEmpty() ? "a process" : ErrorLine.oneLine(name, LONGEST_REMARK);
     }
 
     public long wallMillis() {

@@ -102,7 +102,7 @@ public final class AttemptControl {
     /** The last line that it has printed, on either stream. */
     public String lastLine() {
         AttemptFindings now = findings;
-        return now == null ? "" : AttemptFindings.oneLine(now.lastWritten.lastLine(), LONGEST_LINE);
+        return now == null ? "" : ErrorLine.oneLine(now.lastWritten.lastLine(), LONGEST_LINE);
     }
 
     /** The ends of stdout and stderr. */

@@ -1,21 +1,16 @@
 package io.tarmill.exec.attempt;
 
 import io.tarmill.exec.os.FreeSpace;
-import io.tarmill.exec.os.OpenFiles;
+import io.tarmill.exec.os.StopSignals;
 import io.tarmill.store.job.Cause;
-import io.tarmill.store.result.CheckpointPack;
-import io.tarmill.text.Words;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What is learnt about an attempt while it runs. */
 public final class AttemptFindings {
     private static final int LONGEST_DETAIL = 400;
-    private static final Pattern COLOURS = Pattern.compile("\\e\\[[0-9;]*[A-Za-z]");
-    private static final Pattern CONTROLS = Pattern.compile("\\p{Cntrl}+");
 
     public final FreeSpace.Span disk;
     public final BoundedLog stdout = new BoundedLog();
@@ -28,20 +23,7 @@ public final class AttemptFindings {
     /** Why it was told to stop, if it was, and not for a limit. */
     public @Nullable StopReason stop;
 
-    /** Whether all its processes have ended by themselves after a stop, a time-out or exit code 85. */
-    public boolean mayHaveSaved;
-
-    /** Whether it had to be killed after its grace. */
-    public boolean outlastedGrace;
-
-    /** What it has saved, if that can be trusted. */
-    public List<CheckpointPack.Entry> checkpoint = List.of();
-
-    /** Why it cannot, if it was stopped. */
-    public @Nullable Discard discard;
-
-    /** As last seen before a stop, in a job with checkpoints. */
-    public OpenFiles openFiles = OpenFiles.UNKNOWN;
+    public final SavingFindings saving = new SavingFindings();
 
     /** The shipped files whose bytes it has changed, by their paths. */
     public List<String> changedShipped = List.of();
@@ -83,13 +65,8 @@ public final class AttemptFindings {
     public void fail(Cause cause, String why) {
         if (failure == null) {
             failure = cause;
-            detail = oneLine(why, LONGEST_DETAIL);
+            detail = ErrorLine.oneLine(why, LONGEST_DETAIL);
         }
-    }
-
-    static String oneLine(String text, int longest) {
-        String colourless = COLOURS.matcher(text).replaceAll("");
-        return Words.cut(CONTROLS.matcher(colourless).replaceAll(" ").strip(), longest, "...");
     }
 
     public void stopped(StopReason why) {
@@ -110,7 +87,7 @@ public final class AttemptFindings {
         signal = status & 0x7f;
         if (signal != 0) {
             String said = ErrorLine.of(stderr);
-            fail(Cause.SIGNAL, "killed by " + describe(signal) + (said.isEmpty() ? "" : ": " + said));
+            fail(Cause.SIGNAL, "killed by " + StopSignals.describe(signal) + (said.isEmpty() ? "" : ": " + said));
             return;
         }
         exitCode = (status >> 8) & 0xff;
@@ -127,20 +104,5 @@ public final class AttemptFindings {
             disk.heard(detail + stdout.ending());
         }
         return disk.wasFull();
-    }
-
-    private static String describe(int signal) {
-        return switch (signal) {
-            case 1 -> "SIGHUP";
-            case 2 -> "SIGINT";
-            case 4 -> "SIGILL";
-            case 6 -> "SIGABRT";
-            case 8 -> "SIGFPE";
-            case 9 -> "SIGKILL (which the system also sends when memory runs out)";
-            case 11 -> "SIGSEGV";
-            case 13 -> "SIGPIPE";
-            case 15 -> "SIGTERM";
-            default -> "signal " + signal;
-        };
     }
 }

@@ -1,5 +1,6 @@
 package io.tarmill.exec.attempt;
 
+import io.tarmill.text.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -42,7 +43,15 @@ final class ErrorLine {
     /** Open MPI follows a rank's own message with paragraphs between such rules. */
     private static final String MPI_RULE = "-".repeat(74);
 
+    private static final Pattern COLOURS = Pattern.compile("\\e\\[[0-9;]*[A-Za-z]");
+    private static final Pattern CONTROLS = Pattern.compile("\\p{Cntrl}+");
+
     private ErrorLine() {}
+
+    static String oneLine(String text, int longest) {
+        String colourless = COLOURS.matcher(text).replaceAll("");
+        return Words.cut(CONTROLS.matcher(colourless).replaceAll(" ").strip(), longest, "...");
+    }
 
     static String of(BoundedLog log) {
         String text = log.ending().replace("\r\n", "\n");
@@ -56,11 +65,11 @@ final class ErrorLine {
                 }
             }
         }
-        long sequel = text.substring(end)
+        long consequence = text.substring(end)
                 .lines()
                 .filter(line -> !line.matches("(?:\\s.*)?"))
                 .count();
-        return message.isEmpty() || sequel > LONGEST_SEQUEL ? lastLine(text) : String.join(" ", message);
+        return message.isEmpty() || consequence > LONGEST_SEQUEL ? lastLine(text) : String.join(" ", message);
     }
 
     private static String lastLine(String text) {

@@ -90,7 +90,7 @@ public final class ChildProcess implements AutoCloseable {
             }
             slot.watchdog.note(slot.index, Watchdog.STARTING);
             pid = slot.spawner.spawn(executable, argv, folder, stdin, theirs);
-            exit = Libc.LINUX ? (int) Libc.syscall(PIDFD_OPEN, pid, 0) : -1;
+            exit = (int) Libc.syscall(PIDFD_OPEN, pid, 0);
             holdsTheirs = !resident && exit >= 0;
         } finally {
             slot.watchdog.note(slot.index, pid);
@@ -240,9 +240,7 @@ public final class ChildProcess implements AutoCloseable {
      * as a file's owner. That answers in one call what otherwise takes a look at every process.
      */
     private boolean sessionMayLive() {
-        return Libc.LINUX
-                ? Libc.fcntl(slot.watchdog.descriptor(), F_SETOWN, pid) == 0
-                : anyPipeOpen() || Libc.kill(-pid, 0) == 0;
+        return Libc.fcntl(slot.watchdog.descriptor(), F_SETOWN, pid) == 0;
     }
 
     public int status() {
@@ -254,11 +252,9 @@ public final class ChildProcess implements AutoCloseable {
         return (usage[0] + usage[2]) * 1000 + ((int) usage[1] + (int) usage[3] + 500L) / 1000;
     }
 
-    /** The peak of the tree's largest process, or -1. On Linux the count starts from the JVM's own peak. */
+    /** The peak of the tree's largest process, or -1. The count starts from the JVM's own peak. */
     public long largestProcess() {
-        if (!Libc.LINUX) {
-            return usage[4];
-        }
+
         if (passesOwnPeak()) {
             long[] own = new long[usage.length];
             Libc.getrusage(0, own);

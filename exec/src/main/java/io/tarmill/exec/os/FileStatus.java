@@ -83,7 +83,7 @@ public record FileStatus(int mode, long size, long modified, long changed, long 
             status.applyTo(file, (status.mode & 0444) >> 2);
         }
         if (modifiedMillis >= 0) {
-            byte[] name = Libc.LINUX ? Libc.asciiPath(file) : null;
+            byte[] name = Libc.asciiPath(file);
             long[] times = {0, TIME_AS_IT_IS, modifiedMillis / 1000, modifiedMillis % 1000 * 1_000_000};
             // Java's own call opens the file and looks at it first.
             if (name == null || Libc.utimensat(CURRENT_FOLDER, name, times, 0) != 0) {

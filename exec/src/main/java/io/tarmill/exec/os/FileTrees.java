@@ -22,7 +22,7 @@ import java.util.concurrent.ThreadLocalRandom;
 public final class FileTrees {
     public static final Set<PosixFilePermission> PRIVATE = PosixFilePermissions.fromString("rwx------");
 
-    /** Below this length, one more part still fits the smallest limit on paths (1,024 bytes on macOS). */
+    /** Below this length, one more part still fits the limit on paths. */
     static final int SHORT_PATH = 700;
 
     private static final int SMALL_FILE = 1 << 16;

@@ -7,7 +7,6 @@ import com.sun.jna.FunctionMapper;
 import com.sun.jna.Library;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
-import com.sun.jna.Platform;
 import com.sun.jna.Pointer;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -16,9 +15,8 @@ import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The C library's calls for starting and watching processes, on 64-bit Linux and macOS. */
+/** The C library's calls for starting and watching processes, on 64-bit Linux . */
 public final class Libc {
-    static final boolean LINUX = Platform.isLinux();
     public static final int ENOENT = 2;
     static final int EINTR = 4;
     public static final int E2BIG = 7;
@@ -28,7 +26,7 @@ public final class Libc {
     static final int SIGKILL = 9;
 
     /** A flag for opening one's own file, so that reading it does not write to the disk. */
-    static final int NO_ACCESS_TIME = LINUX ? 01000000 : 0;
+    static final int NO_ACCESS_TIME = 01000000;
 
     /** Java's {@code posixSpawn} is C's {@code posix_spawn}. */
     private static final FunctionMapper SNAKE_CASE =
@@ -134,10 +132,9 @@ public final class Libc {
 
     static native String strerror(int errno);
 
-    /** Variadic in C, which only Linux calls in the same way as a plain function. */
+    /** Variadic in C, which Linux calls in the same way as a plain function. */
     static native int fcntl(int fd, int command, long argument);
 
-    /** Variadic too, and so for Linux only. */
     static native long syscall(long number, long first, long second);
 
     /** From glibc 2.28 on. */
@@ -149,7 +146,7 @@ public final class Libc {
         static native int statx(int folder, byte[] path, int flags, int wanted, long[] found);
     }
 
-    /** From glibc 2.29 and macOS 10.15 on. */
+    /** From glibc 2.29 on. */
     static final class Chdir {
         static final boolean PRESENT = bind(Chdir.class);
 

@@ -1,6 +1,5 @@
 package io.tarmill.exec.os;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNullElse;
 
@@ -8,7 +7,6 @@ import io.tarmill.store.fs.KernelFiles;
 import io.tarmill.store.fs.RawNames;
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
 import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,7 +20,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** The machine's processes at one moment, from {@code /proc} or else from {@code ps}. */
+/** The machine's processes at one moment, from {@code /proc}. */
 public final class ProcessTable {
     /** One process. Its CPU time includes the children that it has waited for. */
     public record Row(int pid, int parent, int group, int session, long cpuMillis, long memory, boolean busy) {}
@@ -105,7 +103,7 @@ public final class ProcessTable {
         return KernelFiles.text("/proc/" + pid + "/comm").strip();
     }
 
-    /** The paths that a process has open for writing; none where there is no {@code /proc}. */
+    /** The paths that a process has open for writing. */
     public static List<String> openForWriting(int pid) {
         List<String> paths = new ArrayList<>();
         for (String fd : requireNonNullElse(new File("/proc/" + pid + "/fd").list(), new String[0])) {
@@ -176,43 +174,12 @@ public final class ProcessTable {
     }
 
     private static List<Row> read() {
-        String[] names = Libc.LINUX ? new File("/proc").list() : null;
-        if (names == null) {
-            return readFromPs();
-        }
         List<Row> rows = new ArrayList<>();
-        for (String name : names) {
+        for (String name : requireNonNullElse(new File("/proc").list(), new String[0])) {
             Row row = Character.isDigit(name.charAt(0)) ? parse(KernelFiles.text("/proc/" + name + "/stat")) : null;
             if (row != null) {
                 rows.add(row);
             }
-        }
-        return rows;
-    }
-
-    public static List<Row> readFromPs() {
-        List<Row> rows = new ArrayList<>();
-        try (InputStream in = new ProcessBuilder("ps", "-A", "-o", "pid=,ppid=,pgid=,rss=,stat=")
-                .start()
-                .getInputStream()) {
-            for (String line : new String(in.readAllBytes(), ISO_8859_1).lines().toList()) {
-                String[] fields = line.strip().split(" +", -1);
-                if (fields.length == 5 && !fields[4].startsWith("Z")) {
-                    int pid = Integer.parseInt(fields[0]);
-                    int parent = Integer.parseInt(fields[1]);
-                    int group = Integer.parseInt(fields[2]);
-                    rows.add(new Row(
-                            pid,
-                            parent,
-                            group,
-                            Libc.getsid(pid),
-                            0,
-                            Long.parseLong(fields[3]) << 10,
-                            fields[4].startsWith("R")));
-                }
-            }
-        } catch (IOException ignored) {
-            // With no table, the process group is still killed.
         }
         return rows;
     }

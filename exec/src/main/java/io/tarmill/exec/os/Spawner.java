@@ -105,11 +105,11 @@ public final class Spawner {
         }
     }
 
-    /** The JVM opens its files and sockets without close-on-exec. On macOS a flag of the attributes closes them. */
+    /** The JVM opens its files and sockets without close-on-exec.  */
     private void closeFrom(int lowest) {
         if (Libc.CloseFrom.PRESENT) {
             Libc.CloseFrom.posixSpawnFileActionsAddclosefromNp(actions, lowest);
-        } else if (Libc.LINUX) {
+        } else {
             String[] open = Objects.requireNonNullElse(new File("/proc/self/fd").list(), new String[0]);
             int highest = Arrays.stream(open).mapToInt(Integer::parseInt).max().orElse(1024);
             // The margin covers what other threads open meanwhile.
@@ -144,8 +144,7 @@ public final class Spawner {
     private static Memory attributes() {
         int ownGroup = 0x02;
         int resetSignals = 0x04 | 0x08;
-        int ownSession = Libc.LINUX ? 0x80 : 0x400;
-        int closeOthers = Libc.LINUX ? 0 : 0x4000;
+        int ownSession = 0x80;
         Memory attributes = new Memory(1024);
         Libc.posixSpawnattrInit(attributes);
         try (Memory signals = new Memory(128)) {
@@ -154,9 +153,9 @@ public final class Spawner {
             Libc.sigfillset(signals);
             Libc.posixSpawnattrSetsigdefault(attributes, signals);
         }
-        if (Libc.posixSpawnattrSetflags(attributes, (short) (resetSignals | ownSession | closeOthers)) != 0) {
+        if (Libc.posixSpawnattrSetflags(attributes, (short) (resetSignals | ownSession)) != 0) {
             // Before glibc 2.26 a process group is the most that can be asked for.
-            Libc.posixSpawnattrSetflags(attributes, (short) (resetSignals | ownGroup | closeOthers));
+            Libc.posixSpawnattrSetflags(attributes, (short) (resetSignals | ownGroup));
         }
         return attributes;
     }

@@ -11,39 +11,82 @@ import java.util.Map;
 import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A unit as the program gets it.
- *
- * @param number the value of <code>{#}</code>
- * @param name the file's, or the group's key
- * @param files in the order of their names
- */
-public record CallUnit(long number, String name, List<File> files, boolean group) {
+/** A unit as the program gets it. */
+public sealed interface CallUnit extends CallInput {
+    /** The value of <code>{#}</code>. */
+    int number();
+
+    /** The input's, or the group's key. */
+    String name();
+
+    /** Those of a row; else none. */
+    default Map<String, String> columns() {
+        return Map.of();
+    }
+
+    @Override
+    default List<CallUnit> units() {
+        return List.of(this);
+    }
+
+    static CallUnit of(int number, String name, List<Member> members, boolean group) {
+        Map<String, String> row = members.get(0).row();
+        if (group) {
+            return new Group(number, name, members);
+        }
+        return row == null ? new File(number, name, members) : new Row(number, name, members, row);
+    }
+
+    static CallUnit ofFile(int number, String name, IOConsumer<OutputStream> bytes) {
+        return new File(number, name, List.of(new Member(name, null, InputAttributes.NONE, bytes)));
+    }
+
     /**
      * One of its inputs.
      *
      * @param row its values, if it is a row of a table
      * @param bytes writes the whole input; it need not close the stream
      */
-    public record File(
+    record Member(
             String name,
             @Nullable Map<String, String> row,
             InputAttributes attributes,
             IOConsumer<OutputStream> bytes) {
-        public static File stored(String name, Extent extent, boolean row, InputAttributes attributes, PackReader packs)
+        public static Member stored(
+                String name, Extent extent, boolean row, InputAttributes attributes, PackReader packs)
                 throws IOException {
-            return new File(
+            return new Member(
                     name, row ? Json.strings(packs.bytes(extent)) : null, attributes, out -> packs.copy(extent, out));
         }
     }
 
-    public static CallUnit ofFile(long number, String name, IOConsumer<OutputStream> bytes) {
-        return new CallUnit(number, name, List.of(new File(name, null, InputAttributes.NONE, bytes)), false);
+    record File(int number, String name, List<Member> members) implements CallUnit {
+        @Override
+        public Object argument() {
+            return Placeholders.guarded(name, true);
+        }
     }
 
-    /** Those of a unit that is one row; else none. */
-    public Map<String, String> columns() {
-        Map<String, String> row = group ? null : files.get(0).row();
-        return row == null ? Map.of() : row;
+    record Row(int number, String name, List<Member> members, Map<String, String> columns) implements CallUnit {
+        @Override
+        public Object argument() {
+            return columns;
+        }
+    }
+
+    /** Its members are in the order of their names. */
+    record Group(int number, String name, List<Member> members) implements CallUnit {
+        @Override
+        public Object argument() {
+            return members.stream()
+                    .map(member ->
+                            of(number, member.name(), List.of(member), false).argument())
+                    .toList();
+        }
+
+        @Override
+        public boolean isSeveral() {
+            return true;
+        }
     }
 }

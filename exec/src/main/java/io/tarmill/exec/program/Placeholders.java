@@ -13,10 +13,8 @@ import java.util.stream.Collectors;
 /**
  * The placeholders, with their values for one call. GNU parallel's always have their meaning. <code>{*}</code>, members
  * and columns have theirs only where there are such, and never after a dollar sign.
- *
- * @param batch whether the program takes batches, even if this one has a single unit
  */
-public record Placeholders(List<CallUnit> units, boolean batch, int slot) {
+public record Placeholders(CallInput input, int slot) {
     public static final String ALL = "*";
     public static final String SLOT = "%";
 
@@ -24,8 +22,8 @@ public record Placeholders(List<CallUnit> units, boolean batch, int slot) {
     private static final Set<String> BUILT_IN = Set.of("", ".", "/", "//", "/.", "#", SLOT);
     private static final Pattern MEMBER = Pattern.compile("([1-9]\\d{0,8})(|\\.|/|//|/\\.)");
 
-    public Placeholders(String name, long number, int slot) {
-        this(List.of(CallUnit.ofFile(number, name, out -> {})), false, slot);
+    public Placeholders(String name, int number, int slot) {
+        this(CallUnit.ofFile(number, name, out -> {}), slot);
     }
 
     /** What stands in those braces of a text that may be placeholders. */
@@ -61,59 +59,39 @@ public record Placeholders(List<CallUnit> units, boolean batch, int slot) {
         return first().name();
     }
 
-    public long number() {
+    public int number() {
         return first().number();
-    }
-
-    /** The inputs of all units. */
-    public List<CallUnit.File> files() {
-        return units.size() == 1
-                ? first().files()
-                : units.stream().flatMap(unit -> unit.files().stream()).toList();
     }
 
     /** As if one unit of a batch ran alone. */
     public Placeholders only(int index) {
-        return units.size() == 1 ? this : new Placeholders(List.of(units.get(index)), batch, slot);
-    }
-
-    /** Whether <code>{*}</code> has its meaning. */
-    public boolean takesSeveral() {
-        return batch || first().group();
+        return input instanceof CallInput.Batch batch
+                ? new Placeholders(new CallInput.Batch(List.of(batch.units().get(index))), slot)
+                : this;
     }
 
     public boolean fills(String key) {
         return isBuiltIn(key)
-                || (key.equals(ALL) && takesSeveral())
-                || (first().group() ? memberOf(key) > 0 : first().columns().containsKey(key));
+                || (key.equals(ALL) && input.isSeveral())
+                || (first() instanceof CallUnit.Group
+                        ? memberOf(key) > 0
+                        : first().columns().containsKey(key));
     }
 
     /** Why a unit has no value for one of these keys that a program can be given, if that is so. */
     public Optional<String> problemWith(List<String> keys) {
-        for (CallUnit unit : units) {
+        for (CallUnit unit : input.units()) {
             for (String key : keys) {
-                if (unit.group() && memberOf(key) > unit.files().size()) {
+                if (unit instanceof CallUnit.Group
+                        && memberOf(key) > unit.members().size()) {
                     return Optional.of("there is no {" + key + "}, since it has only "
-                            + unit.files().stream().map(CallUnit.File::name).collect(Collectors.joining(", ")));
+                            + unit.members().stream().map(CallUnit.Member::name).collect(Collectors.joining(", ")));
                 } else if (unit.columns().getOrDefault(key, "").contains("\0")) {
                     return Optional.of("its value of {" + key + "} holds a NUL character");
                 }
             }
         }
         return Optional.empty();
-    }
-
-    /** What a function is called with: a path, a row, or a list of what each member or unit would give. */
-    public Object argument() {
-        List<Object> each = new ArrayList<>();
-        for (CallUnit unit : units) {
-            List<Object> members = new ArrayList<>();
-            for (CallUnit.File file : unit.files()) {
-                members.add(file.row() != null ? file.row() : guarded(file.name(), true));
-            }
-            each.add(unit.group() ? members : members.get(0));
-        }
-        return batch ? each : each.get(0);
     }
 
     /** Fills in a path. */
@@ -130,7 +108,7 @@ public record Placeholders(List<CallUnit> units, boolean batch, int slot) {
     public List<String> words(List<String> templates) {
         List<String> words = new ArrayList<>();
         for (String template : templates) {
-            words.addAll(takesSeveral() && template.equals("{*}") ? values(ALL, true) : List.of(word(template)));
+            words.addAll(input.isSeveral() && template.equals("{*}") ? values(ALL, true) : List.of(word(template)));
         }
         return words;
     }
@@ -153,17 +131,19 @@ public record Placeholders(List<CallUnit> units, boolean batch, int slot) {
 
     /** One value, except for <code>{*}</code>. A column's is left as it is, since it may be a negative number. */
     List<String> values(String key, boolean guardDash) {
-        if (key.equals(ALL) && takesSeveral()) {
-            return files().stream().map(file -> guarded(file.name(), guardDash)).toList();
+        if (key.equals(ALL) && input.isSeveral()) {
+            return input.members().stream()
+                    .map(file -> guarded(file.name(), guardDash))
+                    .toList();
         } else if (isBuiltIn(key)) {
             return List.of(guarded(builtIn(key, name()), guardDash));
-        } else if (!first().group()) {
+        } else if (!(first() instanceof CallUnit.Group)) {
             return List.of(first().columns().getOrDefault(key, ""));
         }
         int member = memberOf(key);
-        String path = member > first().files().size()
+        String path = member > first().members().size()
                 ? ""
-                : first().files().get(member - 1).name();
+                : first().members().get(member - 1).name();
         return List.of(guarded(builtIn(key.replaceFirst("\\d+", ""), path), guardDash));
     }
 
@@ -180,10 +160,10 @@ public record Placeholders(List<CallUnit> units, boolean batch, int slot) {
     }
 
     private CallUnit first() {
-        return units.get(0);
+        return input.units().get(0);
     }
 
-    private static String guarded(String path, boolean guardDash) {
+    static String guarded(String path, boolean guardDash) {
         return guardDash && path.startsWith("-") ? "./" + path : path;
     }
 

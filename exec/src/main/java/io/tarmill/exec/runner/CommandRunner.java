@@ -4,11 +4,11 @@ import io.tarmill.exec.attempt.AttemptFindings;
 import io.tarmill.exec.os.ChildProcess;
 import io.tarmill.exec.os.Libc;
 import io.tarmill.exec.os.Spawner;
+import io.tarmill.exec.program.CallInput;
 import io.tarmill.exec.program.CallUnit;
 import io.tarmill.exec.program.CheckedLine;
 import io.tarmill.exec.program.Placeholders;
 import io.tarmill.exec.program.ShellLine;
-import io.tarmill.store.fs.InputAttributes;
 import io.tarmill.store.job.Cause;
 import io.tarmill.store.job.Recipe;
 import io.tarmill.text.ShellWords;
@@ -42,10 +42,11 @@ final class CommandRunner extends DirectoryRunner {
 
     /** The words for these files; for a shell, its line alone. */
     private List<String> filled(Placeholders files) {
-        boolean named =
-                files.batch() ? keys.contains(Placeholders.ALL) : keys.stream().anyMatch(files::fills);
+        boolean named = files.input() instanceof CallInput.Batch
+                ? keys.contains(Placeholders.ALL)
+                : keys.stream().anyMatch(files::fills);
         boolean appends = !named && !program.recipe().stdin();
-        String paths = files.takesSeveral() ? "{*}" : "{}";
+        String paths = files.input().isSeveral() ? "{*}" : "{}";
         return shell
                 ? List.of(ShellLine.fill(appends ? words.get(0).stripTrailing() + " " + paths : words.get(0), files))
                 : files.words(
@@ -160,9 +161,7 @@ final class CommandRunner extends DirectoryRunner {
         // The columns are not known yet, so whatever is spelt like one is taken for one.
         Map<String, String> row = new HashMap<>();
         keys.stream().filter(key -> key.matches("[^\\s$;'\"][^$;'\"]*")).forEach(key -> row.put(key, "value"));
-        CallUnit file = new CallUnit(
-                1, "file", List.of(new CallUnit.File("file", row, InputAttributes.NONE, out -> {})), false);
-        Placeholders example = new Placeholders(List.of(file), false, 1);
+        Placeholders example = new Placeholders(new CallUnit.Row(1, "file", List.of(), row), 1);
         String interpreter = argv(filled(example)).get(0);
         slot.shared.executables.require(interpreter);
         requireSyntax(argv(filled(example)), "the --shell line cannot be read: ");

@@ -4,6 +4,7 @@ import io.tarmill.exec.attempt.AttemptControl;
 import io.tarmill.exec.attempt.AttemptFindings;
 import io.tarmill.exec.os.Gpus;
 import io.tarmill.exec.os.Libc;
+import io.tarmill.exec.program.CallInput;
 import io.tarmill.exec.program.CallUnit;
 import io.tarmill.exec.program.Environment;
 import io.tarmill.exec.program.Placeholders;
@@ -51,7 +52,7 @@ public final class DebugAttempt {
                 DebugAttempt attempt = new DebugAttempt(slot, shell, notes);
                 AttemptFindings findings = new AttemptFindings(shared.scratch.space);
                 attempt.runner.run(
-                        new Placeholders(List.of(with.unit()), program.batch() > 0, 1),
+                        new Placeholders(CallInput.of(program, List.of(with.unit())), 1),
                         new AttemptControl(null, 0, with.checkpoint()),
                         findings,
                         attempt::execute);

@@ -73,7 +73,7 @@ abstract class DirectoryRunner implements Runner {
         CallOutputs outputs = new CallOutputs(program, files);
         String problem = files.problemWith(keys).orElse(null);
         if (problem == null) {
-            problem = directory.prepare(files.files(), this::place, outputs.folders());
+            problem = directory.prepare(files.input().members(), this::place, outputs.folders());
         }
         if (problem != null) {
             findings.fail(Cause.BAD_INPUT, problem);
@@ -95,7 +95,7 @@ abstract class DirectoryRunner implements Runner {
             stdout.finish();
         }
         findings.changedShipped = directory.changedShipped();
-        if (program.checkpointing().wanted() && (findings.mayHaveSaved || findings.outlastedGrace)) {
+        if (program.checkpointing().wanted() && (findings.saving.mayHaveSaved || findings.saving.outlastedGrace)) {
             takeCheckpoint(files, program.recipe().lastStdout() ? null : stdout, findings);
         }
         return findings.failure == null
@@ -103,7 +103,7 @@ abstract class DirectoryRunner implements Runner {
                 : List.of();
     }
 
-    private void place(CallUnit.File input, Path place) throws IOException {
+    private void place(CallUnit.Member input, Path place) throws IOException {
         save(input.bytes(), place);
         FileStatus.give(
                 place, input.attributes().modifiedMillis(), input.attributes().runnable());
@@ -130,17 +130,19 @@ abstract class DirectoryRunner implements Runner {
         List<CheckpointPack.Entry> entries = checkpoints.find(files);
         boolean killed = findings.signal != 0 || findings.exitCode > 128;
         if (findings.exitCode == 0 && entries.stream().noneMatch(entry -> entry.kind() == CheckpointPack.Kind.FILE)) {
-            findings.discard = Discard.FINISHED;
+            findings.saving.discard = Discard.FINISHED;
         } else if (stdout != null && !findings.stdout.isEmpty() && findings.exitCode != Checkpointing.SAVED) {
-            findings.discard = Discard.PRINTED;
-        } else if (findings.mayHaveSaved && killed && checkpoints.mayBeTorn(entries, findings.openFiles)) {
-            findings.discard = Discard.TORN;
-        } else if (findings.mayHaveSaved) {
+            findings.saving.discard = Discard.PRINTED;
+        } else if (findings.saving.mayHaveSaved
+                && killed
+                && checkpoints.mayBeTorn(entries, findings.saving.openFiles)) {
+            findings.saving.discard = Discard.TORN;
+        } else if (findings.saving.mayHaveSaved) {
             if (stdout != null) {
                 entries.add(
                         new CheckpointPack.Entry(CheckpointPack.Kind.STDOUT, "", "", 0, stdout.size(), stdout::open));
             }
-            findings.checkpoint = entries;
+            findings.saving.checkpoint = entries;
         }
     }
 

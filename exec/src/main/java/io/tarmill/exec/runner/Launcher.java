@@ -8,6 +8,7 @@ import io.tarmill.exec.os.Capacity;
 import io.tarmill.exec.os.Gpus;
 import io.tarmill.exec.os.Libc;
 import io.tarmill.exec.os.MachineFault;
+import io.tarmill.exec.program.CallInput;
 import io.tarmill.exec.program.CallUnit;
 import io.tarmill.exec.program.Placeholders;
 import io.tarmill.exec.program.Program;
@@ -189,17 +190,17 @@ public final class Launcher implements AutoCloseable {
 
     private Attempt run(List<CallUnit> units, AttemptControl control, AttemptFindings findings)
             throws IOException, InterruptedException {
-        boolean batch = shared.program.batch() > 0;
+        CallInput input = CallInput.of(shared.program, units);
         Slot slot;
         try {
             slot = take();
         } catch (MachineFault e) {
             failIfDiskWasFull(findings, e);
-            return new Attempt(new Placeholders(units, batch, 0), findings, List.of(), call -> "", () -> {});
+            return new Attempt(new Placeholders(input, 0), findings, List.of(), call -> "", () -> {});
         }
         Attempt attempt = null;
         try {
-            Placeholders call = new Placeholders(units, batch, slot.number);
+            Placeholders call = new Placeholders(input, slot.number);
             List<List<AttemptOutput>> outputs = List.of();
             try {
                 outputs = runIn(slot, call, control, findings);
@@ -209,7 +210,7 @@ public final class Launcher implements AutoCloseable {
             }
             if (findings.failure == Cause.DISK) {
                 outputs = List.of();
-                findings.checkpoint = List.of();
+                findings.saving.checkpoint = List.of();
                 slot.reset();
             }
             attempt = new Attempt(call, findings, outputs, slot.runner::commandLine, () -> release(slot));

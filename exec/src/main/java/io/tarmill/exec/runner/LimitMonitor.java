@@ -99,14 +99,14 @@ final class LimitMonitor {
             noteOpenFiles(ProcessTable.tree(leader));
         }
         if (signals || saved || findings.stop != null) {
-            findings.mayHaveSaved = new Grace(child, call, shared).await(signals, sink, answered);
-            findings.outlastedGrace = !findings.mayHaveSaved;
+            findings.saving.mayHaveSaved = new Grace(child, call, shared).await(signals, sink, answered);
+            findings.saving.outlastedGrace = !findings.saving.mayHaveSaved;
             noteTime();
         }
     }
 
     private void noteOpenFiles(List<ProcessTable.Row> tree) {
-        findings.openFiles = OpenFiles.of(
+        findings.saving.openFiles = OpenFiles.of(
                 tree, leader, StopSignals.number(shared.program.stopping().signal()));
     }
 

@@ -39,7 +39,7 @@ record MProgram(Slot slot, Function<List<String>, String> typed) implements Resi
     }
 
     private String call(Placeholders files) {
-        Object argument = files.argument();
+        Object argument = files.input().argument();
         return "feval(" + text(function().name()) + ", "
                 + (argument instanceof String path ? text(path) : "jsondecode(" + text(Json.line(argument)) + ")")
                 + ")";

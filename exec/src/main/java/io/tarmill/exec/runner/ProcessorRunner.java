@@ -69,7 +69,7 @@ final class ProcessorRunner implements Runner {
     @Override
     public List<List<AttemptOutput>> run(Placeholders file, AttemptControl control, AttemptFindings findings)
             throws IOException, InterruptedException {
-        Spool input = UnreadInput.fetch(file.files().get(0).bytes(), slot.spool());
+        Spool input = UnreadInput.fetch(file.input().members().get(0).bytes(), slot.spool());
         input.finish();
         slot.shared.throwIfInterrupted();
         Constructor<? extends Processor> loaded;

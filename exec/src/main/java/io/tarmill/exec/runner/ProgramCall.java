@@ -26,6 +26,6 @@ record ProgramCall(
     @Nullable
     Duration timeout() {
         Duration each = control.timeout();
-        return each == null ? null : each.multipliedBy(files.units().size());
+        return each == null ? null : each.multipliedBy(files.input().units().size());
     }
 }

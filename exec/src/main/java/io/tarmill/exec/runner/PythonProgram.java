@@ -40,13 +40,13 @@ final class PythonProgram implements ResidentProgram {
 
     @Override
     public List<String> debugWords(Placeholders files) throws IOException {
-        return Stream.concat(words().stream(), Stream.of(Json.line(files.argument())))
+        return Stream.concat(words().stream(), Stream.of(Json.line(files.input().argument())))
                 .toList();
     }
 
     @Override
     public String command(Placeholders files) {
-        Object argument = files.argument();
+        Object argument = files.input().argument();
         return argument instanceof String path
                 ? callWithPath + " " + ShellWords.quote(path)
                 : callWithJson + " " + ShellWords.quote(Json.line(argument));

@@ -157,7 +157,7 @@ final class ResidentProcess implements AutoCloseable {
         }
         child.endTree();
         // A reply within the grace is as good as an exit by itself.
-        findings.exited(whole != null && findings.mayHaveSaved ? 0 : child.status());
+        findings.exited(whole != null && findings.saving.mayHaveSaved ? 0 : child.status());
         findings.fail(Cause.EXIT, "the program exited without a reply on descriptor 4");
         return null;
     }

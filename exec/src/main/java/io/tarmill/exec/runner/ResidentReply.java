@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import io.tarmill.exec.attempt.AttemptFindings;
+import io.tarmill.exec.program.CallInput;
 import io.tarmill.exec.program.Placeholders;
 import io.tarmill.store.fs.Json;
 import io.tarmill.store.job.Cause;
@@ -46,7 +47,7 @@ record ResidentReply(boolean ready, long id, @Nullable String error, byte @Nulla
             if (resumed != null) {
                 json.writeBooleanField("resumed", resumed);
             }
-            Object argument = file.argument();
+            Object argument = file.input().argument();
             if (!(argument instanceof String)) {
                 json.writeFieldName("argument");
                 json.writeRawValue(Json.line(argument));
@@ -89,7 +90,7 @@ record ResidentReply(boolean ready, long id, @Nullable String error, byte @Nulla
 
     /** Notes the result. That of a batch must be a list with a value for each unit. */
     void giveResults(Placeholders call, AttemptFindings findings) throws IOException {
-        if (result == null || !call.batch()) {
+        if (result == null || !(call.input() instanceof CallInput.Batch)) {
             findings.results = result == null ? Map.of() : Map.of(0, result);
             return;
         }
@@ -102,11 +103,12 @@ record ResidentReply(boolean ready, long id, @Nullable String error, byte @Nulla
                     results.put(count, raw(json, result));
                 }
             }
-            if (count != call.units().size()) {
+            if (count != call.input().units().size()) {
                 findings.fail(
                         Cause.EXIT,
                         "with --batch the result must be a list as long as the one given, "
-                                + call.units().size() + ", but it is " + (list ? "one of " + count : "no list"));
+                                + call.input().units().size() + ", but it is "
+                                + (list ? "one of " + count : "no list"));
             }
         }
         findings.results = results;

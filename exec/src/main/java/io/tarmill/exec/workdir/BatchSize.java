@@ -25,9 +25,8 @@ public final class BatchSize {
         long bytes = 0;
         for (int count = 0; count < units.size(); count++) {
             CallUnit unit = units.get(count);
-            Set<String> own =
-                    new HashSet<>(new OutputMatcher(program, new Placeholders(List.of(unit), true, 1)).patterns());
-            for (CallUnit.File file : unit.files()) {
+            Set<String> own = new HashSet<>(new OutputMatcher(program, new Placeholders(unit, 1)).patterns());
+            for (CallUnit.Member file : unit.members()) {
                 own.add(file.name());
                 bytes += file.name().getBytes(UTF_8).length + 1;
             }

@@ -28,10 +28,10 @@ public final class CallOutputs {
     public CallOutputs(Program program, Placeholders call) {
         this.program = program;
         this.call = call;
-        for (int i = 0; i < call.units().size(); i++) {
+        for (int i = 0; i < call.input().units().size(); i++) {
             matchers.add(new OutputMatcher(program, call.only(i)));
         }
-        call.files().forEach(file -> inputs.add(file.name()));
+        call.input().members().forEach(file -> inputs.add(file.name()));
     }
 
     /** The folders to make beforehand. */

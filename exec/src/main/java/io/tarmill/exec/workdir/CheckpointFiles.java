@@ -45,7 +45,8 @@ public final class CheckpointFiles {
 
     /** What the patterns match, and all below that, each folder before its content. A star matches no input. */
     public List<CheckpointPack.Entry> find(Placeholders unit) throws IOException {
-        Set<String> inputs = unit.files().stream().map(CallUnit.File::name).collect(Collectors.toSet());
+        Set<String> inputs =
+                unit.input().members().stream().map(CallUnit.Member::name).collect(Collectors.toSet());
         Predicate<String> named = path -> false;
         for (String text : patterns) {
             PathPattern pattern = PathPattern.of(text, unit);

@@ -16,11 +16,11 @@ import java.util.zip.CheckedOutputStream;
 
 /** The inputs of an attempt as they were put into its directory, to tell afterwards which it has changed. */
 final class PlacedInputs {
-    private record Placed(CallUnit.File input, Path path, FileStatus status) {}
+    private record Placed(CallUnit.Member input, Path path, FileStatus status) {}
 
     private final List<Placed> placed = new ArrayList<>();
 
-    void add(CallUnit.File input, Path path) throws IOException {
+    void add(CallUnit.Member input, Path path) throws IOException {
         placed.add(new Placed(input, path, FileStatus.of(path)));
     }
 

@@ -74,7 +74,7 @@ public final class WorkDir {
 
     /** Puts the inputs in place and makes the outputs' folders. Returns why that cannot be done, or null. */
     public @Nullable String prepare(
-            List<CallUnit.File> inputs, IOBiConsumer<CallUnit.File, Path> save, List<String> folders)
+            List<CallUnit.Member> inputs, IOBiConsumer<CallUnit.Member, Path> save, List<String> folders)
             throws IOException {
         List<String> names = new ArrayList<>();
         inputs.forEach(input -> names.add(input.name()));

@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.tarmill.exec.os.ProcessTable;
-import io.tarmill.store.fs.KernelFiles;
 import io.tarmill.store.job.Cause;
 import io.tarmill.testkit.Programs;
 import java.nio.file.Files;
@@ -103,14 +101,5 @@ class LimitTests extends Fixture {
         assertThat(run(command("grep", "SigBlk", "/proc/self/status").with(stdin()))
                         .stdout())
                 .matches("SigBlk:\t0+\n");
-    }
-
-    @Test
-    void psShowsTheSameProcessAsProc() {
-        Programs.require("ps");
-        ProcessTable.Row own = ProcessTable.parse(KernelFiles.text("/proc/self/stat"));
-        assertThat(ProcessTable.readFromPs())
-                .anyMatch(row ->
-                        row.pid() == own.pid() && row.parent() == own.parent() && row.session() == own.session());
     }
 }

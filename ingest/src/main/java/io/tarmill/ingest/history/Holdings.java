@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.commons.io.function.IOSupplier;
 
@@ -21,7 +20,7 @@ public final class Holdings {
     private final Workspace workspace;
     private final List<Integer> cuts;
     private final Catalog catalog;
-    private final List<String> checkpoints;
+    private final List<String> sourceRecords;
     private final SourceHistory history;
     private final Predicate<Input> fits;
     private final Map<String, KnownParts> prepared = new HashMap<>();
@@ -32,7 +31,7 @@ public final class Holdings {
         cuts = workspace.cuts();
         catalog = reading.get();
         this.fits = fits;
-        checkpoints = catalog.checkpoints();
+        sourceRecords = catalog.sourceRecords();
         history = SourceHistory.of(catalog);
     }
 
@@ -43,11 +42,6 @@ public final class Holdings {
             prepared.put(sources.get(0).scope(), parts(sources.get(0)));
         }
         return this;
-    }
-
-    /** How many files the source has that was {@link #prepare prepared}, if one was. */
-    public Optional<Integer> preparedFiles() {
-        return prepared.values().stream().map(known -> known.files().size()).findFirst();
     }
 
     public Storage storage() {
@@ -71,7 +65,7 @@ public final class Holdings {
 
     /** Whether another reading of the catalog has no more than this one had. */
     public boolean isAllOf(Catalog other) {
-        return checkpoints.equals(other.checkpoints());
+        return sourceRecords.equals(other.sourceRecords());
     }
 
     /** Each caller gets its own. */

@@ -83,7 +83,7 @@ public final class InputGarbage {
 
     private long repack(Storage.Item old, int[] inputs) throws IOException {
         String pack = PackNames.successor(old.path());
-        String checkpoint = Json.line(unchangedCheckpoint());
+        String sourceRecord = Json.line(unchangedCheckpoint());
         Map<Extent, Integer> entries = new HashMap<>();
         PackReader reader = new PackReader(storage);
         long size;
@@ -95,7 +95,7 @@ public final class InputGarbage {
                             writer.add(kept.getValue(), kept.getKey().size(), bytes));
                 }
             }
-            size = writer.commit(checkpoint.getBytes(UTF_8));
+            size = writer.commit(sourceRecord.getBytes(UTF_8));
         }
         List<PackIndex.Entry> index = PackIndex.read(storage, pack, size).entries();
         List<Input> moved = new ArrayList<>();
@@ -105,13 +105,13 @@ public final class InputGarbage {
                 moved.add(catalog.get(number).at(index.get(entry).extent()));
             }
         }
-        catalog.append(new Catalog.Batch(List.of(pack), moved, catalog.state(), checkpoint), lease);
+        catalog.append(new Catalog.Batch(List.of(pack), moved, catalog.state(), sourceRecord), lease);
         storage.delete(old.path());
         return old.size() - size;
     }
 
     private SourceRecord unchangedCheckpoint() throws IOException {
-        List<String> all = catalog.checkpoints();
+        List<String> all = catalog.sourceRecords();
         return Json.parse(all.get(all.size() - 1), SourceRecord.class).repeated();
     }
 

@@ -121,8 +121,8 @@ public final class KnownParts {
             contents = new long[withInputs];
         }
 
-        void take(SourceRecord checkpoint) {
-            for (LongBuffer files = SourceRecord.decode(checkpoint.files()); files.hasRemaining(); ) {
+        void take(SourceRecord sourceRecord) {
+            for (LongBuffer files = SourceRecord.decode(sourceRecord.files()); files.hasRemaining(); ) {
                 long key = files.get();
                 int part = indexOf(key);
                 if (part >= 0) {
@@ -133,7 +133,7 @@ public final class KnownParts {
                     otherContents.put(key, files.get());
                 }
             }
-            for (LongBuffer named = SourceRecord.decode(checkpoint.names()); named.hasRemaining(); ) {
+            for (LongBuffer named = SourceRecord.decode(sourceRecord.names()); named.hasRemaining(); ) {
                 names.put(named.get(), named.get());
             }
         }

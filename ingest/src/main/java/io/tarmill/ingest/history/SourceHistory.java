@@ -18,10 +18,10 @@ import java.util.stream.Stream;
  *
  * @param unfinished the scopes of the sources that are not read to their end
  */
-public record SourceHistory(List<SourceRecord> checkpoints, List<String> unfinished) {
+public record SourceHistory(List<SourceRecord> sourceRecords, List<String> unfinished) {
     public static SourceHistory of(Catalog catalog) throws IOException {
         List<SourceRecord> all = new ArrayList<>();
-        for (String json : catalog.checkpoints()) {
+        for (String json : catalog.sourceRecords()) {
             all.add(Json.parse(json, SourceRecord.class));
         }
         List<String> unfinished =
@@ -37,7 +37,7 @@ public record SourceHistory(List<SourceRecord> checkpoints, List<String> unfinis
     /** In the order in which they came. */
     public List<StoredSource> sources() {
         Map<String, StoredSource> sources = new LinkedHashMap<>();
-        checkpoints.forEach(each -> sources.put(
+        sourceRecords.forEach(each -> sources.put(
                 each.scope(), new StoredSource(each.scope(), each.settings(), each.source(), each.whenGone())));
         return List.copyOf(sources.values());
     }
@@ -59,6 +59,6 @@ public record SourceHistory(List<SourceRecord> checkpoints, List<String> unfinis
     }
 
     Stream<SourceRecord> of(String scope) {
-        return checkpoints.stream().filter(each -> each.scope().equals(scope));
+        return sourceRecords.stream().filter(each -> each.scope().equals(scope));
     }
 }

@@ -245,12 +245,6 @@ public final class Ingest implements AutoCloseable {
         return !reading.source().isPipe() || reading.has(SourceOptions.Switch.ADD);
     }
 
-    /** Whether the source has more files than are stored, which is quick to tell. */
-    public boolean hasGrown(Holdings held) {
-        return held.preparedFiles().stream()
-                .anyMatch(stored -> reading.source().parts().size() > stored);
-    }
-
     public ReadingOptions options() {
         return reading.options();
     }

@@ -207,7 +207,7 @@ public final class PackCommitter implements Closeable {
         if (!complete) {
             unfinished.add(source.scope());
         }
-        String checkpoint = Json.line(new SourceRecord(
+        String sourceRecord = Json.line(new SourceRecord(
                 source.settings(),
                 source.address(),
                 highest,
@@ -222,7 +222,7 @@ public final class PackCommitter implements Closeable {
                 List.copyOf(packs),
                 List.copyOf(inputs.values()),
                 new IngestState(unfinished.isEmpty(), error, memberNotes.snapshot(), context.upstreams()),
-                checkpoint);
+                sourceRecord);
         int[] toEnd = moves.stream()
                 .flatMapToInt(move -> Arrays.stream(move.numbers()))
                 .toArray();
@@ -238,7 +238,7 @@ public final class PackCommitter implements Closeable {
         committing = Threads.start("commit", () -> {
             if (finished != null) {
                 try (finished) {
-                    finished.commit(checkpoint.getBytes(UTF_8));
+                    finished.commit(sourceRecord.getBytes(UTF_8));
                 }
             }
             context.catalog().append(batch, toEnd, context.lease());

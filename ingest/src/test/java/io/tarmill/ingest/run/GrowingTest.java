@@ -32,8 +32,8 @@ class GrowingTest extends WorkTest {
         for (String name : List.of("same", "touched", "changed", "gone")) {
             save("in/" + name, "1");
         }
-        int checkpoints = work.ingest(in).catalog().checkpoints().size();
-        assertThat(work.ingest(in).catalog().checkpoints()).hasSize(checkpoints);
+        int sourceRecords = work.ingest(in).catalog().sourceRecords().size();
+        assertThat(work.ingest(in).catalog().sourceRecords()).hasSize(sourceRecords);
         save("in/touched", "1");
         save("in/changed", "2");
         save("in/d/new", "3");
@@ -41,7 +41,7 @@ class GrowingTest extends WorkTest {
         assertThatThrownBy(() -> work.ingest(in))
                 .matches(Work::isUsage)
                 .hasMessageContainingAll("has gone", "--prune", "--keep-gone");
-        assertThat(work.catalog().checkpoints()).hasSize(checkpoints);
+        assertThat(work.catalog().sourceRecords()).hasSize(sourceRecords);
         assertThat(work.ingest(in, KEEP_GONE).ingest(in).files())
                 .containsExactly(
                         entry("changed", "2"),

@@ -77,10 +77,10 @@ class HistoriesTest extends WorkTest {
                         .containsExactlyEntriesOf(new Work(folder.resolve("fresh" + round))
                                 .ingest(open(kind, NameIndex.MAX_INPUTS))
                                 .files());
-                int batches = work.catalog().checkpoints().size();
+                int batches = work.catalog().sourceRecords().size();
                 assertThat(work.ingest(open(kind, NameIndex.MAX_INPUTS))
                                 .catalog()
-                                .checkpoints())
+                                .sourceRecords())
                         .as("the same again in round %d", round)
                         .hasSize(batches);
             }

@@ -109,8 +109,9 @@ class ResumeTest extends WorkTest {
         byte[] tar = Tar.of(FILES).end();
         work.ingest(save("a.tar", tar));
         Path other = save("b.tar.gz", Tar.compress("gz", tar));
-        int checkpoints = work.ingest(tar).ingest(other).catalog().checkpoints().size();
-        assertThat(work.ingest(other).catalog().checkpoints()).hasSize(checkpoints);
+        int sourceRecords =
+                work.ingest(tar).ingest(other).catalog().sourceRecords().size();
+        assertThat(work.ingest(other).catalog().sourceRecords()).hasSize(sourceRecords);
         assertThat(work.catalog().size()).isEqualTo(FILES.size());
         assertThat(work.complete()).isTrue();
     }
@@ -122,7 +123,7 @@ class ResumeTest extends WorkTest {
         assertThatThrownBy(() -> work.ingest(save("a.tar", Arrays.copyOf(tar, 500_000))))
                 .matches(Work::isStorage);
         assertThatThrownBy(() -> work.ingest(save("a.tar", differsInTheMiddle))).matches(Work::isUsage);
-        List<String> checkpoints = work.ingest(save("a.tar", tar)).catalog().checkpoints();
+        List<String> sourceRecords = work.ingest(save("a.tar", tar)).catalog().sourceRecords();
         for (byte[] other : List.of(
                 differsInTheMiddle,
                 Tar.of(FILES).file("more", "").end(),
@@ -132,7 +133,7 @@ class ResumeTest extends WorkTest {
                     .hasMessageContaining("is not the source of");
             assertThatThrownBy(() -> work.ingest(other)).matches(Work::isUsage);
         }
-        assertThat(work.catalog().checkpoints()).isEqualTo(checkpoints);
+        assertThat(work.catalog().sourceRecords()).isEqualTo(sourceRecords);
     }
 
     @ParameterizedTest

@@ -195,8 +195,8 @@ class SharedReadingTest {
         ThreadPool pool = new ThreadPool(200_000, 9);
         Work shared = compare(folder, parts + "/*", Work.PLAIN, pool);
         assertThat(pool.taken.get()).isGreaterThan(PathUtils.sizeOfDirectory(parts) / 2);
-        int batches = shared.catalog().checkpoints().size();
-        assertThat(shared.ingest(parts + "/*").catalog().checkpoints()).hasSize(batches);
+        int batches = shared.catalog().sourceRecords().size();
+        assertThat(shared.ingest(parts + "/*").catalog().sourceRecords()).hasSize(batches);
 
         Files.write(parts.resolve("21.tar"), Arrays.copyOf(tar(random, 9, false), 4000));
         compare(folder.resolve("cut"), parts + "/*", Work.PLAIN, new ThreadPool(200_000, 9));

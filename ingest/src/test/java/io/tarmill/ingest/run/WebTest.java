@@ -129,8 +129,8 @@ class WebTest extends WorkTest {
         assertThat(fetch(nginx.url("a.tar.bz2")).files()).containsExactlyEntriesOf(FILES);
         await().untilAsserted(() ->
                 assertThat(nginx.requests()).anyMatch(request -> request.matches(".*range=bytes=[4-6]\\d{5}- .*")));
-        int checkpoints = work.catalog().checkpoints().size();
-        assertThat(fetch(nginx.url("a.tar.bz2")).catalog().checkpoints()).hasSize(checkpoints);
+        int sourceRecords = work.catalog().sourceRecords().size();
+        assertThat(fetch(nginx.url("a.tar.bz2")).catalog().sourceRecords()).hasSize(sourceRecords);
     }
 
     @ParameterizedTest

@@ -125,12 +125,13 @@ final class Work {
         String after = StoredFile.named(() -> storage, "", "").stamp();
         try (Lease lease = workspace.leaseInputs(notes::add).orElseThrow()) {
             Catalog catalog = workspace.catalogForWriting(lease);
-            String checkpoint = catalog.checkpoints().stream()
+            String sourceRecord = catalog.sourceRecords().stream()
                     .filter(text -> text.contains(before))
                     .reduce((earlier, later) -> later)
                     .orElseThrow();
             catalog.append(
-                    new Catalog.Batch(List.of(), List.of(), catalog.state(), checkpoint.replace(before, after)), lease);
+                    new Catalog.Batch(List.of(), List.of(), catalog.state(), sourceRecord.replace(before, after)),
+                    lease);
         }
     }
 

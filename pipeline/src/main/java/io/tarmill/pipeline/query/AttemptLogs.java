@@ -101,7 +101,7 @@ public final class AttemptLogs {
         line("  host     " + origin.machine());
         line("  started  " + Instant.ofEpochMilli(outcome.startMillis()));
         line("  version  " + origin.version());
-        chain(outcome.sequel());
+        chain(outcome.consequence());
         if (origin.pack().isEmpty() || outcome.wallMillis() < 0) {
             return Optional.empty();
         }
@@ -137,12 +137,12 @@ public final class AttemptLogs {
     }
 
     /** Checkpoints are numbered in the order in which they were saved. */
-    private void chain(Consequence sequel) throws IOException {
-        if (!sequel.resumedFrom().isEmpty()) {
+    private void chain(Consequence consequence) throws IOException {
+        if (!consequence.resumedFrom().isEmpty()) {
             line("  resumed  from checkpoint "
-                    + checkpoints.computeIfAbsent(sequel.resumedFrom(), pack -> checkpoints.size() + 1));
+                    + checkpoints.computeIfAbsent(consequence.resumedFrom(), pack -> checkpoints.size() + 1));
         }
-        SavedCheckpoint saved = sequel.saved();
+        SavedCheckpoint saved = consequence.saved();
         if (saved != null) {
             line("  saved    checkpoint " + checkpoints.computeIfAbsent(saved.pack(), pack -> checkpoints.size() + 1)
                     + " (" + Words.size(saved.size()) + (kept.contains(saved.pack()) ? ", kept)" : ")"));
@@ -153,9 +153,11 @@ public final class AttemptLogs {
         Cause cause = outcome.cause();
         if (cause == null) {
             return "succeeded (exit 0)";
-        } else if (!outcome.sequel().isCounted()) {
+        } else if (!outcome.consequence().isCounted()) {
             return "not counted: " + Words.printable(outcome.detail())
-                    + (outcome.sequel().effect() == Consequence.Effect.RAISES_LIMIT ? "; the limit was raised" : "");
+                    + (outcome.consequence().effect() == Consequence.Effect.RAISES_LIMIT
+                            ? "; the limit was raised"
+                            : "");
         }
         String status = cause == Cause.EXIT || cause == Cause.SIGNAL ? " " + outcome.status() : "";
         return "failed (" + cause.label() + status + ") " + Words.printable(outcome.detail());

@@ -21,12 +21,12 @@ public record LiveRun(Workspace workspace, JobAddress address) {
     static final long POLL_MILLIS = 300;
 
     /** The attempts in hand, longest first; absent if the job has no run. */
-    public Optional<List<LiveFiles.InHand>> inHand() throws IOException {
+    public Optional<List<LiveFiles.Running>> running() throws IOException {
         JobFolder folder = workspace.job(address.job());
         Optional<Lease.Seen> run = folder.run();
         return run.isEmpty()
                 ? Optional.empty()
-                : Optional.of(LiveFiles.of(folder).inHand(run.get().epoch()));
+                : Optional.of(LiveFiles.of(folder).running(run.get().epoch()));
     }
 
     /** Asks the job's run to stop, or else an ingest that runs alone, and waits. False if neither was running. */
@@ -35,7 +35,7 @@ public record LiveRun(Workspace workspace, JobAddress address) {
         Optional<Lease.Seen> run = folder.run();
         if (run.isPresent()) {
             if (withinMillis.isPresent()) {
-                folder.request(run.get(), Lease.Wish.WITHIN, withinMillis.get());
+                folder.request(run.get(), Lease.Request.WITHIN, withinMillis.get());
             }
             folder.requestStop(run.get());
             observer.note("asked the run on " + run.get().holder().host() + " to stop; waiting for its files in hand");
@@ -71,7 +71,7 @@ public record LiveRun(Workspace workspace, JobAddress address) {
                 .filter(unit -> job.state(unit.number()) == State.PENDING)
                 .toList();
         for (Unit unit : pending) {
-            job.folder().request(run, Lease.Wish.CANCEL, unit.number());
+            job.folder().request(run, Lease.Request.CANCEL, unit.number());
         }
         boolean running = true;
         while (running && pending.stream().anyMatch(unit -> job.isPending(unit.number()))) {

@@ -20,7 +20,7 @@ import java.util.concurrent.TimeUnit;
  */
 final class LogFollower {
     /** The run forgets a wish that is not made again. */
-    private static final long WISH_NANOS = TimeUnit.SECONDS.toNanos(10);
+    private static final long ASKING_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private final Job job;
     private final Unit unit;
@@ -49,14 +49,14 @@ final class LogFollower {
                 .map(LiveFiles.Printed::attempt)
                 .orElse(0L);
         boolean mayRun = true;
-        for (long wished = System.nanoTime() - WISH_NANOS; run != null && mayRun; Threads.sleep(LiveRun.POLL_MILLIS)) {
+        for (long asked = System.nanoTime() - ASKING_NANOS; run != null && mayRun; Threads.sleep(LiveRun.POLL_MILLIS)) {
             // Asked before the log is read, so that its last lines are never missed.
             boolean running = LiveRun.goesOn(job.folder(), run);
             job.refresh();
             mayRun = running && job.isPending(unit.number());
-            if (mayRun && System.nanoTime() - wished >= WISH_NANOS) {
-                job.folder().request(run, Lease.Wish.FOLLOW, unit.number());
-                wished = System.nanoTime();
+            if (mayRun && System.nanoTime() - asked >= ASKING_NANOS) {
+                job.folder().request(run, Lease.Request.FOLLOW, unit.number());
+                asked = System.nanoTime();
             }
             Optional<LiveFiles.Printed> log = live.printed(unit.number()).filter(found -> found.attempt() != past);
             if (log.isPresent() && (mayRun || attempt != 0) && !show(log.get())) {

@@ -129,7 +129,7 @@ record LeasedRun(
 
     private static void record(Verdicts verdicts, Ledger ledger) throws IOException {
         ledger.useReducers(verdicts.reducers());
-        verdicts.rejections().forEach(bad -> ledger.reject(bad.input(), bad.pack(), bad.why()));
+        verdicts.rejections().forEach(bad -> ledger.reject(bad.unit(), bad.pack(), bad.why()));
         ledger.flush();
     }
 

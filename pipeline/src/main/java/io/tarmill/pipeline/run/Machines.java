@@ -92,11 +92,6 @@ final class Machines implements Closeable {
         return spark().map(spark -> spark.noExecutorHint(address)).orElse("It is starting.");
     }
 
-    /** Says that there will be tasks, so that an engine which is slow to start can do so meanwhile. */
-    void expectTasks() {
-        spark().ifPresent(SparkEngine::startAhead);
-    }
-
     @Override
     public void close() throws IOException {
         engine.close();

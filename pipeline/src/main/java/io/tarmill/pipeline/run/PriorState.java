@@ -48,10 +48,6 @@ final class PriorState {
                         : Optional.of(folder.ledger()));
     }
 
-    boolean hasGrown(Ingest ingest) throws IOException {
-        return Threads.result(holdings).filter(ingest::hasGrown).isPresent();
-    }
-
     /** Refuses a source about which the user has to decide. */
     void compare(Ingest ingest) throws IOException {
         if (Threads.result(holdings).isEmpty()) {

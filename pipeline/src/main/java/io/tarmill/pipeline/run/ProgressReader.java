@@ -65,8 +65,8 @@ final class ProgressReader {
     Observer.Progress progress() {
         ProcessStage running = stage;
         FileCounts stored = job.counts();
-        int inHand = running == null ? 0 : Math.min(running.unrecorded(), stored.pending());
-        FileCounts counts = new FileCounts(stored.done() + inHand, stored.failed(), stored.pending() - inHand);
+        int unstored = running == null ? 0 : Math.min(running.unrecorded(), stored.pending());
+        FileCounts counts = new FileCounts(stored.done() + unstored, stored.failed(), stored.pending() - unstored);
         Activity activity = running != null
                 ? running.activity(this::ingestedBy)
                 : scans == null ? Activity.QUIET : new Activity(null, 0, -1, scans.machines(), "", null);

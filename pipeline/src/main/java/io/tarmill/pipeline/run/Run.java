@@ -122,9 +122,6 @@ public final class Run {
             if (Installation.isStartedByClusterManager()) {
                 // YARN fails a driver that makes no Spark context, or is slow to.
                 machines.engine().start();
-            } else if (!request.has(Flag.LIST) && (stored == null || (ingest != null && prior.hasGrown(ingest)))) {
-                // New work is sure to need it. But a list may lead to a Kerberos login, which Spark's start could undo.
-                machines.expectTasks();
             }
             if (plan.isPresent() && machines.runsHere()) {
                 plan.get().check(machines.request().scratch().orElse(null), machines.gpus());

@@ -26,11 +26,9 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.apache.commons.io.function.Uncheck;
 import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.jspecify.annotations.Nullable;
@@ -47,9 +45,9 @@ public final class SparkEngine implements Engine {
     private final int coresLent;
     private final ScheduledExecutorService keeper = Executors.newSingleThreadScheduledExecutor(Threads.named("pool"));
     private volatile @Nullable SparkJobs spark;
-    private volatile boolean closing;
+
     private @Nullable SparkConf settings;
-    private volatile @Nullable Future<Boolean> startedAhead;
+
     private @Nullable Runnable stopMaster;
     private @Nullable WorkerProcess ownWorker;
 
@@ -104,24 +102,6 @@ public final class SparkEngine implements Engine {
                         + "), or be unable to reach this driver.";
     }
 
-    /** Starts a Spark that is only for this machine in the background. A failure is left for {@link #get} to throw. */
-    public void startAhead() {
-        if (request.isAlone()) {
-            startedAhead = Threads.start("spark", this::startUnlessClosing);
-        }
-    }
-
-    private synchronized boolean startUnlessClosing() throws IOException {
-        if (!closing) {
-            // Half of the time goes here, and the run may be refused meanwhile.
-            conf();
-        }
-        if (!closing) {
-            startOnce();
-        }
-        return isStarted();
-    }
-
     @Override
     public <T> Submitted<T> submit(Lane lane, Task<T> task, List<Joined> preferred) {
         start();
@@ -139,15 +119,7 @@ public final class SparkEngine implements Engine {
     }
 
     @Override
-    public void start() {
-        Future<Boolean> ahead = startedAhead;
-        if (ahead != null) {
-            Uncheck.apply(Threads::result, ahead);
-        }
-        startOnce();
-    }
-
-    private synchronized void startOnce() {
+    public synchronized void start() {
         if (spark == null) {
             Installation.deleteOldLogs();
             SystemUser.logInToHadoop();
@@ -169,12 +141,7 @@ public final class SparkEngine implements Engine {
     }
 
     @Override
-    public void close() throws IOException {
-        closing = true;
-        stop();
-    }
-
-    private synchronized void stop() throws IOException {
+    public synchronized void close() throws IOException {
         try {
             keeper.shutdown();
             if (spark != null) {

@@ -7,6 +7,7 @@ import io.tarmill.exec.program.CallUnit;
 import io.tarmill.exec.program.Program;
 import io.tarmill.exec.runner.DebugAttempt;
 import io.tarmill.exec.workdir.Scratch;
+import io.tarmill.pipeline.query.UnitQueries;
 import io.tarmill.pipeline.query.WorkspaceQueries;
 import io.tarmill.pipeline.request.AggregateRequest;
 import io.tarmill.pipeline.request.Flag;
@@ -43,7 +44,7 @@ public record Debug(String work, Request request, Observer observer) {
         WorkspaceQueries queries = new WorkspaceQueries(work, request);
         Job job = queries.job();
         JobSpec stored = queries.spec();
-        Unit unit = queries.find(name);
+        Unit unit = new UnitQueries(queries).find(name);
         if (stored.recipe().kind() == Recipe.Kind.PROCESSOR) {
             throw TarmillException.usage("a --processor runs inside tarmill, and has no directory to rebuild. `"
                     + queries.address().logs(name) + "` has its stack trace.");
@@ -95,11 +96,11 @@ public record Debug(String work, Request request, Observer observer) {
 
     private static CallUnit callUnit(Job job, Unit unit) throws IOException {
         PackReader packs = new PackReader(job.folder().storage());
-        List<CallUnit.File> files = new ArrayList<>();
+        List<CallUnit.Member> files = new ArrayList<>();
         for (Input member : unit.members()) {
-            files.add(CallUnit.File.stored(
+            files.add(CallUnit.Member.stored(
                     member.name(), requireNonNull(member.extent()), member.row(), member.attributes(), packs));
         }
-        return new CallUnit(unit.number(), unit.name(), files, job.units().areGroups());
+        return CallUnit.of(unit.number(), unit.name(), files, job.units().areGroups());
     }
 }

@@ -23,8 +23,8 @@ final class CheckpointSweep {
 
     /** Takes an outcome that the ledger has. */
     void saw(Outcome outcome) {
-        if (outcome.sequel().saved() != null) {
-            stored.add(outcome.sequel().saved().pack());
+        if (outcome.consequence().saved() != null) {
+            stored.add(outcome.consequence().saved().pack());
         }
     }
 

@@ -146,13 +146,13 @@ final class Dispatcher implements Driver, Planner.ResultLog {
     }
 
     @Override
-    public boolean isPending(int file) {
-        return job.isPending(file);
+    public boolean isPending(int unit) {
+        return job.isPending(unit);
     }
 
     @Override
-    public int weight(int file) {
-        return limits.weight(job.ledger().resumePoint(file));
+    public int weight(int unit) {
+        return limits.weight(job.ledger().resumePoint(unit));
     }
 
     @Override
@@ -163,28 +163,28 @@ final class Dispatcher implements Driver, Planner.ResultLog {
     }
 
     @Override
-    public void pardon(List<Integer> files) {
-        if (!files.isEmpty()) {
-            job.ledger().pardon(files);
+    public void pardon(List<Integer> units) {
+        if (!units.isEmpty()) {
+            job.ledger().pardon(units);
         }
     }
 
     @Override
-    public void convict(int file, String host) {
+    public void convict(int unit, String host) {
         String why = "its executor died each time that it ran, also with no other file there";
         record(
                 new Origin("", 0, host, assignment.version()),
-                List.of(Outcome.unmeasured(file, Cause.LOST, why, Consequence.PLAIN)));
+                List.of(Outcome.unmeasured(unit, Cause.LOST, why, Consequence.PLAIN)));
     }
 
     private Message.Next next(PlannerOrder order) {
         if (!(order instanceof PlannerOrder.Run run)) {
             return new Message.Next(null, order instanceof PlannerOrder.Wait);
         }
-        List<Slice.Item> files =
-                run.files().stream().map(file -> item(file, run.probe())).toList();
+        List<Slice.Item> units =
+                run.units().stream().map(unit -> item(unit, run.probe())).toList();
         return new Message.Next(
-                new Slice(run.slice(), run.probe() ? "" : packs.next(), run.watched(), run.alone(), files), false);
+                new Slice(run.slice(), run.probe() ? "" : packs.next(), run.watched(), run.alone(), units), false);
     }
 
     private Slice.Item item(int number, boolean probe) {

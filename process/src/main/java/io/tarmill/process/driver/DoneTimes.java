@@ -14,7 +14,7 @@ final class DoneTimes {
     private static final int SAMPLE = 5000;
 
     private final Ledger ledger;
-    private final NavigableMap<Long, Long> files = new TreeMap<>();
+    private final NavigableMap<Long, Long> units = new TreeMap<>();
     private long count;
 
     DoneTimes(Job job) {
@@ -40,7 +40,7 @@ final class DoneTimes {
     /** In milliseconds; 0 while there is none. */
     synchronized long median() {
         long passed = 0;
-        for (Map.Entry<Long, Long> time : files.entrySet()) {
+        for (Map.Entry<Long, Long> time : units.entrySet()) {
             passed += time.getValue();
             if (2 * passed > count) {
                 return time.getKey();
@@ -52,11 +52,11 @@ final class DoneTimes {
     /** With the attempts whose checkpoints it went on from. */
     private long millisOf(Outcome success) {
         return success.wallMillis()
-                + (success.sequel().resumedFrom().isEmpty()
+                + (success.consequence().resumedFrom().isEmpty()
                         ? 0
-                        : ledger.history(success.input()).stream()
+                        : ledger.history(success.unit()).stream()
                                 .map(Ledger.Entry::outcome)
-                                .filter(earlier -> earlier.sequel().saved() != null)
+                                .filter(earlier -> earlier.consequence().saved() != null)
                                 .mapToLong(Outcome::wallMillis)
                                 .sum());
     }
@@ -66,7 +66,7 @@ final class DoneTimes {
         while (millis / unit >= 1000) {
             unit *= 10;
         }
-        files.merge(millis / unit * unit, (long) weight, Long::sum);
+        units.merge(millis / unit * unit, (long) weight, Long::sum);
         count += weight;
     }
 }

@@ -65,7 +65,7 @@ public final class PackAdoption {
             Set<String> damaged = Set.copyOf(damage.packs());
             job.ledger()
                     .reopen(job.numbers()
-                            .filter(file -> job.outputs(file)
+                            .filter(unit -> job.outputs(unit)
                                     .filter(ref -> damaged.contains(ref.pack()))
                                     .isPresent()));
             useless.addAll(damaged);
@@ -92,7 +92,7 @@ public final class PackAdoption {
             return 0;
         }
         List<Outcome> wanted = pack.outcomes().stream()
-                .filter(outcome -> job.ledger().state(outcome.input()) == State.PENDING)
+                .filter(outcome -> job.ledger().state(outcome.unit()) == State.PENDING)
                 .toList();
         if (!wanted.isEmpty()) {
             job.ledger().record(pack.origin(), wanted, maxAttempts);

@@ -67,7 +67,7 @@ public final class ProcessStage {
     private final Dispatcher dispatcher;
     private final Planner planner;
     private final JobSpec.Limits limits;
-    private final RunningAttempts inHand;
+    private final RunningAttempts current;
     private final FailureLimit limit;
     private final Set<String> toldAside = new HashSet<>();
     private final long origin = System.nanoTime();
@@ -86,7 +86,7 @@ public final class ProcessStage {
         dispatcher = new Dispatcher(job, assignment, lease, limits, setting, this::stop);
         planner = dispatcher.planner;
         this.limits = limits;
-        inHand = new RunningAttempts(job, lease.epoch(), planner, dispatcher.times, this::nameOf);
+        current = new RunningAttempts(job, lease.epoch(), planner, dispatcher.times, this::nameOf);
         limit = new FailureLimit(job, limits.maxFailures());
         setting.engine().connect(dispatcher);
     }
@@ -126,7 +126,7 @@ public final class ProcessStage {
             throw e;
         } finally {
             waitingFor = "";
-            inHand.withdraw();
+            current.withdraw();
             tasks.cancel();
         }
     }
@@ -157,7 +157,7 @@ public final class ProcessStage {
 
     /** See {@link RunningAttempts#secondsLeft}. */
     public double secondsLeft(double byRate) {
-        return inHand.secondsLeft(byRate);
+        return current.secondsLeft(byRate);
     }
 
     /** The files that are finished but not yet in the ledger, because their slice is still running. */
@@ -177,7 +177,7 @@ public final class ProcessStage {
                 -1,
                 planner.machines(this::nameOf, ingested),
                 waitingFor,
-                inHand.straggler());
+                current.straggler());
     }
 
     private String nameOf(Machine machine) {
@@ -216,7 +216,7 @@ public final class ProcessStage {
         dispatcher.steer(Steering.Halt.NO);
         dispatcher.checkpoints.flushLedgerAndSweep();
         lease.check();
-        inHand.publishIfDue(now());
+        current.publishIfDue(now());
         planner.expire();
         if (!planner.isJudging()) {
             limit.reached(planner.anySuccess(), !moreInputs, dispatcher.requests.cancelled())

@@ -39,10 +39,11 @@ final class RunRequests {
 
     /** Called now and then, from one thread. */
     void take(long now) throws IOException {
-        lease.takeWishes(Lease.Wish.WITHIN).forEach(millis -> deadline = Math.min(deadline, now + millis));
-        lease.takeWishes(Lease.Wish.FOLLOW).forEach(unit -> followedUntil.put(unit.intValue(), now + FOLLOW_MILLIS));
+        lease.takeRequests(Lease.Request.WITHIN).forEach(millis -> deadline = Math.min(deadline, now + millis));
+        lease.takeRequests(Lease.Request.FOLLOW)
+                .forEach(unit -> followedUntil.put(unit.intValue(), now + FOLLOW_MILLIS));
         followedUntil.values().removeIf(until -> until < now);
-        lease.takeWishes(Lease.Wish.CANCEL).forEach(unit -> cancelled.add(unit.intValue()));
+        lease.takeRequests(Lease.Request.CANCEL).forEach(unit -> cancelled.add(unit.intValue()));
         List<Integer> pending = cancelled.stream().filter(job::isPending).toList();
         if (!pending.isEmpty()) {
             cancelUnlessInHand(pending);
@@ -64,11 +65,12 @@ final class RunRequests {
 
     /** One that is in hand is stopped by its executor, which reports it with its logs. */
     private void cancelUnlessInHand(List<Integer> units) throws IOException {
-        Set<Integer> inHand =
-                planner.inHand().stream().flatMap(call -> call.files().stream()).collect(Collectors.toSet());
+        Set<Integer> current = planner.current().stream()
+                .flatMap(call -> call.units().stream())
+                .collect(Collectors.toSet());
 
         for (int unit : units) {
-            if (!inHand.contains(unit) && job.state(unit) == State.PENDING) {
+            if (!current.contains(unit) && job.state(unit) == State.PENDING) {
                 Outcome outcome =
                         Outcome.unmeasured(unit, Cause.CANCELLED, StopReason.CANCELLED.words, Consequence.PLAIN);
                 job.ledger().record(new Origin("", 0, ThisHost.NAME, version), List.of(outcome), 1);

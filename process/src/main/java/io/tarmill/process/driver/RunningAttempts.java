@@ -40,7 +40,7 @@ final class RunningAttempts {
     void publishIfDue(long now) {
         if (now >= nextPublication) {
             nextPublication = now + PUBLISH_MILLIS;
-            publish(planner.inHand().stream()
+            publish(planner.current().stream()
                     .sorted(Comparator.comparingLong(RunningAttempts::millis).reversed())
                     .map(this::describe)
                     .toList());
@@ -53,13 +53,13 @@ final class RunningAttempts {
 
     Activity.@Nullable Straggler straggler() {
         long usual = times.median();
-        return planner.inHand().stream()
+        return planner.current().stream()
                 .filter(call -> times.count() > 0
                         && millis(call)
-                                > Math.max(FAR_LONGER * usual * call.files().size(), NOTICEABLE_MILLIS))
+                                > Math.max(FAR_LONGER * usual * call.units().size(), NOTICEABLE_MILLIS))
                 .max(Comparator.comparingLong(RunningAttempts::millis))
                 .map(call ->
-                        new Activity.Straggler(job.units().name(call.files().get(0)), millis(call) / 1000))
+                        new Activity.Straggler(job.units().name(call.units().get(0)), millis(call) / 1000))
                 .orElse(null);
     }
 
@@ -71,15 +71,15 @@ final class RunningAttempts {
         long usual = times.median();
         double least = 0;
         double doubt = 0;
-        for (Planner.InHand call : planner.inHand()) {
-            long expected = usual * call.files().size();
+        for (Planner.CurrentCall call : planner.current()) {
+            long expected = usual * call.units().size();
             least = Math.max(least, (expected - millis(call)) / 1000.0);
             doubt = millis(call) > 2 * expected + PUBLISH_MILLIS ? Math.max(doubt, millis(call) / 1000.0) : doubt;
         }
         return byRate < doubt ? -1 : Math.max(byRate, least);
     }
 
-    private void publish(List<LiveFiles.InHand> attempts) {
+    private void publish(List<LiveFiles.Running> attempts) {
         try {
             if (published || !attempts.isEmpty()) {
                 LiveFiles.of(job.folder()).publish(new LiveFiles.Listing(epoch, attempts));
@@ -90,19 +90,19 @@ final class RunningAttempts {
         }
     }
 
-    private LiveFiles.InHand describe(Planner.InHand call) {
-        int first = call.files().get(0);
-        return new LiveFiles.InHand(
+    private LiveFiles.Running describe(Planner.CurrentCall call) {
+        int first = call.units().get(0);
+        return new LiveFiles.Running(
                 job.units().name(first),
                 naming.apply(call.machine()),
                 millis(call) / 1000,
                 job.ledger().attempts(first) + 1,
                 call.call().memory(),
                 call.call().lastLine(),
-                call.files().size());
+                call.units().size());
     }
 
-    private static long millis(Planner.InHand call) {
+    private static long millis(Planner.CurrentCall call) {
         return call.call().millis() + call.millisAgo();
     }
 }

@@ -74,13 +74,13 @@ public final class Withdrawals {
         int[] chosen = IntStream.rangeClosed(
                         job.units().areGroups() ? 1 : Math.max(withdrawal.from(), 1),
                         job.ledger().highestInput())
-                .filter(file -> job.ledger()
-                        .deciding(file)
+                .filter(unit -> job.ledger()
+                        .deciding(unit)
                         .filter(entry ->
                                 PackNames.epochOf(entry.origin().pack()).orElse(0) < withdrawal.epoch())
                         .isPresent())
-                .filter(file ->
-                        file > job.units().size() || only.test(job.units().name(file)) || withdrawal.from() > 0)
+                .filter(unit ->
+                        unit > job.units().size() || only.test(job.units().name(unit)) || withdrawal.from() > 0)
                 .toArray();
         Map<Integer, ResumePoint> points = job.ledger().resumePoints();
         List<Integer> begun =

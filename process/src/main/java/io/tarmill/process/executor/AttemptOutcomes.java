@@ -40,11 +40,11 @@ final class AttemptOutcomes {
 
     /** Why an attempt's work is done again, if the user can help that. The same cause always has the same words. */
     static Optional<String> lostWork(Attempt attempt, Program program) {
-        if (attempt.outlastedGrace() && program.checkpointing().wanted()) {
+        if (attempt.saving().outlastedGrace && program.checkpointing().wanted()) {
             return Optional.of("a program was still running after its --grace and was killed, so its checkpoint"
                     + " was not stored. Check --stop-signal and --grace");
         }
-        return attempt.discard()
+        return Optional.ofNullable(attempt.saving().discard)
                 .filter(Discard.TORN::equals)
                 .map(torn -> "the stop signal has killed a program that may have been saving, so that checkpoint was"
                         + " not stored."
@@ -52,11 +52,11 @@ final class AttemptOutcomes {
     }
 
     /** One for each unit. Those of a batch share its time equally. */
-    static List<Outcome> of(List<CallUnit> units, Attempt attempt, long start, Consequence sequel) {
-        return of(units, attempt, start, sequel, detail(attempt, sequel));
+    static List<Outcome> of(List<CallUnit> units, Attempt attempt, long start, Consequence consequence) {
+        return of(units, attempt, start, consequence, detail(attempt, consequence));
     }
 
-    static List<Outcome> of(List<CallUnit> units, Attempt attempt, long start, Consequence sequel, String detail) {
+    static List<Outcome> of(List<CallUnit> units, Attempt attempt, long start, Consequence consequence, String detail) {
         Cause cause = attempt.failure().orElse(null);
         int status = cause == Cause.SIGNAL ? attempt.signal() : attempt.exitCode();
         List<Outcome> outcomes = new ArrayList<>();
@@ -66,25 +66,18 @@ final class AttemptOutcomes {
             long wall = (attempt.wallMillis() + i) / count;
             long cpu = attempt.cpuMillis() < 0 ? -1 : (attempt.cpuMillis() + i) / count;
             outcomes.add(new Outcome(
-                    (int) units.get(i).number(),
-                    cause,
-                    status,
-                    detail,
-                    begin,
-                    wall,
-                    cpu,
-                    attempt.peakMemory(),
-                    sequel));
+                    units.get(i).number(), cause, status, detail, begin, wall, cpu, attempt.peakMemory(), consequence));
             begin += wall;
         }
         return outcomes;
     }
 
-    private static String detail(Attempt attempt, Consequence sequel) {
+    private static String detail(Attempt attempt, Consequence consequence) {
         if (attempt.failure().isEmpty()) {
             return Remark.detail(attempt.errorLine(), attempt.leftover());
         }
-        return sequel.effect() == Consequence.Effect.UNCOUNTED && attempt.stop().isEmpty()
+        return consequence.effect() == Consequence.Effect.UNCOUNTED
+                        && attempt.stop().isEmpty()
                 ? "exited with 85"
                 : attempt.detail();
     }

@@ -203,7 +203,7 @@ public final class ExecutorAgent implements Agent, SliceRun.Reporter {
             steer();
             List<SliceRun> shortened = new ArrayList<>();
             for (int i = 0; i < slices.size(); i++) {
-                if (slices.get(i).keep(keep.files().get(i))) {
+                if (slices.get(i).keep(keep.units().get(i))) {
                     shortened.add(slices.get(i));
                 }
             }
@@ -228,7 +228,7 @@ public final class ExecutorAgent implements Agent, SliceRun.Reporter {
         }
         Assignment job = assignment;
         List<RunningCall> calls =
-                running.stream().map(SliceRun::inHand).filter(Objects::nonNull).toList();
+                running.stream().map(SliceRun::current).filter(Objects::nonNull).toList();
         if (job != null
                 && job.program().memoryPerFile() == 0
                 && !calls.isEmpty()
@@ -308,7 +308,7 @@ public final class ExecutorAgent implements Agent, SliceRun.Reporter {
                         System.getenv());
                 fit = fit.atMost(gpus.slots(program.gpusPerFile()));
             }
-            if (fit.files() == 0) {
+            if (fit.units() == 0) {
                 warn(ThisHost.NAME + " has "
                         + Words.count(gpus.devices().size(), "GPU")
                         + ", too few for --gpus-per-file, so it takes no file. Name its devices with --gpus");

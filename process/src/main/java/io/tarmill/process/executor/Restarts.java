@@ -40,7 +40,7 @@ final class Restarts {
             discarded = 0;
             return Optional.empty();
         }
-        Discard discard = attempt.discard().orElse(null);
+        Discard discard = Optional.ofNullable(attempt.saving().discard).orElse(null);
         discarded += discard == null ? 0 : 1;
         printed = discard == Discard.PRINTED ? printed + 1 : 0;
         fruitless += discard == null ? 1 : 0;

@@ -28,7 +28,7 @@ final class RunningCall {
     private boolean ended;
 
     RunningCall(List<CallUnit> units, Allowance allowance, List<CheckpointPack.Entry> checkpoint) {
-        files = units.stream().map(unit -> (int) unit.number()).toList();
+        files = units.stream().map(CallUnit::number).toList();
         Duration timeout = allowance.timeoutMillis() == 0 ? null : Duration.ofMillis(allowance.timeoutMillis());
         control = new AttemptControl(timeout, allowance.memory(), checkpoint);
     }

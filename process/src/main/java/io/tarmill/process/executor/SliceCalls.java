@@ -26,7 +26,7 @@ final class SliceCalls {
     SliceCalls(Slice slice, int filesPerCall) {
         this.slice = slice;
         this.filesPerCall = filesPerCall;
-        kept = slice.files().size();
+        kept = slice.units().size();
     }
 
     synchronized SliceProgress progress(SliceProgress.@Nullable Call call) {
@@ -54,7 +54,7 @@ final class SliceCalls {
             halves.pop();
         }
         int limit = Math.min(kept, halves.isEmpty() ? finished + filesPerCall : halves.peek());
-        List<Slice.Item> files = slice.files();
+        List<Slice.Item> files = slice.units();
         int end = Math.min(finished + 1, limit);
         while (end < limit && !single.test(files.get(end - 1)) && !single.test(files.get(end))) {
             end++;

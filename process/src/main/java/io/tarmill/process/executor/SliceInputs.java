@@ -24,15 +24,15 @@ final class SliceInputs {
     }
 
     /** As many of the first files as can share a call. */
-    List<CallUnit> forOneCall(List<Slice.Item> files) throws IOException {
+    List<CallUnit> forOneCall(List<Slice.Item> items) throws IOException {
         List<CallUnit> units = new ArrayList<>();
-        for (Slice.Item file : files) {
-            List<CallUnit.File> members = new ArrayList<>();
-            for (Slice.Member member : file.members()) {
-                members.add(
-                        CallUnit.File.stored(member.name(), member.extent(), member.row(), member.attributes(), packs));
+        for (Slice.Item item : items) {
+            List<CallUnit.Member> members = new ArrayList<>();
+            for (Slice.Member member : item.members()) {
+                members.add(CallUnit.Member.stored(
+                        member.name(), member.extent(), member.row(), member.attributes(), packs));
             }
-            units.add(new CallUnit(file.number(), file.name(), members, program.grouping() != null));
+            units.add(CallUnit.of(item.number(), item.name(), members, program.grouping() != null));
         }
         return units.size() == 1 ? units : units.subList(0, BatchSize.of(program, units));
     }

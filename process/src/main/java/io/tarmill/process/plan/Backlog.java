@@ -4,21 +4,21 @@ import java.util.BitSet;
 
 /** The files that wait for a slot. The lowest numbers go first, so a file that comes back is next in line. */
 final class Backlog {
-    private final BitSet files = new BitSet();
+    private final BitSet units = new BitSet();
     private int size;
     private int lowest;
 
-    void add(int file) {
-        if (!files.get(file)) {
-            files.set(file);
+    void add(int unit) {
+        if (!units.get(unit)) {
+            units.set(unit);
             size++;
-            lowest = Math.min(lowest, file);
+            lowest = Math.min(lowest, unit);
         }
     }
 
-    void remove(int file) {
-        size -= files.get(file) ? 1 : 0;
-        files.clear(file);
+    void remove(int unit) {
+        size -= units.get(unit) ? 1 : 0;
+        units.clear(unit);
     }
 
     int size() {
@@ -27,14 +27,14 @@ final class Backlog {
 
     /** The next file; there must be one. */
     int peek() {
-        lowest = files.nextSetBit(lowest);
+        lowest = units.nextSetBit(lowest);
         return lowest;
     }
 
     int take() {
-        int file = peek();
-        files.clear(file);
+        int unit = peek();
+        units.clear(unit);
         size--;
-        return file;
+        return unit;
     }
 }

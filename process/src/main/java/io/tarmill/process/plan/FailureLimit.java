@@ -26,20 +26,20 @@ public final class FailureLimit {
         this.limit = limit;
         anyDoneBefore = job.counts().done() > 0;
         failedBefore = (int) job.numbers(State.FAILED)
-                .filter(file -> !job.units().isBad(file))
+                .filter(unit -> !job.units().isBad(unit))
                 .count();
     }
 
     /** Told of every unit when it is ready. */
-    public void saw(int file) {
-        if (job.units().isBad(file)) {
+    public void saw(int unit) {
+        if (job.units().isBad(unit)) {
             badInputs++;
         } else if (first.size() < FIRST_FILES
-                && job.units().counts(file)
-                && job.state(file) == State.PENDING
+                && job.units().counts(unit)
+                && job.state(unit) == State.PENDING
                 // That files fail again in a retry says little about a program that has worked on others.
-                && (!anyDoneBefore || job.ledger().attempts(file) == 0)) {
-            first.add(file);
+                && (!anyDoneBefore || job.ledger().attempts(unit) == 0)) {
+            first.add(unit);
         }
     }
 
@@ -48,7 +48,7 @@ public final class FailureLimit {
         if (limit.isEmpty()) {
             boolean hopeless = !anySuccess
                     && first.size() == FIRST_FILES
-                    && first.stream().allMatch(file -> job.state(file) == State.FAILED)
+                    && first.stream().allMatch(unit -> job.state(unit) == State.FAILED)
                     && !cancelled.containsAll(first);
             return hopeless
                     ? Optional.of("the first " + FIRST_FILES + " files all failed (--max-failures 100% goes on anyway)")
@@ -59,7 +59,7 @@ public final class FailureLimit {
                 - failedBefore
                 - badInputs
                 - (int) cancelled.stream()
-                        .filter(file -> job.state(file) == State.FAILED)
+                        .filter(unit -> job.state(unit) == State.FAILED)
                         .count();
         // A share of the inputs means nothing until they are all known.
         boolean reached = limit.endsWith("%")

@@ -13,9 +13,9 @@ final class FileRate {
     private long count;
 
     /** Called with 0 when work begins, so that the time to the first file is part of the rate. */
-    void add(long files, long now) {
-        count += files;
-        if (samples.isEmpty() || (files > 0 && now - samples.getLast().time() >= 1000)) {
+    void add(long units, long now) {
+        count += units;
+        if (samples.isEmpty() || (units > 0 && now - samples.getLast().time() >= 1000)) {
             samples.addLast(new Sample(now, count));
         }
         // A few samples stay however old they are, for files that take longer than the window.

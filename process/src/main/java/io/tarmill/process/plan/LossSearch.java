@@ -20,43 +20,43 @@ final class LossSearch {
 
     private final Map<Integer, Integer> fullDisks = new HashMap<>();
 
-    void metFullDisk(int file) {
-        fullDisks.merge(file, 1, Integer::sum);
+    void metFullDisk(int unit) {
+        fullDisks.merge(unit, 1, Integer::sum);
     }
 
     /** Notes that a sound machine broke down on this file, and says how often one has. */
-    int breakDown(int file) {
-        return breakdowns.merge(file, 1, Integer::sum);
+    int breakDown(int unit) {
+        return breakdowns.merge(unit, 1, Integer::sum);
     }
 
-    boolean breaksMachines(int file) {
-        return !breakdowns.isEmpty() && breakdowns.getOrDefault(file, 0) > 1;
+    boolean breaksMachines(int unit) {
+        return !breakdowns.isEmpty() && breakdowns.getOrDefault(unit, 0) > 1;
     }
 
-    void watch(int file) {
-        watched.set(file);
+    void watch(int unit) {
+        watched.set(unit);
     }
 
-    boolean isWatched(int file) {
-        return watched.get(file);
+    boolean isWatched(int unit) {
+        return watched.get(unit);
     }
 
     /** Notes that an executor died with this file in hand, and says whether that convicts the file. */
-    boolean strike(int file) {
-        return strikes.merge(file, 1, Integer::sum) >= CONVICTED;
+    boolean strike(int unit) {
+        return strikes.merge(unit, 1, Integer::sum) >= CONVICTED;
     }
 
     /** A file that has saved a checkpoint is getting on, however many machines it outlives. */
-    void acquit(int file) {
-        strikes.remove(file);
+    void acquit(int unit) {
+        strikes.remove(unit);
     }
 
-    boolean needsOwnSlice(int file) {
-        return !strikes.isEmpty() && strikes.containsKey(file);
+    boolean needsOwnSlice(int unit) {
+        return !strikes.isEmpty() && strikes.containsKey(unit);
     }
 
-    boolean needsOwnMachine(int file) {
-        return (needsOwnSlice(file) && strikes.getOrDefault(file, 0) >= ALONE_ON_A_MACHINE)
-                || (!fullDisks.isEmpty() && fullDisks.getOrDefault(file, 0) >= ALONE_ON_A_MACHINE);
+    boolean needsOwnMachine(int unit) {
+        return (needsOwnSlice(unit) && strikes.getOrDefault(unit, 0) >= ALONE_ON_A_MACHINE)
+                || (!fullDisks.isEmpty() && fullDisks.getOrDefault(unit, 0) >= ALONE_ON_A_MACHINE);
     }
 }

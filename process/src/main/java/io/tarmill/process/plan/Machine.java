@@ -45,12 +45,12 @@ public final class Machine {
         return other != null && host.equals(other.host);
     }
 
-    void measure(int files, long millis) {
-        if (files > 0) {
+    void measure(int units, long millis) {
+        if (units > 0) {
             // Weighted by files, and forgetting the past within a few slices a slot.
-            double weight = Math.max((double) files / (measuredFiles + files), 0.5 / Math.max(slots, 1));
-            millisPerFile += weight * ((double) Math.max(millis, 1) / files - millisPerFile);
-            measuredFiles += files;
+            double weight = Math.max((double) units / (measuredFiles + units), 0.5 / Math.max(slots, 1));
+            millisPerFile += weight * ((double) Math.max(millis, 1) / units - millisPerFile);
+            measuredFiles += units;
         }
     }
 
@@ -89,9 +89,9 @@ public final class Machine {
 
     /** Forgets the failures that nothing has vouched for, and returns their files. */
     List<Integer> takeUnvouched() {
-        List<Integer> files = unvouched.stream().map(Outcome::input).toList();
+        List<Integer> units = unvouched.stream().map(Outcome::unit).toList();
         unvouched.clear();
-        return files;
+        return units;
     }
 
     void setAside(SliceFault why, long now) {
@@ -115,7 +115,7 @@ public final class Machine {
 
     /** Whether it could run a file that takes so much, if nothing else ran. */
     boolean canHold(int weight) {
-        return fit.files() > 0 && weight <= Math.min(fit.executor(), fit.host());
+        return fit.units() > 0 && weight <= Math.min(fit.executor(), fit.host());
     }
 
     /** The slots that can take files. */

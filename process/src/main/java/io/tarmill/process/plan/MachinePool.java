@@ -66,7 +66,7 @@ final class MachinePool {
      * to itself.
      */
     boolean isFull(Machine asking, int weight) {
-        return asking.busy >= asking.fit.files()
+        return asking.busy >= asking.fit.units()
                 || asking.load + weight > asking.fit.executor()
                 || onHostOf(asking).mapToInt(machine -> machine.load).sum() + weight > asking.fit.host()
                 || hostIsReserved(asking);
@@ -88,7 +88,7 @@ final class MachinePool {
         machine.saw(outcomes);
         for (Outcome outcome : outcomes) {
             if (outcome.succeeded() && outcome.wallMillis() < probeFileMillis) {
-                probeFile = outcome.input();
+                probeFile = outcome.unit();
                 probeFileMillis = outcome.wallMillis();
             }
         }

@@ -40,22 +40,22 @@ public final class Planner {
 
     /** The record of results, which alone says whether a file still has to run. */
     public interface ResultLog {
-        boolean isPending(int file);
+        boolean isPending(int unit);
 
         /** How many files of the usual size its next attempt stands for, in memory. */
-        default int weight(int file) {
+        default int weight(int unit) {
             return 1;
         }
 
         void record(Origin origin, List<Outcome> outcomes);
 
-        void pardon(List<Integer> files);
+        void pardon(List<Integer> units);
 
-        void convict(int file, String host);
+        void convict(int unit, String host);
     }
 
     /** A call that is running, as of {@code millisAgo}. */
-    public record InHand(Machine machine, List<Integer> files, SliceProgress.Call call, long millisAgo) {}
+    public record CurrentCall(Machine machine, List<Integer> units, SliceProgress.Call call, long millisAgo) {}
 
     private final ResultLog resultLog;
     private final LongSupplier clock;
@@ -93,13 +93,13 @@ public final class Planner {
     }
 
     /** Queues a file, if it is pending. */
-    public synchronized void add(int file) {
-        waiting.add(file, false);
+    public synchronized void add(int unit) {
+        waiting.add(unit, false);
     }
 
     /** Takes a file that is pending no more out of the queue. */
-    public synchronized void remove(int file) {
-        waiting.remove(file);
+    public synchronized void remove(int unit) {
+        waiting.remove(unit);
     }
 
     public synchronized void joined(String executor, int slots) {
@@ -161,8 +161,8 @@ public final class Planner {
             return new PlannerOrder.Wait();
         }
         long size = SliceSize.atStart(machine, pool, running.size(), waiting.ordinaryFiles());
-        List<Integer> files = waiting.take((size + filesPerCall - 1) / filesPerCall * filesPerCall);
-        return files.isEmpty() ? new PlannerOrder.Leave() : start(machine, task, files, false);
+        List<Integer> units = waiting.take((size + filesPerCall - 1) / filesPerCall * filesPerCall);
+        return units.isEmpty() ? new PlannerOrder.Leave() : start(machine, task, units, false);
     }
 
     /** Takes note of a slice's progress, and returns how many files it should keep. */
@@ -183,7 +183,7 @@ public final class Planner {
         }
         count(slice.machine, slice.finishedFiles() - finishedBefore);
         for (; slice.kept > progress.kept(); slice.kept--) {
-            add(slice.order.files().get(slice.kept - 1));
+            add(slice.order.units().get(slice.kept - 1));
         }
         if (draining || slice.machine.sharesHostWith(beingCleared) || slice.machine.sharesHostWith(makingRoom)) {
             return SliceSize.least(slice);
@@ -217,20 +217,20 @@ public final class Planner {
         }
         int next = Math.max(report.finished(), slice.released);
         if (fault != null) {
-            boolean inHand = !slice.order.probe() && next < slice.order.files().size();
-            if (inHand
+            boolean current = !slice.order.probe() && next < slice.order.units().size();
+            if (current
                     && machine.fault() == null
-                    && losses.breakDown(slice.order.files().get(next)) >= MOST_BREAKDOWNS) {
+                    && losses.breakDown(slice.order.units().get(next)) >= MOST_BREAKDOWNS) {
                 hopeless = fault;
             }
             machine.setAside(fault, clock.getAsLong());
         } else if (report.metFullDisk()) {
-            losses.metFullDisk(slice.order.files().get(next));
+            losses.metFullDisk(slice.order.units().get(next));
         }
         if (fault == null && !report.metFullDisk()) {
             // What it has not begun is as good as new.
             for (; slice.kept > next; slice.kept--) {
-                waiting.add(slice.order.files().get(slice.kept - 1), false);
+                waiting.add(slice.order.units().get(slice.kept - 1), false);
             }
         }
         end(slice);
@@ -261,14 +261,14 @@ public final class Planner {
         if (slice != null) {
             saw(slice.machine, report.outcomes());
             for (; slice.released < report.finished(); slice.released++) {
-                waiting.add(slice.order.files().get(slice.released), true);
+                waiting.add(slice.order.units().get(slice.released), true);
             }
         }
     }
 
     /** The calls that are running, but for probes. */
-    public synchronized List<InHand> inHand() {
-        return running.inHand(clock.getAsLong());
+    public synchronized List<CurrentCall> current() {
+        return running.current(clock.getAsLong());
     }
 
     /**
@@ -392,11 +392,11 @@ public final class Planner {
     }
 
     /** A pardoned file that was still pending is in the backlog or running already. */
-    private void pardon(List<Integer> files) {
+    private void pardon(List<Integer> units) {
         List<Integer> givenUp =
-                files.stream().filter(file -> !resultLog.isPending(file)).toList();
-        resultLog.pardon(files);
-        givenUp.forEach(file -> waiting.add(file, true));
+                units.stream().filter(unit -> !resultLog.isPending(unit)).toList();
+        resultLog.pardon(units);
+        givenUp.forEach(unit -> waiting.add(unit, true));
     }
 
     private PlannerOrder retryAside(Machine machine, long task) {
@@ -406,18 +406,18 @@ public final class Planner {
         // A probe stores nothing, so it cannot show that the storage works again.
         boolean probe =
                 pool.probeFile() != 0 && !requireNonNull(machine.fault()).ofStorage();
-        List<Integer> files = probe ? List.of(pool.probeFile()) : waiting.take(1);
-        return files.isEmpty() ? new PlannerOrder.Wait() : start(machine, task, files, probe);
+        List<Integer> units = probe ? List.of(pool.probeFile()) : waiting.take(1);
+        return units.isEmpty() ? new PlannerOrder.Wait() : start(machine, task, units, probe);
     }
 
     private PlannerOrder runAlone(Machine machine, long task) {
         beingCleared = pool.busyOnHostOf(machine) > 0 ? machine : null;
-        List<Integer> files = beingCleared != null ? List.of() : waiting.takeOneToRunAlone();
-        if (files.isEmpty()) {
+        List<Integer> units = beingCleared != null ? List.of() : waiting.takeOneToRunAlone();
+        if (units.isEmpty()) {
             return new PlannerOrder.Wait();
         }
         machine.exclusive = true;
-        return start(machine, task, files, false);
+        return start(machine, task, units, false);
     }
 
     private PlannerOrder runHeavy(Machine machine, long task, int weight) {
@@ -426,24 +426,24 @@ public final class Planner {
             return new PlannerOrder.Wait();
         }
         makingRoom = null;
-        List<Integer> files = waiting.takeHeavy(weight);
-        return files.isEmpty() ? new PlannerOrder.Wait() : start(machine, task, files, false);
+        List<Integer> units = waiting.takeHeavy(weight);
+        return units.isEmpty() ? new PlannerOrder.Wait() : start(machine, task, units, false);
     }
 
     private void saw(Machine machine, List<Outcome> outcomes) {
         pool.saw(machine, outcomes);
         outcomes.stream()
-                .filter(outcome -> outcome.sequel().saved() != null)
-                .forEach(outcome -> losses.acquit(outcome.input()));
+                .filter(outcome -> outcome.consequence().saved() != null)
+                .forEach(outcome -> losses.acquit(outcome.unit()));
         if (outcomes.stream().anyMatch(outcome -> pool.probeFile() == 0 || outcome.succeeded())) {
             machine.takeBack();
         }
     }
 
-    private PlannerOrder start(Machine machine, long task, List<Integer> files, boolean probe) {
+    private PlannerOrder start(Machine machine, long task, List<Integer> units, boolean probe) {
         PlannerOrder.Run order = new PlannerOrder.Run(
-                ++slices, files, files.stream().anyMatch(losses::isWatched), probe, machine.exclusive);
-        int weight = resultLog.weight(files.get(0));
+                ++slices, units, units.stream().anyMatch(losses::isWatched), probe, machine.exclusive);
+        int weight = resultLog.weight(units.get(0));
         running.add(new RunningSlice(order, machine, task, clock.getAsLong(), weight));
         machine.load += weight;
 
@@ -462,7 +462,7 @@ public final class Planner {
         if (slice.order.probe()) {
             machine.probing = false;
         }
-        slice.keptFiles().forEach(file -> waiting.add(file, true));
+        slice.keptFiles().forEach(unit -> waiting.add(unit, true));
         if (machine.fault() != null) {
             beingCleared = machine == beingCleared ? null : beingCleared;
             // Its other slices end one by one after the verdict, with failures of the same kind.
@@ -471,19 +471,19 @@ public final class Planner {
     }
 
     private void suspect(RunningSlice slice) {
-        List<Integer> files = slice.keptFiles();
-        files.forEach(losses::watch);
-        int end = slice.order.watched() && !files.isEmpty() ? Math.min(slice.begun, slice.kept) : 0;
-        for (int file : files.size() == 1 ? files : slice.order.files().subList(Math.min(slice.finished, end), end)) {
-            if (losses.strike(file)) {
-                resultLog.convict(file, slice.machine.host);
+        List<Integer> units = slice.keptFiles();
+        units.forEach(losses::watch);
+        int end = slice.order.watched() && !units.isEmpty() ? Math.min(slice.begun, slice.kept) : 0;
+        for (int unit : units.size() == 1 ? units : slice.order.units().subList(Math.min(slice.finished, end), end)) {
+            if (losses.strike(unit)) {
+                resultLog.convict(unit, slice.machine.host);
             }
         }
     }
 
-    private void count(Machine machine, int files) {
+    private void count(Machine machine, int units) {
         long now = clock.getAsLong();
-        machine.rate.add(Math.max(files, 0), now);
-        rate.add(Math.max(files, 0), now);
+        machine.rate.add(Math.max(units, 0), now);
+        rate.add(Math.max(units, 0), now);
     }
 }

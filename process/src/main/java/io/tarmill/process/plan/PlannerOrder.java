@@ -17,6 +17,6 @@ public sealed interface PlannerOrder {
      * @param probe whether this is a done file, run only to test the machine; nothing of it is stored
      * @param alone whether no other file runs on its host
      */
-    record Run(long slice, List<Integer> files, boolean watched, boolean probe, boolean alone)
+    record Run(long slice, List<Integer> units, boolean watched, boolean probe, boolean alone)
             implements PlannerOrder {}
 }

@@ -32,7 +32,7 @@ final class RunningSlice {
         this.task = task;
         start = now;
         heard = now;
-        kept = order.files().size();
+        kept = order.units().size();
     }
 
     int finishedFiles() {
@@ -41,6 +41,6 @@ final class RunningSlice {
 
     /** The files that it answers for: not those that it has handed back, nor that of a probe. */
     List<Integer> keptFiles() {
-        return order.files().subList(Math.min(released, kept), order.probe() ? 0 : kept);
+        return order.units().subList(Math.min(released, kept), order.probe() ? 0 : kept);
     }
 }

@@ -44,14 +44,14 @@ final class RunningSlices {
         return byNumber.isEmpty();
     }
 
-    List<Planner.InHand> inHand(long now) {
-        List<Planner.InHand> calls = new ArrayList<>();
+    List<Planner.CurrentCall> current(long now) {
+        List<Planner.CurrentCall> calls = new ArrayList<>();
         for (RunningSlice slice : byNumber.values()) {
-            List<Integer> files = slice.order.files();
-            if (slice.call != null && !slice.order.probe() && slice.finished + slice.call.files() <= files.size()) {
-                calls.add(new Planner.InHand(
+            List<Integer> units = slice.order.units();
+            if (slice.call != null && !slice.order.probe() && slice.finished + slice.call.units() <= units.size()) {
+                calls.add(new Planner.CurrentCall(
                         slice.machine,
-                        files.subList(slice.finished, slice.finished + slice.call.files()),
+                        units.subList(slice.finished, slice.finished + slice.call.units()),
                         slice.call,
                         Math.max(now - slice.heard, 0)));
             }

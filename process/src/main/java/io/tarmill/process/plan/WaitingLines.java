@@ -35,16 +35,16 @@ final class WaitingLines {
     }
 
     /** Queues a file, if it is pending. */
-    void add(int file, boolean tried) {
-        if (!isPending.test(file)) {
+    void add(int unit, boolean tried) {
+        if (!isPending.test(unit)) {
             return;
         }
-        cameBack.set(file, tried || cameBack.get(file));
-        int weight = weights.applyAsInt(file);
-        if (weight > 1 && !losses.needsOwnMachine(file)) {
-            heavy.computeIfAbsent(weight, none -> new Backlog()).add(file);
+        cameBack.set(unit, tried || cameBack.get(unit));
+        int weight = weights.applyAsInt(unit);
+        if (weight > 1 && !losses.needsOwnMachine(unit)) {
+            heavy.computeIfAbsent(weight, none -> new Backlog()).add(unit);
         } else {
-            (losses.needsOwnMachine(file) ? needOwnMachine : losses.breaksMachines(file) ? last : ordinary).add(file);
+            (losses.needsOwnMachine(unit) ? needOwnMachine : losses.breaksMachines(unit) ? last : ordinary).add(unit);
         }
     }
 
@@ -88,37 +88,37 @@ final class WaitingLines {
 
     /** One file of that weight, or none. */
     List<Integer> takeHeavy(int weight) {
-        List<Integer> files = cut(heavy.getOrDefault(weight, new Backlog()), 1);
+        List<Integer> units = cut(heavy.getOrDefault(weight, new Backlog()), 1);
         heavy.values().removeIf(line -> line.size() == 0);
-        return files;
+        return units;
     }
 
     /** Forgets a file that is pending no more. */
-    void remove(int file) {
+    void remove(int unit) {
         Stream.concat(Stream.of(ordinary, needOwnMachine, last), heavy.values().stream())
-                .forEach(line -> line.remove(file));
+                .forEach(line -> line.remove(unit));
         heavy.values().removeIf(line -> line.size() == 0);
     }
 
     private List<Integer> cut(Backlog from, long size) {
-        List<Integer> files = new ArrayList<>();
-        while (from.size() > 0 && files.size() < size) {
+        List<Integer> units = new ArrayList<>();
+        while (from.size() > 0 && units.size() < size) {
             boolean alone = losses.needsOwnSlice(from.peek());
             // Files that have come back do not wait on a long slice of new ones for their verdict.
-            boolean firstNew = !files.isEmpty() && cameBack.get(files.get(0)) && !cameBack.get(from.peek());
-            if ((alone && !files.isEmpty()) || firstNew) {
+            boolean firstNew = !units.isEmpty() && cameBack.get(units.get(0)) && !cameBack.get(from.peek());
+            if ((alone && !units.isEmpty()) || firstNew) {
                 break;
             }
-            int file = from.take();
+            int unit = from.take();
             // It may have been superseded meanwhile, or done by a slice that was thought lost.
-            if (isPending.test(file)) {
-                files.add(file);
+            if (isPending.test(unit)) {
+                units.add(unit);
                 if (alone) {
                     break;
                 }
             }
         }
 
-        return files;
+        return units;
     }
 }

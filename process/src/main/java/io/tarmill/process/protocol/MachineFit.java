@@ -7,9 +7,9 @@ import java.io.Serializable;
  *
  * @param executor in the memory that one executor may use: its allocation or its container
  * @param host in all the memory of its host, which the executors there share
- * @param files the most that may run, whatever their size: for its GPUs, or after a shortage
+ * @param units the most that may run, whatever their size: for its GPUs, or after a shortage
  */
-public record MachineFit(int executor, int host, int files) implements Serializable {
+public record MachineFit(int executor, int host, int units) implements Serializable {
     public static final MachineFit ANY = new MachineFit(Integer.MAX_VALUE, Integer.MAX_VALUE);
 
     public MachineFit(int executor, int host) {
@@ -17,11 +17,11 @@ public record MachineFit(int executor, int host, int files) implements Serializa
     }
 
     public MachineFit atMost(int count) {
-        return new MachineFit(executor, host, Math.min(files, count));
+        return new MachineFit(executor, host, Math.min(units, count));
     }
 
     /** The most files of the usual size that the executor can run. */
     public int most() {
-        return Math.min(executor, files);
+        return Math.min(executor, units);
     }
 }

@@ -56,5 +56,5 @@ public sealed interface Message extends Serializable {
     record Next(@Nullable Slice slice, boolean askAgain) implements Serializable {}
 
     /** For each slice of a check-in, how many files it keeps. */
-    record Keep(List<Integer> files, Steering steering) implements Serializable {}
+    record Keep(List<Integer> units, Steering steering) implements Serializable {}
 }

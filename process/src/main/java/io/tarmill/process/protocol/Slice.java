@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pack where the results go; empty for a probe
  */
-public record Slice(long id, String pack, boolean watched, boolean alone, List<Item> files) implements Serializable {
+public record Slice(long id, String pack, boolean watched, boolean alone, List<Item> units) implements Serializable {
     /**
      * A unit.
      *

@@ -18,5 +18,5 @@ public record SliceProgress(
         int kept,
         @Nullable Call call) implements Serializable {
     /** {@code memory} is -1 if unknown. */
-    public record Call(int files, long millis, long memory, String lastLine) implements Serializable {}
+    public record Call(int units, long millis, long memory, String lastLine) implements Serializable {}
 }

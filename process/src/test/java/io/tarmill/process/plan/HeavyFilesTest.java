@@ -21,28 +21,28 @@ class HeavyFilesTest implements Planner.ResultLog {
     private long tasks;
 
     @Override
-    public boolean isPending(int file) {
-        return !done.contains(file);
+    public boolean isPending(int unit) {
+        return !done.contains(unit);
     }
 
     @Override
-    public int weight(int file) {
-        return file == 9 ? 4 : 1;
+    public int weight(int unit) {
+        return unit == 9 ? 4 : 1;
     }
 
     @Override
     public void record(Origin origin, List<Outcome> outcomes) {
-        outcomes.forEach(outcome -> done.add(outcome.input()));
+        outcomes.forEach(outcome -> done.add(outcome.unit()));
     }
 
     @Override
-    public void pardon(List<Integer> files) {
-        assertThat(files).isEmpty();
+    public void pardon(List<Integer> units) {
+        assertThat(units).isEmpty();
     }
 
     @Override
-    public void convict(int file, String host) {
-        throw new AssertionError(file);
+    public void convict(int unit, String host) {
+        throw new AssertionError(unit);
     }
 
     private PlannerOrder ask(String machine, MachineFit fit) {
@@ -51,8 +51,8 @@ class HeavyFilesTest implements Planner.ResultLog {
 
     private void finish(PlannerOrder order) {
         PlannerOrder.Run run = (PlannerOrder.Run) order;
-        List<Outcome> outcomes = run.files().stream()
-                .map(file -> new Outcome(file, null, 0, "", 0, 1, 1, 1))
+        List<Outcome> outcomes = run.units().stream()
+                .map(unit -> new Outcome(unit, null, 0, "", 0, 1, 1, 1))
                 .toList();
         planner.finished(new Message.Finished(run.slice(), new Origin("pack", 1, "", ""), outcomes, null));
     }
@@ -65,10 +65,10 @@ class HeavyFilesTest implements Planner.ResultLog {
 
         planner.add(1);
         PlannerOrder heavy = ask("large", LARGE);
-        assertThat(((PlannerOrder.Run) heavy).files()).containsExactly(9);
+        assertThat(((PlannerOrder.Run) heavy).units()).containsExactly(9);
         assertThat(ask("large", LARGE)).isInstanceOf(PlannerOrder.Wait.class);
         finish(heavy);
-        assertThat(((PlannerOrder.Run) ask("large", LARGE)).files()).containsExactly(1);
+        assertThat(((PlannerOrder.Run) ask("large", LARGE)).units()).containsExactly(1);
     }
 
     @Test
@@ -77,8 +77,8 @@ class HeavyFilesTest implements Planner.ResultLog {
         PlannerOrder first = ask("large", LARGE);
         List.of(2, 3, 9).forEach(planner::add);
         assertThat(ask("large", LARGE)).isInstanceOf(PlannerOrder.Wait.class);
-        assertThat(((PlannerOrder.Run) ask("small", SMALL)).files()).containsExactly(2);
+        assertThat(((PlannerOrder.Run) ask("small", SMALL)).units()).containsExactly(2);
         finish(first);
-        assertThat(((PlannerOrder.Run) ask("large", LARGE)).files()).containsExactly(9);
+        assertThat(((PlannerOrder.Run) ask("large", LARGE)).units()).containsExactly(9);
     }
 }

@@ -27,15 +27,15 @@ class PlannerTest {
     void underAnyScheduleEachFileEndsAsItsNatureDemands(@ForAll long seed) {
         Random random = new Random(seed);
         boolean killers = random.nextInt(3) == 0;
-        List<File> files = new ArrayList<>();
+        List<File> units = new ArrayList<>();
         for (int i = random.nextInt(150); i >= 0; i--) {
             int dice = random.nextInt(40);
             Nature nature = dice < 4 ? Nature.FAILS : dice == 4 && killers ? Nature.KILLS : Nature.GOOD;
-            files.add(new File(1 + random.nextInt(random.nextInt(30) == 0 ? 20_000 : 400), nature));
+            units.add(new File(1 + random.nextInt(random.nextInt(30) == 0 ? 20_000 : 400), nature));
         }
-        Simulation pool = new Simulation(files);
-        pool.after(random.nextInt(500), () -> pool.arrive(random.nextInt(files.size())));
-        pool.after(500 + random.nextInt(5000), () -> pool.arrive(files.size()));
+        Simulation pool = new Simulation(units);
+        pool.after(random.nextInt(500), () -> pool.arrive(random.nextInt(units.size())));
+        pool.after(500 + random.nextInt(5000), () -> pool.arrive(units.size()));
         for (int i = random.nextInt(3); i >= 0; i--) {
             pool.after(random.nextInt(8000), () -> pool.join(1 + random.nextInt(8), false));
         }
@@ -53,8 +53,8 @@ class PlannerTest {
 
         assertThat(pool.run(DAY / 24)).as("ends").isTrue();
 
-        for (int number = 1; number <= files.size(); number++) {
-            Nature nature = files.get(number - 1).nature();
+        for (int number = 1; number <= units.size(); number++) {
+            Nature nature = units.get(number - 1).nature();
             assertThat(pool.states[number]).isEqualTo(nature == Nature.GOOD ? State.DONE : State.FAILED);
             assertThat(pool.convicted.contains(number)).isEqualTo(nature == Nature.KILLS);
             if (!late || accidents == 0) {
@@ -88,11 +88,11 @@ class PlannerTest {
 
     @Test
     void filesBehindASlowOneGoToOtherSlots() {
-        List<File> files = new ArrayList<>(Collections.nCopies(40_000, new File(10, Nature.GOOD)));
+        List<File> units = new ArrayList<>(Collections.nCopies(40_000, new File(10, Nature.GOOD)));
         for (int i = 0; i < 6; i++) {
-            files.set(30_000 + i, new File(600_000, Nature.GOOD));
+            units.set(30_000 + i, new File(600_000, Nature.GOOD));
         }
-        Simulation pool = evenPool(files, 2, 4);
+        Simulation pool = evenPool(units, 2, 4);
         assertThat(pool.run(DAY)).isTrue();
         assertThat(pool.now).as("the six slow files run side by side").isLessThan(600_000 + 70_000);
     }
@@ -123,8 +123,8 @@ class PlannerTest {
             assertThat(pool.planner.hopeless()).isEmpty();
             String machine = pool.nodes.get(task < 3 ? task : task - 1).name;
             PlannerOrder.Run run = (PlannerOrder.Run) pool.planner.ask(machine, machine, MachineFit.ANY, task);
-            given.addAll(run.files());
-            if (run.files().contains(1)) {
+            given.addAll(run.units());
+            if (run.units().contains(1)) {
                 pool.planner.finished(
                         new Message.Finished(run.slice(), null, List.of(), new SliceFault("broken", false)));
             } else {
@@ -157,18 +157,18 @@ class PlannerTest {
         for (int task = 2; task <= 3; task++) {
             PlannerOrder.Run run = (PlannerOrder.Run) planner.ask("b", "host", MachineFit.ANY, task);
             assertThat(run)
-                    .extracting(PlannerOrder.Run::files, PlannerOrder.Run::alone)
+                    .extracting(PlannerOrder.Run::units, PlannerOrder.Run::alone)
                     .containsExactly(List.of(2), false);
             planner.finished(new Message.Finished(run.slice(), null, List.of(), 0, null, true));
         }
         assertThat(planner.ask("b", "host", MachineFit.ANY, 4)).isEqualTo(new PlannerOrder.Wait());
         planner.taskEnded(1, false);
         assertThat((PlannerOrder.Run) planner.ask("b", "host", MachineFit.ANY, 4))
-                .extracting(PlannerOrder.Run::files, PlannerOrder.Run::alone)
+                .extracting(PlannerOrder.Run::units, PlannerOrder.Run::alone)
                 .containsExactly(List.of(2), true);
         assertThat(planner.ask("a", "host", MachineFit.ANY, 5)).isEqualTo(new PlannerOrder.Wait());
-        assertThat(((PlannerOrder.Run) planner.ask("c", "other", MachineFit.ANY, 6)).files())
-                .isEqualTo(neighbour.files());
+        assertThat(((PlannerOrder.Run) planner.ask("c", "other", MachineFit.ANY, 6)).units())
+                .isEqualTo(neighbour.units());
     }
 
     @Test
@@ -207,9 +207,9 @@ class PlannerTest {
         return evenPool(Collections.nCopies(count, new File(1, Nature.GOOD)), 0, 0).planner;
     }
 
-    static Simulation evenPool(List<File> files, int machines, int slots) {
-        Simulation pool = new Simulation(files);
-        pool.arrive(files.size());
+    static Simulation evenPool(List<File> units, int machines, int slots) {
+        Simulation pool = new Simulation(units);
+        pool.arrive(units.size());
         for (int i = 0; i < machines; i++) {
             pool.join(slots, false);
         }

@@ -48,7 +48,7 @@ final class Simulation implements Planner.ResultLog {
     long slices;
     long messages;
 
-    private final List<File> files;
+    private final List<File> units;
     private final PriorityQueue<Event> events =
             new PriorityQueue<>(Comparator.comparingLong(Event::time).thenComparingLong(Event::order));
     private long serial;
@@ -56,12 +56,12 @@ final class Simulation implements Planner.ResultLog {
     private int active;
     private int arrived;
 
-    Simulation(List<File> files) {
-        this.files = files;
-        states = new State[files.size() + 1];
+    Simulation(List<File> units) {
+        this.units = units;
+        states = new State[units.size() + 1];
         Arrays.fill(states, State.PENDING);
-        failures = new int[files.size() + 1];
-        successes = new int[files.size() + 1];
+        failures = new int[units.size() + 1];
+        successes = new int[units.size() + 1];
     }
 
     void after(long millis, Runnable action) {
@@ -85,7 +85,7 @@ final class Simulation implements Planner.ResultLog {
 
     /** Runs as the stage does, and says whether it ended before the deadline. */
     boolean run(long deadline) {
-        while (arrived < files.size() || !planner.isIdle()) {
+        while (arrived < units.size() || !planner.isIdle()) {
             if (now > deadline) {
                 return false;
             }
@@ -105,35 +105,35 @@ final class Simulation implements Planner.ResultLog {
     }
 
     @Override
-    public boolean isPending(int file) {
-        return states[file] == State.PENDING;
+    public boolean isPending(int unit) {
+        return states[unit] == State.PENDING;
     }
 
     @Override
     public void record(Origin origin, List<Outcome> outcomes) {
         for (Outcome outcome : outcomes) {
-            int file = outcome.input();
+            int unit = outcome.unit();
             if (outcome.succeeded()) {
-                successes[file]++;
-                states[file] = State.DONE;
-            } else if (states[file] != State.DONE && ++failures[file] >= MAX_ATTEMPTS) {
-                states[file] = State.FAILED;
+                successes[unit]++;
+                states[unit] = State.DONE;
+            } else if (states[unit] != State.DONE && ++failures[unit] >= MAX_ATTEMPTS) {
+                states[unit] = State.FAILED;
             }
         }
     }
 
     @Override
     public void pardon(List<Integer> pardoned) {
-        for (int file : pardoned) {
-            failures[file] = Math.max(failures[file] - 1, 0);
-            states[file] = states[file] == State.DONE ? State.DONE : State.PENDING;
+        for (int unit : pardoned) {
+            failures[unit] = Math.max(failures[unit] - 1, 0);
+            states[unit] = states[unit] == State.DONE ? State.DONE : State.PENDING;
         }
     }
 
     @Override
-    public void convict(int file, String host) {
-        convicted.add(file);
-        states[file] = states[file] == State.DONE ? State.DONE : State.FAILED;
+    public void convict(int unit, String host) {
+        convicted.add(unit);
+        states[unit] = states[unit] == State.DONE ? State.DONE : State.FAILED;
     }
 
     /** One executor. */
@@ -244,7 +244,7 @@ final class Simulation implements Planner.ResultLog {
                 if (order instanceof PlannerOrder.Run slice) {
                     run = slice;
                     begun = 0;
-                    kept = slice.files().size();
+                    kept = slice.units().size();
                     outcomes.clear();
                     slices++;
                     next();
@@ -263,20 +263,20 @@ final class Simulation implements Planner.ResultLog {
                     later(OVERHEAD, this::finish);
                     return;
                 }
-                int number = run.files().get(begun++);
+                int number = run.units().get(begun++);
                 if (run.watched()) {
                     checkIn();
                 }
-                File file = files.get(number - 1);
+                File unit = units.get(number - 1);
                 long start = now;
-                long millis = broken ? 5 : file.millis();
+                long millis = broken ? 5 : unit.millis();
                 later(millis, () -> {
                     busyMillis += millis;
-                    if (file.nature() == Nature.KILLS && !broken) {
+                    if (unit.nature() == Nature.KILLS && !broken) {
                         crash();
                         return;
                     }
-                    Cause cause = broken || file.nature() == Nature.FAILS ? Cause.EXIT : null;
+                    Cause cause = broken || unit.nature() == Nature.FAILS ? Cause.EXIT : null;
                     outcomes.add(new Outcome(number, cause, 0, "", start, millis, -1, -1));
                     next();
                 });

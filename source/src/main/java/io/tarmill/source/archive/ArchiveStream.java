@@ -88,10 +88,6 @@ public final class ArchiveStream implements Closeable {
         return offset;
     }
 
-    public boolean isCompressed() {
-        return compression != null;
-    }
-
     /** An offset in words that say what it counts. */
     public String describe(long at) {
         return "byte " + Words.number(at) + (compression == null ? "" : " of the decompressed " + content);

@@ -43,7 +43,7 @@ public final class Catalog {
     private final Journal journal;
     private final List<byte[]> records = new ArrayList<>();
     private final List<List<String>> packsOfRecord = new ArrayList<>();
-    private final List<String> checkpoints = new ArrayList<>();
+    private final List<String> sourceRecords = new ArrayList<>();
     private final BitSet superseded = new BitSet();
     private final BitSet bad = new BitSet();
     private final BitSet rows = new BitSet();
@@ -60,9 +60,9 @@ public final class Catalog {
      *
      * @param packs the packs that were committed for it
      * @param inputs new inputs, numbered on from {@link #size}; or known ones whose bytes were stored again
-     * @param checkpoint whatever ingest needs to go on from here; only ingest reads it
+     * @param sourceRecord whatever ingest needs to go on from here; only ingest reads it
      */
-    public record Batch(List<String> packs, List<Input> inputs, IngestState state, String checkpoint) {}
+    public record Batch(List<String> packs, List<Input> inputs, IngestState state, String sourceRecord) {}
 
     public Catalog(Storage storage, String folder) {
         journal = new Journal(storage, folder, this::apply);
@@ -162,18 +162,18 @@ public final class Catalog {
         Decoder in = new Decoder(records.get(index));
         in.number();
         IngestState then = Uncheck.apply(Json::parse, in.text(), IngestState.class);
-        String checkpoint = in.text();
+        String sourceRecord = in.text();
         List<String> packs = readPacks(in);
         List<Input> inputs = new ArrayList<>();
         while (in.hasMore()) {
             inputs.add(decode(in, packs));
         }
-        return new Batch(packs, inputs, then, checkpoint);
+        return new Batch(packs, inputs, then, sourceRecord);
     }
 
     /** The checkpoint of every batch, oldest first. */
-    public synchronized List<String> checkpoints() {
-        return List.copyOf(checkpoints);
+    public synchronized List<String> sourceRecords() {
+        return List.copyOf(sourceRecords);
     }
 
     /** Every pack that a batch has named, also those whose inputs have since been stored again. */
@@ -216,7 +216,7 @@ public final class Catalog {
                 packs.putIfAbsent(input.extent().pack(), packs.size());
             }
         }
-        Encoder out = new Encoder().number(BATCH).text(Json.line(batch.state())).text(batch.checkpoint());
+        Encoder out = new Encoder().number(BATCH).text(Json.line(batch.state())).text(batch.sourceRecord());
         out.number(packs.size());
         packs.keySet().forEach(out::text);
         for (Input input : batch.inputs()) {
@@ -289,7 +289,7 @@ public final class Catalog {
         }
         int before = size;
         state = in.text();
-        checkpoints.add(in.text());
+        sourceRecords.add(in.text());
         List<String> packs = readPacks(in);
         while (in.hasMore()) {
             long place = (long) records.size() << 32 | in.position();

@@ -44,36 +44,36 @@ final class FileStates {
 
     /** Takes in an attempt, and returns the file's attempt before it. */
     int attempt(Outcome outcome, int index, int maxAttempts, String version) {
-        int input = outcome.input();
-        room(input);
-        if (cancelled.get(input) && outcome.cause() != Cause.CANCELLED) {
+        int unit = outcome.unit();
+        room(unit);
+        if (cancelled.get(unit) && outcome.cause() != Cause.CANCELLED) {
             // It had ended unseen when the user was told that it is cancelled.
             return NONE;
         }
-        cancelled.set(input, outcome.cause() == Cause.CANCELLED && counted[input] == 0);
-        int before = latest[input] - 1;
-        latest[input] = index + 1;
-        Consequence sequel = outcome.sequel();
+        cancelled.set(unit, outcome.cause() == Cause.CANCELLED && counted[unit] == 0);
+        int before = latest[unit] - 1;
+        latest[unit] = index + 1;
+        Consequence consequence = outcome.consequence();
         boolean neverRan = outcome.cause() == Cause.CANCELLED && outcome.wallMillis() < 0;
-        attempts[input] += sequel.isCounted() && !neverRan ? 1 : 0;
+        attempts[unit] += consequence.isCounted() && !neverRan ? 1 : 0;
         if (outcome.succeeded()) {
-            if (counted[input] == 0 && !sequel.resumedFrom().isEmpty()) {
-                mixedVersions.put(input, resumePoint(input).versionWith(version));
-                mixedVersions.remove(input, version);
+            if (counted[unit] == 0 && !consequence.resumedFrom().isEmpty()) {
+                mixedVersions.put(unit, resumePoint(unit).versionWith(version));
+                mixedVersions.remove(unit, version);
             }
-            startOver(input);
-        } else if (counted[input] == 0 && !sequel.equals(Consequence.PLAIN)) {
-            resumePoints.put(input, resumePoint(input).after(outcome, version));
+            startOver(unit);
+        } else if (counted[unit] == 0 && !consequence.equals(Consequence.PLAIN)) {
+            resumePoints.put(unit, resumePoint(unit).after(outcome, version));
         }
-        if (counted[input] == 0 && outcome.succeeded()) {
-            succeed(input, index, outcome);
-            reusable.set(index, !mixedVersions.containsKey(input));
-        } else if (counted[input] == 0 && sequel.isCounted()) {
-            failures[input]++;
-            if (failures[input] >= maxAttempts
-                    || sequel.effect() == Consequence.Effect.FINAL
+        if (counted[unit] == 0 && outcome.succeeded()) {
+            succeed(unit, index, outcome);
+            reusable.set(index, !mixedVersions.containsKey(unit));
+        } else if (counted[unit] == 0 && consequence.isCounted()) {
+            failures[unit]++;
+            if (failures[unit] >= maxAttempts
+                    || consequence.effect() == Consequence.Effect.FINAL
                     || requireNonNull(outcome.cause()).isFinal()) {
-                givenUp.set(input);
+                givenUp.set(unit);
                 reusable.set(index, requireNonNull(outcome.cause()).isProgramsOwn());
             }
         }
@@ -81,76 +81,76 @@ final class FileStates {
     }
 
     /** Lets the copy of an earlier attempt decide a pending unit, and returns the unit's attempt before it. */
-    int reuse(int input, int index, Outcome outcome, boolean underOtherName) {
-        setAside(input);
-        startOver(input);
-        int before = latest[input] - 1;
-        latest[input] = index + 1;
-        attempts[input] = Math.max(attempts[input], 1);
-        renamed.set(input, underOtherName);
+    int reuse(int unit, int index, Outcome outcome, boolean underOtherName) {
+        setAside(unit);
+        startOver(unit);
+        int before = latest[unit] - 1;
+        latest[unit] = index + 1;
+        attempts[unit] = Math.max(attempts[unit], 1);
+        renamed.set(unit, underOtherName);
         if (outcome.succeeded()) {
-            succeed(input, index, outcome);
+            succeed(unit, index, outcome);
         } else {
-            givenUp.set(input);
+            givenUp.set(unit);
         }
         return before;
     }
 
-    /** Whether an attempt at the unit {@code madeFor} may decide the unit {@code input}. */
-    boolean isReusable(int index, int madeFor, int input) {
-        return reusable.get(index) && index >= Math.max(at(reusableFrom, madeFor), at(reusableFrom, input));
+    /** Whether an attempt at the unit {@code madeFor} may decide the unit {@code unit}. */
+    boolean isReusable(int index, int madeFor, int unit) {
+        return reusable.get(index) && index >= Math.max(at(reusableFrom, madeFor), at(reusableFrom, unit));
     }
 
     boolean anyRenamed() {
         return !renamed.isEmpty();
     }
 
-    boolean isRenamed(int input) {
-        return renamed.get(input);
+    boolean isRenamed(int unit) {
+        return renamed.get(unit);
     }
 
-    private void succeed(int input, int index, Outcome outcome) {
-        counted[input] = index + 1;
-        succeeded.set(input);
+    private void succeed(int unit, int index, Outcome outcome) {
+        counted[unit] = index + 1;
+        succeeded.set(unit);
         // Most jobs have none at all.
         if (!outcome.detail().isEmpty() || !remarked.isEmpty()) {
             for (Remark remark : Remark.values()) {
                 remarked.computeIfAbsent(remark, none -> new BitSet())
-                        .set(input, !remark.in(outcome).isEmpty());
+                        .set(unit, !remark.in(outcome).isEmpty());
             }
         }
-        givenUp.clear(input);
+        givenUp.clear(unit);
     }
 
     /** As {@link #setAside}, and no attempt before the one with this index counts for it again. */
-    void reopen(int input, int nextAttempt) {
-        setAside(input);
-        reusableFrom[input] = nextAttempt;
+    void reopen(int unit, int nextAttempt) {
+        setAside(unit);
+        reusableFrom[unit] = nextAttempt;
     }
 
     /** Makes a file pending, with all its attempts before it. */
-    void setAside(int input) {
-        room(input);
-        renamed.clear(input);
-        counted[input] = 0;
-        succeeded.clear(input);
-        failures[input] = 0;
-        givenUp.clear(input);
-        rejected.remove(input);
-        cancelled.clear(input);
-        mixedVersions.remove(input);
-        resumePoints.computeIfPresent(input, (same, point) -> point.withFailures(0));
+    void setAside(int unit) {
+        room(unit);
+        renamed.clear(unit);
+        counted[unit] = 0;
+        succeeded.clear(unit);
+        failures[unit] = 0;
+        givenUp.clear(unit);
+        rejected.remove(unit);
+        cancelled.clear(unit);
+        mixedVersions.remove(unit);
+        resumePoints.computeIfPresent(unit, (same, point) -> point.withFailures(0));
     }
 
     /** Forgets a file's checkpoints and raised limits. */
-    void startOver(int input) {
+    void startOver(int unit) {
         if (!resumePoints.isEmpty()) {
-            resumePoints.remove(input);
+            resumePoints.remove(unit);
         }
     }
 
-    ResumePoint resumePoint(int input) {
-        return resumePoints.isEmpty() ? ResumePoint.START : resumePoints.getOrDefault(input, ResumePoint.START);
+    ResumePoint resumePoint(int unit) {
+        return resumePoints.isEmpty() ? ResumePoint.START : resumePoints.getOrDefault(unit, ResumePoint.START);
     }
 
     Map<Integer, ResumePoint> resumePoints() {
@@ -158,30 +158,30 @@ final class FileStates {
     }
 
     /** Takes back one failed attempt, which was the machine's fault. */
-    void pardon(int input) {
-        room(input);
-        attempts[input] = Math.max(attempts[input] - 1, 0);
-        failures[input] = Math.max(failures[input] - 1, 0);
-        resumePoints.computeIfPresent(input, (same, point) -> point.withFailures(point.failures() - 1));
-        givenUp.set(input, cancelled.get(input));
-        if (latest[input] != counted[input]) {
-            reusable.clear(latest[input] - 1);
+    void pardon(int unit) {
+        room(unit);
+        attempts[unit] = Math.max(attempts[unit] - 1, 0);
+        failures[unit] = Math.max(failures[unit] - 1, 0);
+        resumePoints.computeIfPresent(unit, (same, point) -> point.withFailures(point.failures() - 1));
+        givenUp.set(unit, cancelled.get(unit));
+        if (latest[unit] != counted[unit]) {
+            reusable.clear(latest[unit] - 1);
         }
     }
 
-    void reject(int input, String why) {
-        rejected.put(input, why);
+    void reject(int unit, String why) {
+        rejected.put(unit, why);
     }
 
     void liftRejections() {
         rejected.clear();
     }
 
-    State state(int input) {
-        if (counted(input) != NONE) {
-            return rejection(input) == null ? State.DONE : State.FAILED;
+    State state(int unit) {
+        if (counted(unit) != NONE) {
+            return rejection(unit) == null ? State.DONE : State.FAILED;
         }
-        return givenUp.get(input) ? State.FAILED : State.PENDING;
+        return givenUp.get(unit) ? State.FAILED : State.PENDING;
     }
 
     /** The inputs that are in a state, a machine word at a time. Those in {@code bad} are failed anyway. */
@@ -211,43 +211,43 @@ final class FileStates {
     }
 
     /** The attempt whose outputs are the file's, even if a reducer rejected them. */
-    int counted(int input) {
-        return at(counted, input) - 1;
+    int counted(int unit) {
+        return at(counted, unit) - 1;
     }
 
-    int failures(int input) {
-        return at(failures, input);
+    int failures(int unit) {
+        return at(failures, unit);
     }
 
     /** That of a result which the version {@code finisher} has stored. */
-    String version(int input, String finisher) {
-        return mixedVersions.isEmpty() ? finisher : mixedVersions.getOrDefault(input, finisher);
+    String version(int unit, String finisher) {
+        return mixedVersions.isEmpty() ? finisher : mixedVersions.getOrDefault(unit, finisher);
     }
 
     int highestInput() {
         return latest.length;
     }
 
-    int latest(int input) {
-        return at(latest, input) - 1;
+    int latest(int unit) {
+        return at(latest, unit) - 1;
     }
 
-    int attempts(int input) {
-        return at(attempts, input);
+    int attempts(int unit) {
+        return at(attempts, unit);
     }
 
     @Nullable
-    String rejection(int input) {
-        return rejected.isEmpty() ? null : rejected.get(input);
+    String rejection(int unit) {
+        return rejected.isEmpty() ? null : rejected.get(unit);
     }
 
-    private static int at(int[] column, int input) {
-        return input < column.length ? column[input] : 0;
+    private static int at(int[] column, int unit) {
+        return unit < column.length ? column[unit] : 0;
     }
 
-    private void room(int input) {
-        if (input >= counted.length) {
-            int length = input + input / 2 + 1024;
+    private void room(int unit) {
+        if (unit >= counted.length) {
+            int length = unit + unit / 2 + 1024;
             counted = Arrays.copyOf(counted, length);
             latest = Arrays.copyOf(latest, length);
             failures = Arrays.copyOf(failures, length);

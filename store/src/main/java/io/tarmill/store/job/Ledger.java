@@ -45,7 +45,7 @@ public final class Ledger {
     /** An attempt at a unit. If it is reused, the outcome has the number that it was made for. */
     public record Entry(int unit, Origin origin, Outcome outcome) {
         public ResultRef ref(String name) {
-            return new ResultRef(unit, name, origin.pack(), origin.packSize(), outcome.input());
+            return new ResultRef(unit, name, origin.pack(), origin.packSize(), outcome.unit());
         }
     }
 
@@ -124,7 +124,7 @@ public final class Ledger {
             String pack = "";
             for (Reuse each : found) {
                 Entry attempt = each.attempt();
-                out.number(attempt.unit()).number(attempt.outcome().input()).number(each.renamed() ? 1 : 0);
+                out.number(attempt.unit()).number(attempt.outcome().unit()).number(each.renamed() ? 1 : 0);
                 out.text(
                         attempt.origin().pack().equals(pack)
                                 ? ""
@@ -159,8 +159,8 @@ public final class Ledger {
     }
 
     /** Fails a done file as {@code bad-output}, unless its outputs are no longer those in {@code pack}. */
-    public void reject(int input, String pack, String why) {
-        add(new Encoder().number(REJECT).number(input).text(pack).text(why));
+    public void reject(int unit, String pack, String why) {
+        add(new Encoder().number(REJECT).number(unit).text(pack).text(why));
     }
 
     /** Says which reducers judge the outputs from now on. Any other than before lifts every rejection. */
@@ -180,7 +180,7 @@ public final class Ledger {
     /** Whether an attempt's outputs and logs are no longer stored. */
     public synchronized boolean wasFreed(Entry attempt) {
         Set<Integer> kept = repacked.get(attempt.origin().pack());
-        return kept != null && !kept.contains(attempt.outcome().input());
+        return kept != null && !kept.contains(attempt.outcome().unit());
     }
 
     /** Stores all changes so far for good. After a failure it can be called again. */
@@ -221,17 +221,17 @@ public final class Ledger {
         return List.copyOf(origins);
     }
 
-    public synchronized State state(int input) {
-        return states.state(input);
+    public synchronized State state(int unit) {
+        return states.state(unit);
     }
 
     /** How often the program was run on a file, less the attempts that were pardoned or not counted. */
-    public synchronized int attempts(int input) {
-        return states.attempts(input);
+    public synchronized int attempts(int unit) {
+        return states.attempts(unit);
     }
 
-    public synchronized ResumePoint resumePoint(int input) {
-        return states.resumePoint(input);
+    public synchronized ResumePoint resumePoint(int unit) {
+        return states.resumePoint(unit);
     }
 
     /** Those of all files whose next attempt may differ from their first. */
@@ -240,25 +240,25 @@ public final class Ledger {
     }
 
     /** Whether an attempt at a file has failed since it was last reopened. */
-    public synchronized boolean hasFailed(int input) {
-        return states.failures(input) > 0;
+    public synchronized boolean hasFailed(int unit) {
+        return states.failures(unit) > 0;
     }
 
     /** Where a file's outputs are, if it has some: it is done, or a reducer rejected them. */
-    public synchronized @Nullable Origin outputsOf(int input) {
-        int index = states.counted(input);
+    public synchronized @Nullable Origin outputsOf(int unit) {
+        int index = states.counted(unit);
         return index == FileStates.NONE ? null : origins.get(attempts[3 * index]);
     }
 
     /** The same, with all that is needed to read them. */
-    public synchronized Optional<ResultRef> outputs(int input, IntFunction<String> names) {
-        int index = states.counted(input);
+    public synchronized Optional<ResultRef> outputs(int unit, IntFunction<String> names) {
+        int index = states.counted(unit);
         if (index == FileStates.NONE) {
             return Optional.empty();
         }
         Origin origin = origins.get(attempts[3 * index]);
-        int storedAs = copies.get(index) ? outcome(index).input() : input;
-        return Optional.of(new ResultRef(input, names.apply(input), origin.pack(), origin.packSize(), storedAs));
+        int storedAs = copies.get(index) ? outcome(index).unit() : unit;
+        return Optional.of(new ResultRef(unit, names.apply(unit), origin.pack(), origin.packSize(), storedAs));
     }
 
     /** Whether no file at all can be {@link #isStale stale}, which is quick to tell. */
@@ -268,33 +268,33 @@ public final class Ledger {
     }
 
     /** Whether a done or failed file is so by another version of the program than this, or under another name. */
-    public synchronized boolean isStale(int input, String version) {
-        return states.state(input) != State.PENDING
-                && (states.isRenamed(input) || !version(input).equals(version));
+    public synchronized boolean isStale(int unit, String version) {
+        return states.state(unit) != State.PENDING
+                && (states.isRenamed(unit) || !version(unit).equals(version));
     }
 
     /** The version of the program that made a file's outputs, or else its latest attempt. It must have had one. */
-    public synchronized String version(int input) {
-        int index = states.counted(input) == FileStates.NONE ? states.latest(input) : states.counted(input);
-        return states.version(input, origins.get(attempts[3 * index]).version());
+    public synchronized String version(int unit) {
+        int index = states.counted(unit) == FileStates.NONE ? states.latest(unit) : states.counted(unit);
+        return states.version(unit, origins.get(attempts[3 * index]).version());
     }
 
     /** The attempt that gave a file its outputs; or else its latest, if it has had one. */
-    public synchronized Optional<Entry> deciding(int input) {
-        int index = states.counted(input) == FileStates.NONE ? states.latest(input) : states.counted(input);
-        return index == FileStates.NONE ? Optional.empty() : Optional.of(entry(input, index));
+    public synchronized Optional<Entry> deciding(int unit) {
+        int index = states.counted(unit) == FileStates.NONE ? states.latest(unit) : states.counted(unit);
+        return index == FileStates.NONE ? Optional.empty() : Optional.of(entry(unit, index));
     }
 
     /** Why a reducer rejected a file's outputs. */
-    public synchronized Optional<String> rejection(int input) {
-        return Optional.ofNullable(states.rejection(input));
+    public synchronized Optional<String> rejection(int unit) {
+        return Optional.ofNullable(states.rejection(unit));
     }
 
     /** Every attempt at a file, oldest first. */
-    public synchronized List<Entry> history(int input) {
+    public synchronized List<Entry> history(int unit) {
         // One that was reused stands where it last counted.
         List<Entry> history = new ArrayList<>(
-                indexes(input).mapToObj(index -> entry(input, index)).distinct().toList());
+                indexes(unit).mapToObj(index -> entry(unit, index)).distinct().toList());
         Collections.reverse(history);
         return history;
     }
@@ -323,7 +323,7 @@ public final class Ledger {
 
     public synchronized Map<String, Integer> versions(BitSet inputs, BitSet bad) {
         Map<String, Integer> versions = new LinkedHashMap<>();
-        inState(State.DONE, inputs, bad).stream().forEach(input -> versions.merge(version(input), 1, Integer::sum));
+        inState(State.DONE, inputs, bad).stream().forEach(unit -> versions.merge(version(unit), 1, Integer::sum));
         return versions;
     }
 
@@ -335,7 +335,7 @@ public final class Ledger {
 
     private synchronized Entry original(int index) {
         Outcome outcome = outcome(index);
-        return new Entry(outcome.input(), origins.get(attempts[3 * index]), outcome);
+        return new Entry(outcome.unit(), origins.get(attempts[3 * index]), outcome);
     }
 
     private Entry entry(int unit, int index) {
@@ -362,7 +362,7 @@ public final class Ledger {
             case ATTEMPTS -> applyAttempts(record, in);
             case REOPEN -> {
                 generation = in.number();
-                forEachInput(in, input -> states.reopen(input, attemptCount));
+                forEachInput(in, unit -> states.reopen(unit, attemptCount));
             }
             case SET_ASIDE -> forEachInput(in, states::setAside);
             case REUSE -> applyReuse(in);
@@ -370,10 +370,10 @@ public final class Ledger {
             case REPACK -> applyRepack(in);
             case PARDON -> forEachInput(in, states::pardon);
             case REJECT -> {
-                int input = in.integer();
-                Origin origin = outputsOf(input);
+                int unit = in.integer();
+                Origin origin = outputsOf(unit);
                 if (origin != null && origin.pack().equals(in.text())) {
-                    states.reject(input, in.text());
+                    states.reject(unit, in.text());
                 }
             }
             case REDUCERS -> {

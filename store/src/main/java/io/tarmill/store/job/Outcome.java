@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param detail for a failure, one line that says what went wrong; for a success, its {@link Remark}s
  */
 public record Outcome(
-        int input,
+        int unit,
         @Nullable Cause cause,
         int status,
         String detail,
@@ -23,15 +23,15 @@ public record Outcome(
         long wallMillis,
         long cpuMillis,
         long peakBytes,
-        Consequence sequel)
+        Consequence consequence)
         implements Serializable {
     private static final List<Cause> CAUSES = List.of(Cause.values());
 
     /** Added to the stored cause if a sequel follows the other fields. */
-    private static final int WITH_SEQUEL = 64;
+    private static final int WITH_CONSEQUENCE = 64;
 
     public Outcome(
-            int input,
+            int unit,
             @Nullable Cause cause,
             int status,
             String detail,
@@ -39,17 +39,17 @@ public record Outcome(
             long wallMillis,
             long cpuMillis,
             long peakBytes) {
-        this(input, cause, status, detail, startMillis, wallMillis, cpuMillis, peakBytes, Consequence.PLAIN);
+        this(unit, cause, status, detail, startMillis, wallMillis, cpuMillis, peakBytes, Consequence.PLAIN);
     }
 
     /** One of which nothing was measured, since the program did not run to an end. */
-    public static Outcome unmeasured(int input, Cause cause, String detail, Consequence sequel) {
-        return new Outcome(input, cause, -1, detail, System.currentTimeMillis(), -1, -1, -1, sequel);
+    public static Outcome unmeasured(int unit, Cause cause, String detail, Consequence consequence) {
+        return new Outcome(unit, cause, -1, detail, System.currentTimeMillis(), -1, -1, -1, consequence);
     }
 
     /** Whether the program or its file was at fault, as far as one attempt shows. */
     public boolean isBlamed() {
-        return cause != null && cause != Cause.CANCELLED && sequel.isCounted();
+        return cause != null && cause != Cause.CANCELLED && consequence.isCounted();
     }
 
     public boolean succeeded() {
@@ -57,26 +57,26 @@ public record Outcome(
     }
 
     public void writeTo(Encoder out) {
-        boolean plain = sequel.isPlain();
-        out.number(input)
-                .number((cause == null ? 0 : CAUSES.indexOf(cause) + 1L) + (plain ? 0 : WITH_SEQUEL))
+        boolean plain = consequence.isPlain();
+        out.number(unit)
+                .number((cause == null ? 0 : CAUSES.indexOf(cause) + 1L) + (plain ? 0 : WITH_CONSEQUENCE))
                 .optional(status)
                 .text(detail);
         out.number(startMillis).optional(wallMillis).optional(cpuMillis).optional(peakBytes);
         if (!plain) {
-            sequel.writeTo(out);
+            consequence.writeTo(out);
         }
     }
 
     public static Outcome read(Decoder in) {
-        int input = in.integer();
+        int unit = in.integer();
         int code = in.integer();
-        int cause = (code & ~WITH_SEQUEL) - 1;
+        int cause = (code & ~WITH_CONSEQUENCE) - 1;
         if (cause >= CAUSES.size()) {
             throw FormatVersions.tooNew("the record of an attempt");
         }
         return new Outcome(
-                input,
+                unit,
                 cause < 0 ? null : CAUSES.get(cause),
                 (int) in.optional(),
                 in.text(),
@@ -84,6 +84,6 @@ public record Outcome(
                 in.optional(),
                 in.optional(),
                 in.optional(),
-                (code & WITH_SEQUEL) == 0 ? Consequence.PLAIN : Consequence.read(in));
+                (code & WITH_CONSEQUENCE) == 0 ? Consequence.PLAIN : Consequence.read(in));
     }
 }

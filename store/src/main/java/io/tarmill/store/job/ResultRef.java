@@ -7,4 +7,4 @@ import java.io.Serializable;
  *
  * @param storedAs the number that the pack has it under, which is another's if the result is reused
  */
-public record ResultRef(int input, String name, String pack, long packSize, int storedAs) implements Serializable {}
+public record ResultRef(int unit, String name, String pack, long packSize, int storedAs) implements Serializable {}

@@ -25,22 +25,22 @@ public record ResumePoint(
 
     /** After an attempt that did not succeed. */
     ResumePoint after(Outcome outcome, String madeBy) {
-        Consequence sequel = outcome.sequel();
-        boolean raises = sequel.effect() == Consequence.Effect.RAISES_LIMIT;
+        Consequence consequence = outcome.consequence();
+        boolean raises = consequence.effect() == Consequence.Effect.RAISES_LIMIT;
         int time = timeSteps + (raises && outcome.cause() == Cause.TIMEOUT ? 1 : 0);
         int memory = memorySteps + (raises && outcome.cause() == Cause.MEMORY ? 1 : 0);
         List<SavedCheckpoint> base = checkpoints.stream()
-                .filter(known -> known.pack().equals(sequel.resumedFrom()))
+                .filter(known -> known.pack().equals(consequence.resumedFrom()))
                 .toList();
-        if (sequel.effect() == Consequence.Effect.DROPS_CHECKPOINT) {
+        if (consequence.effect() == Consequence.Effect.DROPS_CHECKPOINT) {
             return new ResumePoint(
                     checkpoints.stream().filter(known -> !base.contains(known)).toList(), version, 0, time, memory);
         }
         // An attempt that was given up for lost may report late, from a checkpoint that is long past.
-        boolean continues = sequel.resumedFrom().isEmpty() ? checkpoints.size() < 2 : !base.isEmpty();
-        if (sequel.saved() != null && continues) {
+        boolean continues = consequence.resumedFrom().isEmpty() ? checkpoints.size() < 2 : !base.isEmpty();
+        if (consequence.saved() != null && continues) {
             return new ResumePoint(
-                    Stream.concat(Stream.of(sequel.saved()), base.stream()).toList(),
+                    Stream.concat(Stream.of(consequence.saved()), base.stream()).toList(),
                     base.isEmpty() ? madeBy : versionWith(madeBy),
                     0,
                     time,

@@ -44,7 +44,7 @@ public final class Lease implements Closeable {
     private volatile List<String> listed = List.of();
 
     /** What another process can ask of the holder, beside a stop. Each comes with a number. */
-    public enum Wish {
+    public enum Request {
         /** To end the files in hand after so many milliseconds. */
         WITHIN,
         /** To end a unit. */
@@ -126,8 +126,9 @@ public final class Lease implements Closeable {
     }
 
     /** Leaves a wish for the holder of one epoch, who sees it within a beat. */
-    public static void request(Storage storage, String folder, long epoch, Wish wish, long value) throws IOException {
-        storage.replace(file(folder, epoch, wish.prefix() + value), new byte[0]);
+    public static void request(Storage storage, String folder, long epoch, Request request, long value)
+            throws IOException {
+        storage.replace(file(folder, epoch, request.prefix() + value), new byte[0]);
     }
 
     private static boolean waitOut(Storage storage, String folder, Seen first, Duration expiry, Consumer<String> notes)
@@ -168,8 +169,8 @@ public final class Lease implements Closeable {
     }
 
     /** The numbers of the wishes of one kind that have come. They are removed, but one may be given a second time. */
-    public List<Long> takeWishes(Wish wish) throws IOException {
-        String prefix = file(folder, epoch, wish.prefix());
+    public List<Long> takeRequests(Request request) throws IOException {
+        String prefix = file(folder, epoch, request.prefix());
         List<Long> values = new ArrayList<>();
         for (String path : listed) {
             if (path.startsWith(prefix) && path.substring(prefix.length()).matches("\\d{1,18}")) {

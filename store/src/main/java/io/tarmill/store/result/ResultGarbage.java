@@ -43,7 +43,7 @@ public final class ResultGarbage {
         job.numbers()
                 .mapToObj(job.ledger()::deciding)
                 .flatMap(Optional::stream)
-                .filter(entry -> entry.unit() != entry.outcome().input())
+                .filter(entry -> entry.unit() != entry.outcome().unit())
                 .filter(entry -> job.state(entry.unit()) != State.PENDING)
                 .forEach(entry ->
                         reused.put(keyOf(entry.outcome(), entry.origin().pack()), 1));
@@ -76,13 +76,13 @@ public final class ResultGarbage {
     }
 
     private static long keyOf(Outcome outcome, String pack) {
-        return Hashes.then(Hashes.of(pack), outcome.input());
+        return Hashes.then(Hashes.of(pack), outcome.unit());
     }
 
     private boolean stays(Outcome outcome, String pack) {
-        Origin counted = job.ledger().outputsOf(outcome.input());
+        Origin counted = job.ledger().outputsOf(outcome.unit());
         return reused.get(keyOf(outcome, pack)) != 0
-                || (job.units().counts(outcome.input())
+                || (job.units().counts(outcome.unit())
                         && (!outcome.succeeded()
                                 || (counted != null && counted.pack().equals(pack))));
     }
@@ -101,8 +101,8 @@ public final class ResultGarbage {
     private boolean couldBeAdopted(Storage.Item file) throws IOException {
         return PackNames.epochOf(file.path()).orElse(0) >= job.ledger().generation()
                 && read(file).outcomes().stream()
-                        .anyMatch(outcome -> job.units().counts(outcome.input())
-                                && job.ledger().state(outcome.input()) == State.PENDING);
+                        .anyMatch(outcome -> job.units().counts(outcome.unit())
+                                && job.ledger().state(outcome.unit()) == State.PENDING);
     }
 
     private ResultPack read(Storage.Item file) throws IOException {
@@ -121,8 +121,8 @@ public final class ResultGarbage {
                 old.origin().version())) {
             for (Outcome outcome : old.outcomes()) {
                 if (stays(outcome, file.path())) {
-                    writer.copy(old.result(outcome.input()).orElseThrow(), members);
-                    kept.add(outcome.input());
+                    writer.copy(old.result(outcome.unit()).orElseThrow(), members);
+                    kept.add(outcome.unit());
                 }
             }
             now = writer.commit();

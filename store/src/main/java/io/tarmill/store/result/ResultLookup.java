@@ -101,7 +101,7 @@ public final class ResultLookup {
         Predicate<Ledger.Entry> succeeded = entry -> entry.outcome().succeeded();
         return latest(alike(unit), unit, succeeded, false)
                 .or(() -> underFormerName(unit)
-                        .flatMap(done -> latest(IntStream.of(done.outcome().input()), unit, succeeded, true)));
+                        .flatMap(done -> latest(IntStream.of(done.outcome().unit()), unit, succeeded, true)));
     }
 
     /**

@@ -40,8 +40,8 @@ public final class ResultPack {
                 .toList();
     }
 
-    Optional<Result> result(int input) {
-        return Optional.ofNullable(positions.get(input)).map(position -> read(new Decoder(attempts, position)));
+    Optional<Result> result(int unit) {
+        return Optional.ofNullable(positions.get(unit)).map(position -> read(new Decoder(attempts, position)));
     }
 
     private Result read(Decoder in) {

@@ -34,7 +34,7 @@ public final class ResultReader {
             kept.put(ref.pack(), pack);
         }
         return pack.result(ref.storedAs())
-                .map(result -> ref.storedAs() == ref.input() ? result : result.named(ref.name()))
+                .map(result -> ref.storedAs() == ref.unit() ? result : result.named(ref.name()))
                 .filter(result -> result.name().equals(ref.name()))
                 .orElseThrow(() -> new IOException(indexes.storage().describe(ref.pack()) + " has no result for "
                         + ref.name() + ", so it belongs to other inputs. Run the job again with --redo"));

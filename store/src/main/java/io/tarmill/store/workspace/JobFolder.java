@@ -211,8 +211,8 @@ public final class JobFolder {
     }
 
     /** See {@link Lease#request}. */
-    public void request(Lease.Seen run, Lease.Wish wish, long value) throws IOException {
-        Lease.request(storage, path("lease"), run.epoch(), wish, value);
+    public void request(Lease.Seen run, Lease.Request request, long value) throws IOException {
+        Lease.request(storage, path("lease"), run.epoch(), request, value);
     }
 
     public void requestStop(Lease.Seen run) throws IOException {

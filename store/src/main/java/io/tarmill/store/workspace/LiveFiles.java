@@ -19,11 +19,11 @@ public record LiveFiles(Storage storage, String folder) {
      * @param memory in bytes, or -1
      * @param files how many the call has; {@code name} is the first
      */
-    public record InHand(
+    public record Running(
             String name, String machine, long seconds, int attempt, long memory, String lastLine, int files) {}
 
     /** The attempts in hand, longest first. */
-    public record Listing(long epoch, List<InHand> attempts) {}
+    public record Listing(long epoch, List<Running> attempts) {}
 
     /**
      * The end of what an attempt has printed.
@@ -43,7 +43,7 @@ public record LiveFiles(Storage storage, String folder) {
     }
 
     /** Those of the run that has this epoch. */
-    public List<InHand> inHand(long epoch) throws IOException {
+    public List<Running> running(long epoch) throws IOException {
         return Json.read(storage, listing(), Listing.class)
                 .filter(found -> found.epoch() == epoch)
                 .map(Listing::attempts)

@@ -1,0 +1,102 @@
+package io.tarmill.pipeline.query;
+
+import io.tarmill.pipeline.request.Observer;
+import io.tarmill.store.TarmillException;
+import io.tarmill.store.catalog.Input;
+import io.tarmill.store.catalog.Unit;
+import io.tarmill.store.pack.Extent;
+import io.tarmill.store.pack.PackReader;
+import io.tarmill.store.result.Result;
+import io.tarmill.store.result.ResultReader;
+import io.tarmill.store.workspace.Job;
+import io.tarmill.text.Words;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The commands about single units, which the user names. */
+public record UnitQueries(WorkspaceQueries of) {
+    /** The bytes of an input or of the members of a group, or of one output. */
+    public InputStream open(String name, @Nullable String output) throws IOException {
+        Unit input = find(name);
+        ResultReader reader = new ResultReader(of.workspace().storage());
+        if (output == null) {
+            return bytes(name, input, reader.members());
+        }
+        String state = of.job().state(input.number()).label();
+        Result result = reader.read(of.job()
+                .outputs(input.number())
+                .orElseThrow(() -> TarmillException.usage(name + " has no outputs, since it is " + state + ". See `"
+                        + of.address().logs(name) + "`.")));
+        Result.Stored part = result.output(output)
+                .orElseThrow(() -> TarmillException.usage(name + " has no output " + output + ". It has: "
+                        + result.outputs().stream().map(Result.Stored::name).collect(Collectors.joining(", ")) + "."));
+        return reader.members().open(part.extent());
+    }
+
+    public void logs(String name, OutputStream out) throws IOException {
+        new AttemptLogs(of.job(), of.address(), out).write(find(name));
+    }
+
+    /** See {@link LogFollower}. */
+    public void follow(String name, OutputStream out) throws IOException {
+        new LogFollower(of.job(), find(name), of.address(), out).follow();
+    }
+
+    /** Cancels all of these, or none if a name is unknown. */
+    public void cancel(List<String> names, Observer observer) throws IOException {
+        List<Unit> units = new ArrayList<>();
+        for (String name : names) {
+            units.add(find(name));
+        }
+        of.live().cancel(of.job(), units, observer);
+    }
+
+    /** A name that is a member's and not the group's stands for that member alone. */
+    private static InputStream bytes(String name, Unit unit, PackReader packs) throws IOException {
+        List<Input> named = unit.members().stream()
+                .filter(member -> !isCalled(name, unit.name()) && isCalled(name, member))
+                .toList();
+        List<Extent> extents = new ArrayList<>();
+        for (Input input : named.isEmpty() ? unit.members() : named) {
+            if (input.extent() == null) {
+                throw TarmillException.usage(input.name() + " could not be stored: " + input.problem());
+            }
+            extents.add(input.extent());
+        }
+        return packs.openJoined(extents);
+    }
+
+    /** By its name; or else as messages print it, as the archive spells it, or by one of its members. */
+    public Unit find(String name) throws IOException {
+        Job read = of.job();
+        Supplier<Stream<Unit>> units = () -> read.numbers().mapToObj(read.units()::get);
+        return units.get()
+                .filter(unit -> unit.name().equals(name))
+                .findFirst()
+                .or(() -> units.get()
+                        .filter(unit -> isCalled(name, unit.name())
+                                || unit.members().stream().anyMatch(member -> isCalled(name, member)))
+                        .findFirst())
+                .orElseThrow(() -> TarmillException.usage(
+                        "there is no " + (read.units().areGroups() ? "group or member" : "input") + " named "
+                                + Words.printable(name) + ". `" + of.address().command("ls") + "` lists them."));
+    }
+
+    private static boolean isCalled(String typed, Input input) {
+        return isCalled(typed, input.name()) || isCalled(typed, input.member());
+    }
+
+    private static boolean isCalled(String typed, String name) {
+        return name.equals(typed)
+                || Words.printable(name).equals(typed)
+                || (typed.endsWith(name)
+                        && typed.substring(0, typed.length() - name.length()).matches("(\\.?/)+"));
+    }
+}
