@@ -81,7 +81,7 @@ class Job:
         return self
 
     def stop(self, within: str | None = None) -> Job:
-        """Lets the files in hand finish, for at most `within` (such as "10s"), and returns when the run has ended."""
+        """Lets the running files finish, for at most `within` (such as "10s"), and returns when the run has ended."""
         if self._run and not self._run.command.progress:
             self._run.command.process.terminate()  # It is still starting.
         else:

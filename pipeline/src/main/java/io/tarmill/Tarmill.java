@@ -117,7 +117,7 @@ public final class Tarmill {
         return unchecked(() -> queries().verify().damaged());
     }
 
-    /** Ends the job's run after its files in hand, and says whether there was one. */
+    /** Ends the job's run after its running files, and says whether there was one. */
     public boolean stop() {
         return unchecked(() -> queries().live().stop(options.request().millis(Flag.WITHIN), notes::accept));
     }

@@ -16,6 +16,8 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TarmillTest {
     @TempDir
@@ -58,11 +60,13 @@ class TarmillTest {
         }
     }
 
-    @Test
-    void interruptingTheCallerEndsTheRunAndKeepsWhatIsFinished() throws Exception {
+    @ParameterizedTest
+    @ValueSource(strings = {"threads", "local"})
+    void interruptingTheCallerEndsTheRunAndKeepsWhatIsFinished(String master) throws Exception {
         Path started = folder.resolve("started");
         Options options = Options.none()
                 .with("slots", "1")
+                .with("master", master)
                 .program("sh", "-c", "[ $0 != c ] || { touch " + started + "; sleep 600; }", "{}");
         FutureTask<Status> run =
                 new FutureTask<>(() -> Tarmill.at(work, options).run(source));
@@ -70,7 +74,12 @@ class TarmillTest {
         caller.start();
         await().atMost(Duration.ofMinutes(2)).until(() -> Files.exists(started));
 
-        assertThatThrownBy(() -> Tarmill.at(work + "2", options).run(source)).hasMessageContaining("in this JVM");
+        assertThat(Tarmill.at(work + "2", Options.none().program("cat")).run(source))
+                .hasToString("done: 3 done, 0 failed, 0 pending");
+        if (master.equals("local")) {
+            assertThatThrownBy(() -> Tarmill.at(work + "3", options).run(source))
+                    .hasMessageContaining("in this JVM");
+        }
         caller.interrupt();
 
         assertThat(run.get()).hasToString("incomplete: 2 done, 0 failed, 1 pending");

@@ -3,6 +3,8 @@ package io.tarmill.cli;
 import io.tarmill.aggregate.report.JobStatus;
 import io.tarmill.pipeline.pool.PoolWorker;
 import io.tarmill.pipeline.pool.SignalHandlers;
+import io.tarmill.pipeline.query.Listings;
+import io.tarmill.pipeline.query.UnitQueries;
 import io.tarmill.pipeline.query.WorkspaceQueries;
 import io.tarmill.pipeline.request.Flag;
 import io.tarmill.pipeline.request.Stage;

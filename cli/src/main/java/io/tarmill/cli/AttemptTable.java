@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The attempts in hand, for a person to read. */
+/** The running attempts, for a person to read. */
 final class AttemptTable {
     private AttemptTable() {}
 

@@ -86,7 +86,7 @@ enum Command {
             List.of(Flag.JSON, Flag.WATCH, Flag.CHECK)),
     PS(
             "WORK",
-            "List the attempts in hand, longest first.",
+            "List the running attempts, longest first.",
             "Works from any machine, and may lag by some seconds.",
             List.of("ps work", "ps work --json"),
             List.of(Flag.JSON)),
@@ -149,7 +149,7 @@ enum Command {
             List.of("cancel work logs/a.json")),
     STOP(
             "WORK",
-            "Let the files in hand finish, then end the run.",
+            "Let the running files finish, then end the run.",
             "Returns when the run has ended.",
             List.of("stop work", "stop work --within 10m"),
             List.of(Flag.WITHIN)),

@@ -1,6 +1,7 @@
 package io.tarmill.cli;
 
 import io.tarmill.pipeline.query.Export;
+import io.tarmill.pipeline.query.ExportRequest;
 import io.tarmill.pipeline.query.WorkspaceQueries;
 import io.tarmill.pipeline.request.Flag;
 import io.tarmill.pipeline.request.Request;

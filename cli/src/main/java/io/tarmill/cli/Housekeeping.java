@@ -3,6 +3,7 @@ package io.tarmill.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tarmill.pipeline.query.GarbageCollection;
+import io.tarmill.pipeline.query.Listings;
 import io.tarmill.pipeline.query.Verify;
 import io.tarmill.pipeline.query.WorkspaceQueries;
 import io.tarmill.pipeline.request.Flag;

@@ -28,7 +28,18 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The rules of docs/architecture.md. */
 class ArchitectureTest {
     private static final List<Path> MODULES = Stream.of(
-                    "bzip2", "text", "tables", "store", "exec", "ingest", "process", "aggregate", "pipeline", "cli")
+                    "bzip2",
+                    "text",
+                    "tables",
+                    "store",
+                    "engine",
+                    "exec",
+                    "source",
+                    "ingest",
+                    "process",
+                    "aggregate",
+                    "pipeline",
+                    "cli")
             .map(Checkout.root()::resolve)
             .toList();
     private static final JavaClasses CLASSES = new ClassFileImporter()
@@ -43,9 +54,11 @@ class ArchitectureTest {
         "tables, tables text",
         "store, store",
         "exec, exec store text",
-        "ingest, ingest store tables text bzip2",
-        "process, process exec store text",
-        "aggregate, aggregate exec store tables text",
+        "engine, engine store",
+        "source, source store tables text bzip2",
+        "ingest, ingest source engine store text bzip2",
+        "process, process engine exec store text",
+        "aggregate, aggregate engine exec store tables text",
         "cli, cli pipeline aggregate.report store text bzip2"
     })
     void aModuleUsesOnlyThoseBelowIt(String module, String allowed) {
@@ -63,7 +76,8 @@ class ArchitectureTest {
     @CsvSource({
         "store, fs pack journal catalog job workspace result",
         "exec, os program attempt ship workdir runner",
-        "ingest, file web decode member naming tar zip cut archive compare source history write share read",
+        "source, file decode archive cut listing",
+        "ingest, compare history write share run",
         "process, protocol plan executor driver",
         "aggregate, io typed reducer report fold",
         "pipeline, request pool launch spark query run trial"
@@ -93,10 +107,22 @@ class ArchitectureTest {
     }
 
     @Test
-    void planningStoringReadingAndRunningKnowNothingOfSpark() {
+    void aSourceKnowsNoWorkspace() {
         noClasses()
                 .that()
-                .resideInAnyPackage(packages("process.plan store ingest exec"))
+                .resideInAnyPackage(packages("source"))
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        packages("store.pack store.journal store.catalog store.job store.workspace store.result"))
+                .check(CLASSES);
+    }
+
+    @Test
+    void onlyThePipelineKnowsSpark() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(packages("store engine exec source ingest process aggregate cli"))
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("org.apache.spark..", "scala..")

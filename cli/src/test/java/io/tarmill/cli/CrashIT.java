@@ -18,9 +18,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Drivers that are killed, interrupted, stopped, paused or doubled, on a local disk and on S3. */
+/**
+ * Drivers that are killed, interrupted, stopped, paused or doubled, on a local disk and on S3, with threads and with
+ * Spark.
+ */
 class CrashIT extends ShellTestBase {
     private static final int FILES = 120;
+    private static final Map<String, String> ENGINES = Map.of("threads", "", "spark", " --master 'local[*]'");
     private static Minio minio;
 
     private String work;
@@ -35,6 +39,10 @@ class CrashIT extends ShellTestBase {
     @TempDir
     static Path serverFolder;
 
+    private static String on(String engine, String run) {
+        return run.replace(" -- ", ENGINES.get(engine) + " -- ");
+    }
+
     private String run(String storage) throws Exception {
         if (storage.equals("s3") && minio == null) {
             minio = new Minio(serverFolder);
@@ -44,8 +52,8 @@ class CrashIT extends ShellTestBase {
         // File 60 waits for the test, so that a run is in the middle for as long as needed.
         shell.write(
                 "p.sh",
-                "while [ $1 = f0060 -a ! -e " + shell.folder + "/go ]; do sleep 0.1; done\n" + "cat $1; echo $1 >> "
-                        + shell.folder + "/ran");
+                "while [ $1 = f0060 -a ! -e " + shell.folder + "/go ]; do echo >> " + shell.folder
+                        + "/waits; sleep 0.1; done\n" + "cat $1; echo $1 >> " + shell.folder + "/ran");
         return "run in.tar " + work + " --slots 1 --stdout n --reduce n=concat -- sh p.sh";
     }
 
@@ -57,10 +65,10 @@ class CrashIT extends ShellTestBase {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"local", "s3"})
-    void aSecondDriverIsRefusedAndAKilledOneIsReplaced(String storage) throws Exception {
+    @CsvSource({"local, threads, spark", "local, spark, threads", "s3, threads, threads"})
+    void aSecondDriverIsRefusedAndAKilledOneIsReplaced(String storage, String killed, String next) throws Exception {
         String run = run(storage);
-        Shell.Started first = shell.start(run);
+        Shell.Started first = shell.start(on(killed, run));
         shell.awaitLines("ran", 59);
         assertThat(shell.tarmill(run).expect(3).err()).contains("another run (process " + first.process.pid());
         JsonNode status = shell.status(work);
@@ -72,17 +80,17 @@ class CrashIT extends ShellTestBase {
 
         await().atMost(Shell.PATIENCE).until(() -> programs.stream().noneMatch(CrashIT::runs));
         shell.write("go", "");
-        shell.tarmill(run).expect(0);
+        shell.tarmill(on(next, run)).expect(0);
         assertWhole();
         assertThat(shell.lines("ran").size())
                 .isLessThanOrEqualTo(FILES + 59 - status.get("done").asInt());
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"local", "s3"})
-    void aDriverPausedPastItsLeaseIsFenced(String storage) throws Exception {
+    @CsvSource({"local, threads", "s3, spark"})
+    void aDriverPausedPastItsLeaseIsFenced(String storage, String engine) throws Exception {
         String run = run(storage);
-        Shell.Started paused = shell.start(run);
+        Shell.Started paused = shell.start(on(engine, run));
         shell.awaitLines("ran", 59);
         paused.signal("STOP");
         shell.write("go", "");
@@ -97,12 +105,11 @@ class CrashIT extends ShellTestBase {
     }
 
     @ParameterizedTest
-    @CsvSource({"INT, 130", "TERM, 143", "USR2, 140"})
-    void anInterruptKeepsEveryFinishedFile(String signal, int code) throws Exception {
+    @CsvSource({"INT, 130, threads", "TERM, 143, threads", "USR2, 140, threads", "TERM, 143, spark"})
+    void anInterruptKeepsEveryFinishedFile(String signal, int code, String engine) throws Exception {
         String run = run("local");
-        Shell.Started first = shell.start(run);
-        shell.awaitLines("ran", 59);
-        Thread.sleep(500);
+        Shell.Started first = shell.start(on(engine, run));
+        shell.awaitLines("waits", 1);
 
         first.signal(signal);
 
@@ -113,15 +120,17 @@ class CrashIT extends ShellTestBase {
         assertWhole();
     }
 
-    @Test
-    void stopLetsTheFileInHandFinish() throws Exception {
+    @ParameterizedTest
+    @ValueSource(strings = {"threads", "spark"})
+    void stopLetsTheRunningFileFinish(String engine) throws Exception {
         String run = run("local");
-        Shell.Started first = shell.start(run + " {} ");
-        shell.awaitLines("ran", 59);
+        Shell.Started first = shell.start(on(engine, run) + " {} ");
+        shell.awaitLines("waits", 1);
         Shell.Started stop = shell.start("stop work");
         await().atMost(Shell.PATIENCE)
-                .until(() -> shell.status("work").get("waitingFor").asText().contains("files in hand"));
-        Thread.sleep(1000);
+                .until(() -> shell.status("work").get("waitingFor").asText().contains("running files"));
+        // The executor hears of it when it next checks in.
+        shell.awaitLines("waits", shell.lines("waits").size() + 10);
         shell.write("go", "");
 
         stop.end().expect(0);
@@ -132,16 +141,18 @@ class CrashIT extends ShellTestBase {
     }
 
     @Test
-    void packsThatTheLedgerNeverHeardOfAreAdopted() throws Exception {
+    void aRunOnThreadsLoadsNoClassOfSparkOrHadoop() throws Exception {
         String run = run("local");
         shell.write("go", "");
+        shell.env.merge("TARMILL_JAVA_OPTS", " -Xlog:class+load:file=loaded", String::concat);
+
         shell.tarmill(run).expect(0);
-        shell.sh("rm -r work/jobs/main/{ledger,aggregate,summary.json}");
-
-        assertThat(shell.tarmill(run).expect(0).err()).contains("recovered 120 results");
-
-        assertThat(shell.lines("ran")).hasSize(FILES);
-        assertWhole();
+        assertThat(shell.read("loaded"))
+                .contains("ThreadEngine")
+                .doesNotContain("org.apache.spark", "org.apache.hadoop", " scala.");
+        shell.tarmill(run.replace(" -- ", " --redo --conf spark.ui.enabled=false -- "))
+                .expect(0);
+        assertThat(shell.read("loaded")).contains("org.apache.spark.SparkContext");
     }
 
     @Test

@@ -150,7 +150,9 @@ class LongFilesIT extends ShellTestBase {
         shell.awaitLines("ran", 2);
         shell.write("meminfo", "MemTotal: 8000000 kB\nMemAvailable: 600000 kB\n");
         run.awaitErr("runs 1 file at once");
-        Thread.sleep(2000);
+        await().atMost(Shell.PATIENCE)
+                .until(() -> shell.status("work").get("slots").asInt() == 1
+                        && shell.tarmill("ps work --json").lines().size() == 1);
         assertThat(shell.lines("ran")).hasSize(2);
         shell.write("go", "");
         run.end().expect(0);

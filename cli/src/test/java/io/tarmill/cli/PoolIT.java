@@ -233,22 +233,6 @@ exec "$TARMILL" worker work --cores 1 --scratch scratch
     }
 
     @Test
-    void anExecutorThatFailsEveryTaskForAWhileDoesNotEndTheRun() throws Exception {
-        shell.numberedArchive(100);
-        program("");
-        Shell.Started driver = shell.start("run in.tar work" + RUN + "-- sh p.sh");
-        Shell.Started worker = worker("w", "work --cores 8 --scratch scratch");
-        shell.awaitLines("ran", 1);
-        shell.sh("rm -r scratch/tarmill-worker-*/spark-*");
-        shell.write("go", "");
-        Thread.sleep(8000);
-        executorOf(worker).ifPresent(ProcessHandle::destroyForcibly);
-
-        driver.end().expect(0);
-        assertThat(shell.read("work/jobs/main/aggregate/n")).isEqualTo(Shell.allNumbered(100));
-    }
-
-    @Test
     void aMachineWhoseNameDoesNotResolveWorksAloneAndInAPool() throws Exception {
         shell.requireNamespaces();
         shell.numberedArchive(3);

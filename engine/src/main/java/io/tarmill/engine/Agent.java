@@ -14,7 +14,7 @@ public interface Agent {
 
     /** Makes an executor's agent. */
     interface Factory {
-        /** @param gpus the devices that the cluster has given this executor, if it deals with those */
+        /** {@code gpus} are the devices that the cluster has given this executor, if it deals with those. */
         Agent start(String executor, Link driver, Optional<String> gpus);
     }
 

@@ -11,6 +11,6 @@ public interface Driver {
 
     void left(String executor, String why);
 
-    /** @param suspicious whether it failed in a way that its own work may have caused */
+    /** It is {@code suspicious} if it failed in a way that its own work may have caused. */
     void taskEnded(long task, boolean suspicious);
 }

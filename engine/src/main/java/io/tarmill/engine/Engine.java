@@ -31,7 +31,7 @@ public interface Engine extends Closeable {
     /** An executor that is there. */
     record Joined(String id, String host, int slots) {}
 
-    /** @param preferred the executors that it should run on; none if any will do */
+    /** Has it run on one of the {@code preferred} executors, or on any if there are none. */
     <T> Submitted<T> submit(Lane lane, Task<T> task, List<Joined> preferred);
 
     /** From now on this driver gets the messages, and hears of the executors, also of those that are there. */

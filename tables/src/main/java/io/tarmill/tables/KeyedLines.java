@@ -36,7 +36,7 @@ public final class KeyedLines {
     private boolean headerAhead;
     private boolean hasNumber;
 
-    /** The line in hand, less the blanks at its ends. */
+    /** The current line, less the blanks at its ends. */
     private int from;
 
     private int to;
@@ -235,7 +235,7 @@ public final class KeyedLines {
                 + " one, written like -1234.5";
     }
 
-    /** Adds the options that might make the line in hand readable. */
+    /** Adds the options that might make the current line readable. */
     private BadOutput refusal(String cause) {
         String text = text(from, to);
         if (options.countFirst() == Choice.UNSAID && COUNT.matcher(text).lookingAt()) {

@@ -19,7 +19,7 @@ import org.apache.commons.io.function.IOConsumer;
 import org.apache.commons.io.function.IOSupplier;
 import org.apache.commons.lang3.StringUtils;
 
-/** {@code class:NAME}. A part is what the user's {@link Reducer} saves. */
+/** {@code class:NAME}. A partial is what the user's {@link Reducer} saves. */
 record ClassFolding<S>(String how, Reducer<S> reducer) implements Folding {
     static Folding load(String how, ClassLoader loader) throws ReducerFault {
         try {

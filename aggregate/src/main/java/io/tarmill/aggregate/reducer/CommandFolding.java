@@ -28,7 +28,7 @@ import java.util.stream.Collectors;
 import org.apache.commons.io.FileUtils;
 
 /**
- * {@code command:CMD}. A part is empty if none of its files has the output; or else one byte, then what CMD printed.
+ * {@code command:CMD}. A partial is empty if none of its files has the output; or else one byte, then what CMD printed.
  * The files have the same relative paths on every machine, since a command may print them.
  */
 record CommandFolding(String output, String how, ReducerFiles reducerFiles, Path scratch) implements Folding {

@@ -12,7 +12,7 @@ import java.util.Map;
 
 /** One reducer at work, in one thread. Its partial results are streams, so that none has to fit in memory. */
 public interface Folding {
-    /** How many parts are merged at once. */
+    /** How many partials are merged at once. */
     int FAN_IN = 32;
 
     /** A partial result. It may be read more than once. */
@@ -39,10 +39,10 @@ public interface Folding {
 
     Fold start() throws IOException;
 
-    /** Joins consecutive parts into one. */
+    /** Joins consecutive partials into one. */
     void merge(List<Partial> partials, OutputStream partial) throws IOException;
 
-    /** Joins consecutive parts into the aggregate. */
+    /** Joins consecutive partials into the aggregate. */
     default void render(List<Partial> partials, OutputStream aggregate) throws IOException {
         merge(partials, aggregate);
     }

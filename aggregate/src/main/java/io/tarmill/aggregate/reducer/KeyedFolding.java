@@ -18,7 +18,7 @@ import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.IOConsumer;
 
 /**
- * {@code sum} and {@code stats}. A part is its keys in order, each with a tally, so parts merge as streams.
+ * {@code sum} and {@code stats}. A partial is its keys in order, each with a tally, so partials merge as streams.
  *
  * @param memory the bytes that a fold may hold before it moves its keys to the scratch folder
  */
@@ -55,7 +55,7 @@ record KeyedFolding(ReadOptions options, Path scratch, long memory) implements F
         out.flush();
     }
 
-    /** In quotes, if a reader of tables would take a part of it for a line end or an opening quote. */
+    /** In quotes, if a reader of tables would take a partial of it for a line end or an opening quote. */
     private static byte[] printed(byte[] key) {
         for (int at = 0; at < key.length; at++) {
             if (key[at] == '\n' || key[at] == '\r' || (key[at] == '"' && (at == 0 || key[at - 1] == '\t'))) {

@@ -16,7 +16,7 @@ import java.util.Map;
 import org.apache.commons.io.function.IOFunction;
 
 /**
- * {@code csv}. A part is its columns, then rows: the file's cell, pairs of a column's index and its cell, and -1.
+ * {@code csv}. A partial is its columns, then rows: the file's cell, pairs of a column's index and its cell, and -1.
  */
 record TableFolding(ReadOptions options, Path scratch) implements Folding {
     private static final int END_OF_ROW = -1;

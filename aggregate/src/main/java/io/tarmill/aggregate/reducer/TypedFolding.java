@@ -25,7 +25,7 @@ import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@code parquet}, and the same rows in other formats. A part is its columns, their shapes, then {@link StoredRows}.
+ * {@code parquet}, and the same rows in other formats. A partial is its columns, their shapes, then {@link StoredRows}.
  */
 public record TypedFolding(ReadOptions options, Path scratch, RowWriter.Format format) implements Folding {
     private static final int LONGEST_LIST = 300;

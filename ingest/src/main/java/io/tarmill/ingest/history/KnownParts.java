@@ -108,7 +108,9 @@ public final class KnownParts {
         }
     }
 
-    /** The last word of the checkpoints on each file: by its index if it has inputs, as most have, and else by key. */
+    /**
+     * The last word of the source records on each file: by its index if it has inputs, as most have, and else by key.
+     */
     private final class Recorded {
         final long[] stamps;
         final long[] contents;

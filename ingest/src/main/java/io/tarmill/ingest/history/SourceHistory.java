@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * The checkpoints of a catalog, oldest first.
+ * The source records of a catalog, oldest first.
  *
  * @param unfinished the scopes of the sources that are not read to their end
  */

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param source the absolute address of the source, or its glob
  * @param inputs the size of the catalog with this batch
- * @param marks the archives that this batch moved on; for the others an earlier checkpoint holds
+ * @param marks the archives that this batch moved on; for the others an earlier source record holds
  * @param files the key, stamp and content of each plain file of this batch, as big-endian longs, in base64
  * @param unfinished the scopes of all sources that are not read to their end
  * @param names the key of each part that gives several inputs, and what their names were made from, in the same way

@@ -27,7 +27,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what is left of archives, and keeps their marks. */
-public final class ArchiveReader {
+final class ArchiveReader {
     private final IngestContext context;
     private final Supplier<KnownParts> known;
     private final MemberIntake intake;

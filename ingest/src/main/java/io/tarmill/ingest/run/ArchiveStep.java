@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param from where to go on
  * @param open the archive, if comparing it has left it open at {@code from}
  */
-public record ArchiveStep(
+record ArchiveStep(
         Archive archive,
         Finding finding,
         ReadPosition from,

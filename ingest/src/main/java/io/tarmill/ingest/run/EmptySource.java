@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The refusal of a source that gives no input at all. */
-public final class EmptySource {
+final class EmptySource {
     private static final int NAMES_SHOWN = 3;
 
     private EmptySource() {}

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param step for a source that is one archive
  * @param changes for one that grows
  */
-public record IngestPlan(
+record IngestPlan(
         StoredSource stored,
         @Nullable ArchiveStep step,
         @Nullable SourceChanges changes) implements Closeable {

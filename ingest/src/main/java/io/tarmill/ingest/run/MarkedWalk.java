@@ -19,7 +19,7 @@ final class MarkedWalk {
     private final Function<String, MemberName> names;
     private final Members.Visitor<IngestItem> visitor;
 
-    // The member in hand, and the steps that have been made inside it.
+    // The current member, and the steps that have been made inside it.
     private String path = "";
     private long steps;
 
@@ -56,7 +56,7 @@ final class MarkedWalk {
         }
     }
 
-    /** How far it has come. It names the member in hand if inputs of that may be stored. */
+    /** How far it has come. It names the current member if inputs of that may be stored. */
     ReadPosition mark() {
         return inside == null ? members.mark() : members.mark().inside(inside.within(), 0);
     }

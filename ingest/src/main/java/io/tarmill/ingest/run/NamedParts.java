@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
  * The parts of a source, each with a name that no other has. The names follow from the listing alone, and keep clear of
  * those that are reserved.
  */
-public final class NamedParts {
+final class NamedParts {
     private final SourceReading reading;
     private final String scope;
     private final LongPredicate reserved;

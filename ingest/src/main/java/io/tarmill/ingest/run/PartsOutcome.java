@@ -5,7 +5,7 @@ import io.tarmill.text.Words;
 import java.util.function.Consumer;
 
 /** The parts that could not be read in one pass over a source. */
-public final class PartsOutcome {
+final class PartsOutcome {
     private static final int FAILURES_NAMED = 1000;
 
     private long failures;

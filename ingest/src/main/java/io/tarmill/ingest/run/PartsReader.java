@@ -32,7 +32,7 @@ import org.apache.commons.io.function.Uncheck;
  * Carries out the changes of a source that grows. What leaves is withdrawn first. Then a few parts are fetched at once,
  * and each is read in its turn.
  */
-public final class PartsReader {
+final class PartsReader {
     /** How often a file that changes is read, with pauses that grow by {@link #PAUSE_MILLIS}. */
     private static final int READINGS = 4;
 

@@ -5,7 +5,7 @@ import io.tarmill.source.listing.Source;
 import org.jspecify.annotations.Nullable;
 
 /** How far a source has been read. One thread moves it, and any may ask. */
-public final class ReadProgress {
+final class ReadProgress {
     private final Source source;
     private long parts;
     private long passed;

@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** How a source that is there now differs from one that a workspace holds. Finding that out changes nothing. */
-public final class SourceChanges {
+final class SourceChanges {
     final KnownParts known;
     final NamedParts parts;
     final FileProbe probe;

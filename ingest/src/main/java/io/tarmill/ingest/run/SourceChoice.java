@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param archive the source, unless it grows
  */
-public record SourceChoice(SourceReading reading, @Nullable Archive archive, Holdings held) {
+record SourceChoice(SourceReading reading, @Nullable Archive archive, Holdings held) {
     /** How much of a stored source was found in this one. */
     private enum Likeness {
         /** Every file, under its name. */

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  * The order that the inputs would have in an empty workspace: that of the sources, of each one's parts, and of each
  * part's own inputs, which the catalog has right.
  */
-public final class SourceOrder {
+final class SourceOrder {
     private final SourceChanges changes;
     private final Catalog catalog;
 

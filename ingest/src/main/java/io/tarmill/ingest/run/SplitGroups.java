@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** Refuses to group parts that were cut by size: those of two files do not hold the same records. */
+/** Refuses to group pieces that were cut by size: those of two files do not hold the same records. */
 public final class SplitGroups {
     private SplitGroups() {}
 
@@ -50,7 +50,7 @@ public final class SplitGroups {
                 .map(part -> reading.name(part, "").name());
     }
 
-    /** Each entry is the name of a part, and its file. */
+    /** Each entry is the name of a piece, and its file. */
     private static void require(Grouping grouping, Stream<Map.Entry<String, String>> parts) {
         UnaryOperator<String> keys = grouping.keys();
         Map<String, String> fileOfKey = new HashMap<>();
@@ -58,7 +58,7 @@ public final class SplitGroups {
             String key = keys.apply(part.getKey());
             String other = fileOfKey.putIfAbsent(key, part.getValue());
             if (!key.isEmpty() && other != null && !other.equals(part.getValue())) {
-                throw TarmillException.usage("--group-by would put parts of " + MemberName.display(other) + " and "
+                throw TarmillException.usage("--group-by would put pieces of " + MemberName.display(other) + " and "
                         + MemberName.display(part.getValue()) + " together, but --split cuts each file at other"
                         + " records. Use --split-every N in its place, which keeps them in step.");
             }

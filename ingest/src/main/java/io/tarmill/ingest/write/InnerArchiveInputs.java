@@ -7,7 +7,7 @@ import io.tarmill.store.fs.SlashPaths;
 import java.util.stream.IntStream;
 
 /** Finds the inputs that came from an archive in an archive, without a look at all the others. */
-public final class InnerArchiveInputs {
+final class InnerArchiveInputs {
     private final NameIndex names;
     /** By the path of each folder with a dot in its name, the first input below it. */
     private final LongTable first = new LongTable();

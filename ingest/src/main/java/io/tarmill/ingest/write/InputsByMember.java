@@ -7,7 +7,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Finds the inputs into which one file was cut, without a look at all the others. */
-public final class InputsByMember {
+final class InputsByMember {
     private final NameIndex names;
 
     /** By the hash of a member, its last input. */

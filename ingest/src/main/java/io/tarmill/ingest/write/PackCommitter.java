@@ -27,7 +27,8 @@ import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes batches to packs, and commits each pack with its checkpoint to the catalog. The first commits come quickly, so
+ * Writes batches to packs, and commits each pack with its source record to the catalog. The first commits come quickly,
+ * so
  * that processing can begin. A commit runs beside the writing of the next pack, since forcing to disk takes a while.
  */
 public final class PackCommitter implements Closeable {

@@ -4,13 +4,13 @@ import static io.tarmill.source.listing.SourceOptions.Switch.LIST;
 import static io.tarmill.source.listing.SourceOptions.Switch.NESTED;
 import static io.tarmill.source.listing.SourceOptions.Switch.PRUNE;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.tarmill.ingest.history.InputGarbage;
 import io.tarmill.ingest.write.NameIndex;
 import io.tarmill.source.archive.Cutting;
 import io.tarmill.source.archive.ReadingOptions;
 import io.tarmill.source.listing.SourceOptions;
+import io.tarmill.store.TarmillException;
 import io.tarmill.store.catalog.Catalog;
 import io.tarmill.store.journal.Lease;
 import io.tarmill.store.workspace.Garbage;
@@ -67,10 +67,11 @@ class HistoriesTest extends WorkTest {
             saveList(random);
             if (random.nextInt(4) == 0) {
                 int room = work.catalog().size() + random.nextInt(3);
-                Throwable cut = catchThrowable(() -> work.ingest(open(kind, room)));
-                assertThat(cut == null || cut.getMessage().contains("the limit of a workspace"))
-                        .as("%s", cut)
-                        .isTrue();
+                try {
+                    work.ingest(open(kind, room));
+                } catch (TarmillException cut) {
+                    assertThat(cut).hasMessageContaining("the limit of a workspace");
+                }
             } else {
                 assertThat(work.ingest(open(kind, NameIndex.MAX_INPUTS)).files())
                         .as("round %d", round)

@@ -2,7 +2,7 @@ package io.tarmill.ingest.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.tarmill.engine.Engine;
 import io.tarmill.engine.FutureSubmitted;
@@ -17,6 +17,7 @@ import io.tarmill.source.file.SourceFile;
 import io.tarmill.source.file.StoredFile;
 import io.tarmill.source.listing.FileAddresses;
 import io.tarmill.source.listing.SourceOptions;
+import io.tarmill.store.TarmillException;
 import io.tarmill.store.catalog.Catalog;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.fs.Threads;
@@ -221,8 +222,9 @@ class SharedReadingTest {
         Work shared = new Work(folder.resolve("shared"));
         Ingest sharing = Work.open(source, options);
         sharing.shareWith(pool);
-        Throwable expected = catchThrowable(() -> straight.ingest(Work.open(source, options)));
-        Throwable thrown = catchThrowable(() -> shared.ingest(sharing));
+        TarmillException expected =
+                catchThrowableOfType(TarmillException.class, () -> straight.ingest(Work.open(source, options)));
+        TarmillException thrown = catchThrowableOfType(TarmillException.class, () -> shared.ingest(sharing));
         // A scan that was cancelled may still be cleaning up.
         pool.threads.shutdown();
         assertThat(pool.threads.awaitTermination(1, TimeUnit.MINUTES)).isTrue();

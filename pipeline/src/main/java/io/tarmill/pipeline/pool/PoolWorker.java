@@ -84,7 +84,7 @@ public final class PoolWorker {
         leaving = true;
     }
 
-    /** The same, with no grace for the files in hand. */
+    /** The same, with no grace for the running files. */
     public void hurry() {
         leave();
         Optional.ofNullable(process).ifPresent(WorkerProcess::hurry);

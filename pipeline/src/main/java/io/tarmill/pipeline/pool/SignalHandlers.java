@@ -33,7 +33,7 @@ public final class SignalHandlers {
                             });
             signals.getMethod("handle", signals, handlers).invoke(null, signal, handler);
         } catch (ReflectiveOperationException e) {
-            // This JVM keeps the signal to itself (-Xrs). It then costs the slices in hand, as a kill does.
+            // This JVM keeps the signal to itself (-Xrs). It then costs the running slices, as a kill does.
         }
     }
 }

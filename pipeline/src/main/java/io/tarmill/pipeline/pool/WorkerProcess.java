@@ -156,7 +156,7 @@ public final class WorkerProcess implements AutoCloseable {
         stdin.flush();
     }
 
-    /** Ends the grace of the files in hand. Any thread may call it. */
+    /** Ends the grace of the running files. Any thread may call it. */
     void hurry() {
         Optional.ofNullable(files).ifPresent(known -> known.askToLeave(Steering.Halt.AT_ONCE));
     }

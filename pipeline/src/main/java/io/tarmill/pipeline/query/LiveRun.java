@@ -20,7 +20,7 @@ import java.util.Optional;
 public record LiveRun(Workspace workspace, JobAddress address) {
     static final long POLL_MILLIS = 300;
 
-    /** The attempts in hand, longest first; absent if the job has no run. */
+    /** The running attempts, longest first; absent if the job has no run. */
     public Optional<List<LiveFiles.Running>> running() throws IOException {
         JobFolder folder = workspace.job(address.job());
         Optional<Lease.Seen> run = folder.run();
@@ -38,7 +38,7 @@ public record LiveRun(Workspace workspace, JobAddress address) {
                 folder.request(run.get(), Lease.Request.WITHIN, withinMillis.get());
             }
             folder.requestStop(run.get());
-            observer.note("asked the run on " + run.get().holder().host() + " to stop; waiting for its files in hand");
+            observer.note("asked the run on " + run.get().holder().host() + " to stop; waiting for its running files");
             while (goesOn(folder, run.get())) {
                 Threads.sleep(POLL_MILLIS);
             }

@@ -19,7 +19,7 @@ import java.util.concurrent.TimeUnit;
  * there is nothing to follow, it gives the stored logs.
  */
 final class LogFollower {
-    /** The run forgets a wish that is not made again. */
+    /** The run forgets a request that is not made again. */
     private static final long ASKING_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private final Job job;

@@ -110,7 +110,7 @@ public enum Flag {
                     + " Lowers the slots to fit."),
     MAX_FAILURES(
             LIMITS, "N|P%", "Halt when so many files have failed in this run. Default: when the first 50 all fail."),
-    STOP_AFTER(LIMITS, "DURATION", "After this time, let the files in hand finish and end the run."),
+    STOP_AFTER(LIMITS, "DURATION", "After this time, let the running files finish and end the run."),
     STOP_SIGNAL(LIMITS, "NAME", "What a program gets when tarmill ends its attempt. Default: TERM."),
     GRACE(LIMITS, "DURATION", "How long it then has until SIGKILL. Default: 5s."),
     CHECKPOINT(
@@ -158,7 +158,7 @@ public enum Flag {
     WATCH("", "Keep showing the status until the run ends, and exit as it did."),
     CHECK("", "Exit as the last run did; with 4 while one is going."),
     FOLLOW("", "Follow the running attempt, and end with it."),
-    WITHIN("DURATION", "Let the files in hand finish for this long, and then stop them."),
+    WITHIN("DURATION", "Let the running files finish for this long, and then stop them."),
     STATE("STATE", "Only the files that are pending, done or failed."),
     NULL("", "End each name with a NUL byte instead of a newline."),
     INPUTS("", "Write the inputs, as DIR/<input name>."),

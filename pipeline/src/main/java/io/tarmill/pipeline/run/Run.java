@@ -49,7 +49,7 @@ public final class Run {
         context.control().interrupt();
     }
 
-    /** The same, with no grace for the files in hand. */
+    /** The same, with no grace for the running files. */
     public void hurry() {
         context.control().hurry();
     }

@@ -28,12 +28,12 @@ final class StopControl {
         }
     }
 
-    /** Lets the files in hand finish. */
+    /** Lets the running files finish. */
     void stop(String why) {
         stopped.complete(why);
     }
 
-    /** Stops the files in hand too. */
+    /** Stops the running files too. */
     void interrupt() {
         stop("interrupted");
         interrupted.complete(true);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tarmill.aggregate.report.Completion;
+import io.tarmill.pipeline.query.Listings;
 import io.tarmill.pipeline.query.WorkspaceQueries;
 import io.tarmill.pipeline.request.Request;
 import io.tarmill.pipeline.request.Requests;
@@ -112,9 +113,9 @@ class RunTest {
     }
 
     private List<Integer> attempts() throws IOException {
-        return new WorkspaceQueries(work.toString(), Request.EMPTY)
+        return new Listings(new WorkspaceQueries(work.toString(), Request.EMPTY))
                 .list()
-                .map(WorkspaceQueries.Listed::attempts)
+                .map(Listings.Listed::attempts)
                 .toList();
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tarmill.aggregate.report.Completion;
 import io.tarmill.aggregate.report.Summary;
+import io.tarmill.pipeline.query.ExportRequest;
 import io.tarmill.pipeline.query.GarbageCollection;
 import io.tarmill.pipeline.query.WorkspaceQueries;
 import io.tarmill.pipeline.request.Observer;
@@ -69,7 +70,7 @@ class SameLineTest {
     void anExportedTarHoldsNoTimeOfItsOwn() throws Exception {
         run("in", "");
         ByteArrayOutputStream tar = new ByteArrayOutputStream();
-        new WorkspaceQueries(folder + "/work", Request.EMPTY)
+        new ExportRequest(new WorkspaceQueries(folder + "/work", Request.EMPTY))
                 .export()
                 .asTar(tar, workspace().storage());
         Files.write(folder.resolve("out.tar"), tar.toByteArray());

@@ -131,13 +131,13 @@ public final class ProcessStage {
         }
     }
 
-    /** Lets the files in hand finish, and then ends the run. */
+    /** Lets the running files finish, and then ends the run. */
     public void stop(String why) {
         halt.compareAndSet(null, why);
         planner.drain();
     }
 
-    /** Stops the files in hand, uncounted, and then ends the run. Files that are finished are kept. */
+    /** Stops the running files, uncounted, and then ends the run. Files that are finished are kept. */
     public void abort() {
         stop("interrupted");
         dispatcher.steer(Steering.Halt.GENTLY);
@@ -265,7 +265,7 @@ public final class ProcessStage {
     private String waitingFor(List<Activity.Machine> machines, boolean moreInputs) {
         int busy = machines.stream().mapToInt(Activity.Machine::busy).sum();
         if (halt.get() != null) {
-            return "the files in hand to " + (abortedAt < 0 ? "finish" : "stop");
+            return "the running files to " + (abortedAt < 0 ? "finish" : "stop");
         } else if (planner.waiting() == 0) {
             return moreInputs ? (busy == 0 ? "ingest to store more inputs" : "") : "the last files to finish";
         } else if (machines.isEmpty()) {

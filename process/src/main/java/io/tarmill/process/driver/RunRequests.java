@@ -50,7 +50,7 @@ final class RunRequests {
         }
     }
 
-    /** Whether the time that a stop has allowed for the files in hand is over. */
+    /** Whether the time that a stop has allowed for the running files is over. */
     boolean isPastDeadline(long now) {
         return now >= deadline;
     }
@@ -63,7 +63,7 @@ final class RunRequests {
         return Set.copyOf(followedUntil.keySet());
     }
 
-    /** One that is in hand is stopped by its executor, which reports it with its logs. */
+    /** One that is running is stopped by its executor, which reports it with its logs. */
     private void cancelUnlessInHand(List<Integer> units) throws IOException {
         Set<Integer> current = planner.current().stream()
                 .flatMap(call -> call.units().stream())

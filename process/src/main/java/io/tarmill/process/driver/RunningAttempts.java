@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Tells other processes of the attempts in hand, and what those mean for the time left. */
+/** Tells other processes of the running attempts, and what those mean for the time left. */
 final class RunningAttempts {
     private static final long PUBLISH_MILLIS = 2000;
 
@@ -64,7 +64,7 @@ final class RunningAttempts {
     }
 
     /**
-     * Corrects an estimate that rests on the rate alone. The run lasts as long as its files in hand, and one that is
+     * Corrects an estimate that rests on the rate alone. The run lasts as long as its running files, and one that is
      * overdue may take as long again, or for ever: then only a longer estimate holds, and else there is none, -1.
      */
     double secondsLeft(double byRate) {

@@ -119,7 +119,7 @@ public final class ExecutorAgent implements Agent, SliceRun.Reporter {
         }
     }
 
-    /** Ends the files in hand, lets the slices store and report what they have finished, and cleans up. */
+    /** Ends the running files, lets the slices store and report what they have finished, and cleans up. */
     @Override
     public void close() {
         leave(Steering.Halt.GENTLY);
@@ -166,7 +166,7 @@ public final class ExecutorAgent implements Agent, SliceRun.Reporter {
             return ask(finished, Message.Next.class);
         } catch (IOException | RuntimeException e) {
             if (isLeaving()) {
-                // Much breaks in a JVM that is going down. A failed task would cast suspicion on the file in hand.
+                // Much breaks in a JVM that is going down. A failed task would cast suspicion on the running file.
                 return new Message.Next(null, false);
             }
             throw e;

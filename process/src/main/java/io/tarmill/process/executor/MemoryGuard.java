@@ -9,7 +9,7 @@ import java.util.concurrent.TimeUnit;
 
 /** For a job with no limit on memory: has this executor run fewer files at once, before the kernel picks a victim. */
 final class MemoryGuard {
-    /** If the files in hand hold less, the shortage is not theirs, and stopping one would not end it. */
+    /** If the running files hold less, the shortage is not theirs, and stopping one would not end it. */
     private static final long WORTH_STOPPING = 64L << 20;
 
     private static final long FIRST_CALM_NANOS = TimeUnit.MINUTES.toNanos(1);

@@ -6,7 +6,7 @@ import io.tarmill.store.job.SavedCheckpoint;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What the attempts at the file in hand have come to, where a program saves its state and is started again. */
+/** What the attempts at the running file have come to, where a program saves its state and is started again. */
 final class Restarts {
     /** A program that is started again so often without saving anything new would go on for ever. */
     private static final int MOST_FRUITLESS = 10;

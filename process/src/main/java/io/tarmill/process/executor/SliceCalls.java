@@ -38,7 +38,8 @@ final class SliceCalls {
     }
 
     /**
-     * Gives up the files after the first {@code files}, but none in hand, and no part of a batch. Says whether that
+     * Gives up the files after the first {@code files}, but none that are running, and no part of a batch. Says whether
+     * that
      * changed anything.
      */
     synchronized boolean keep(int files) {
@@ -48,7 +49,7 @@ final class SliceCalls {
         return kept < before;
     }
 
-    /** Takes the files in hand that may share the next call; none at the end. */
+    /** Takes the running files that may share the next call; none at the end. */
     synchronized List<Slice.Item> next(Predicate<Slice.Item> single) {
         while (!halves.isEmpty() && halves.peek() <= finished) {
             halves.pop();

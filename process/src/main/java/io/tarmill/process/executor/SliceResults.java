@@ -102,7 +102,7 @@ final class SliceResults implements Closeable {
         return waited() > DUE_MILLIS || (pack != null && pack.size() >= LARGEST_PACK);
     }
 
-    /** Whether results should not wait any longer for the call in hand, which has run for so long. */
+    /** Whether results should not wait any longer for the running call, which has run for so long. */
     boolean isHeldUp(long callMillis) {
         return waited() > OVERDUE_MILLIS
                 || (holdsAny() && callMillis > Math.max(SLOW_MILLIS, SLOW_FACTOR * longestCall));

@@ -144,7 +144,8 @@ final class SliceWork implements Closeable {
             ending = true;
             run.driver.halt(
                     "the program changes " + changed.get() + ", which was shipped because the command names it, so"
-                            + " what that file holds would enter every result. If it is left from an earlier run, delete it; if"
+                            + " what that file holds would enter every result. If it is left from an earlier"
+                            + " run, delete it; if"
                             + " each file is to begin with it, add --files " + ShellWords.quote(changed.get()));
             return;
         } else if (!attempt.unkept().isEmpty()) {

@@ -6,7 +6,7 @@ import java.util.Map;
 
 /**
  * Finds the files that kill their executor. Each loss narrows the search: the files of a lost slice are watched, so
- * that the next loss shows which one was in hand; that one then runs in a slice of its own; and after a second strike
+ * that the next loss shows which one was running; that one then runs in a slice of its own; and after a second strike
  * it gets a machine to itself. Only there is it convicted, so that neighbours and victims of bad luck never are. A
  * file that twice meets a full scratch disk gets a machine to itself too.
  */
@@ -41,7 +41,7 @@ final class LossSearch {
         return watched.get(unit);
     }
 
-    /** Notes that an executor died with this file in hand, and says whether that convicts the file. */
+    /** Notes that an executor died with this running file, and says whether that convicts the file. */
     boolean strike(int unit) {
         return strikes.merge(unit, 1, Integer::sum) >= CONVICTED;
     }

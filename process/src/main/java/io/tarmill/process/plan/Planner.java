@@ -117,7 +117,7 @@ public final class Planner {
                 .forEach(slice -> slice.heard = clock.getAsLong() + AFTER_LEAVING_MILLIS - SILENCE_MILLIS);
     }
 
-    /** Gives out no more files, and has every slice end after its file in hand. */
+    /** Gives out no more files, and has every slice end after its running file. */
     public synchronized void drain() {
         draining = true;
     }
@@ -240,7 +240,7 @@ public final class Planner {
     /**
      * A task has ended. If its slice has not, the slice is lost.
      *
-     * @param suspicious whether its file in hand may have brought that about
+     * @param suspicious whether its running file may have brought that about
      */
     public synchronized void taskEnded(long task, boolean suspicious) {
         awaitingProbe.remove(task);

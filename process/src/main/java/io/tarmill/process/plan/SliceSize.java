@@ -44,7 +44,7 @@ final class SliceSize {
         return worthSharing ? least(slice) + (slice.kept - least(slice)) / (idleSlots + 1) : slice.kept;
     }
 
-    /** With this many files, a slice ends after the one in hand. */
+    /** With this many files, a slice ends after the one that is running. */
     static int least(RunningSlice slice) {
         return Math.max(slice.begun, 1);
     }

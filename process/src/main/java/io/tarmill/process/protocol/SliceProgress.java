@@ -7,9 +7,9 @@ import org.jspecify.annotations.Nullable;
  * How far a running slice has come.
  *
  * @param finished the number of its files whose attempts are over
- * @param begun that number, and those in hand
+ * @param begun that number, and those that are running
  * @param kept the number that it may still run in all; those after them are handed back for good
- * @param call the one in hand, which has the files from {@code finished} on
+ * @param call the one that is running, which has the files from {@code finished} on
  */
 public record SliceProgress(
         long slice,

@@ -14,7 +14,7 @@ public record Steering(Halt halt, Set<Integer> cancelled, Set<Integer> followed,
         implements Serializable {
     public static final Steering NONE = new Steering(Halt.NO, Set.of(), Set.of(), 0);
 
-    /** Whether the files in hand are to be ended. */
+    /** Whether the running files are to be ended. */
     public enum Halt {
         NO,
         GENTLY,

@@ -33,7 +33,7 @@ public record WorkerFiles(Path folder) {
         return folder.resolve("busy").toFile().lastModified();
     }
 
-    /** Asks the executor to end its files in hand. If even that fails, it hears of the end from Spark. */
+    /** Asks the executor to end its running files. If even that fails, it hears of the end from Spark. */
     public void askToLeave(Steering.Halt how) {
         folder.resolve(how.name()).toFile().mkdir();
     }
@@ -50,7 +50,7 @@ public record WorkerFiles(Path folder) {
         folder.resolve("left").toFile().mkdir();
     }
 
-    /** Whether the executor still has work in hand, as far as it shows. */
+    /** Whether the executor still has unfinished work, as far as it shows. */
     public boolean isAtWork() {
         return !Files.exists(folder.resolve("left")) && System.currentTimeMillis() - lastBusy() < BUSY_MILLIS;
     }

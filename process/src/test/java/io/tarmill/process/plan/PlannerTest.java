@@ -39,7 +39,7 @@ class PlannerTest {
         for (int i = random.nextInt(3); i >= 0; i--) {
             pool.after(random.nextInt(8000), () -> pool.join(1 + random.nextInt(8), false));
         }
-        // Fewer than it takes to convict, since a file that is in hand at every one of them looks like a killer.
+        // Fewer than it takes to convict, since a file that is running at every one of them looks like a killer.
         int accidents = killers ? 0 : random.nextInt(4);
         boolean late = random.nextBoolean();
         for (int i = 0; i < accidents; i++) {
@@ -107,7 +107,7 @@ class PlannerTest {
     }
 
     @Test
-    void drainingEndsEverySliceAfterItsFileInHand() {
+    void drainingEndsEverySliceAfterItsRunningFile() {
         Simulation pool = evenPool(Collections.nCopies(5000, new File(2000, Nature.GOOD)), 1, 4);
         pool.after(300_000, pool.planner::drain);
         assertThat(pool.run(DAY)).isTrue();

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The decompressed bytes of an archive, counted and checksummed. It never reads ahead of what is asked for, so that the
- * decoder's position is always good for a checkpoint. A failure of the decoder is a {@link SourceDamage}.
+ * decoder's position is always good for a source record. A failure of the decoder is a {@link SourceDamage}.
  */
 public final class ArchiveStream implements Closeable {
     private final String content;

@@ -15,10 +15,10 @@ public sealed interface Cutting {
     String asOptions();
 
     /**
-     * Into parts of whole records.
+     * Into pieces of whole records.
      *
-     * @param size the most bytes of a part, unless it has a single record
-     * @param count the records of a part; 0 if the size decides
+     * @param size the most bytes of a piece, unless it has a single record
+     * @param count the records of a piece; 0 if the size decides
      * @param records the value of {@code --records}
      */
     record Split(long size, int count, String records) implements Cutting {
@@ -68,7 +68,7 @@ public sealed interface Cutting {
             return FASTQ.matcher(name).matches() ? "fastq" : FASTA.matcher(name).matches() ? "fasta" : "lines";
         }
 
-        /** For a file that does not fit in one part. */
+        /** For a file that does not fit in one piece. */
         public void requireRecords(String name) throws Uncuttable {
             if (records.equals(AUTO) && NO_LINES.matcher(name).matches()) {
                 throw new Uncuttable("may have a header, or records of several lines. Say what a record is: "

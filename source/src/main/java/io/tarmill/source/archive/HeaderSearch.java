@@ -21,7 +21,7 @@ final class HeaderSearch {
         return false;
     }
 
-    /** Reads no byte beyond the header that it finds, for the sake of the next checkpoint. */
+    /** Reads no byte beyond the header that it finds, for the sake of the next source record. */
     private static boolean findBeforeDamage(ArchiveStream in, BooleanSupplier tooFar) {
         byte[] window = new byte[BLOCK];
         int filled = 0;

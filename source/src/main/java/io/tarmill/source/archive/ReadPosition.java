@@ -8,7 +8,7 @@ import io.tarmill.store.fs.Hashes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far one archive has been read. It is stored in checkpoints, so its fields are part of the format.
+ * How far one archive has been read. It is stored in source records, so its fields are part of the format.
  *
  * @param done whether it was read to its end
  * @param damaged whether this copy of it turned out to be cut or damaged

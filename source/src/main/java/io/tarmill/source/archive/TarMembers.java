@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * loses the bytes of names that are not UTF-8 and refuses some archives that GNU tar reads; and it can neither start
  * in the middle nor search for a header.
  */
-public final class TarMembers extends Members {
+final class TarMembers extends Members {
     private static final int BLOCK = TarHeader.BLOCK;
 
     private final ArchiveStream in;

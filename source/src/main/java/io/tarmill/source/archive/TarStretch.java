@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * A range of the bytes of a plain tar, or of one in bzip2. A member belongs to it if the one before ends in it, or in a
  * bzip2 block that begins in it.
  */
-public record TarStretch(long from, long to, boolean bzip2) implements Stretch {
+record TarStretch(long from, long to, boolean bzip2) implements Stretch {
     /** The walk begins up to this far before the range, so that a wrong guess has time to fall into step. */
     private static final long LONGEST_LEAD = 1 << 20;
 

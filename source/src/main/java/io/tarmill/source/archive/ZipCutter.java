@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Cuts a zip into stretches by its directory. Damage there ends them; the reader meets it and reports it. A {@link
  * WrappedZip} gives none.
  */
-public final class ZipCutter implements Stretch.Cutter {
+final class ZipCutter implements Stretch.Cutter {
     private static final int MOST_MEMBERS = 20_000;
 
     private final ZipEnd end;

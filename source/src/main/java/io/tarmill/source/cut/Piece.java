@@ -14,7 +14,7 @@ import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A part or a row. Its bytes can be read, also more than once, until the next piece is asked for.
+ * A piece or a row. Its bytes can be read, also more than once, until the next piece is asked for.
  * @param counted present if it is cut by a count of records
  *
  * @param notes what the user should know of it

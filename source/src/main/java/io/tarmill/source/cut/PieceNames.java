@@ -29,7 +29,7 @@ public final class PieceNames {
         return whole.substring(0, dot) + CountedPiece.mark(number) + whole.substring(dot);
     }
 
-    /** The file that a part of this name would be cut from, if it is the name of one. */
+    /** The file that a piece of this name would be cut from, if it is the name of one. */
     public static Optional<String> whole(String part) {
         return Optional.of(NUMBER.matcher(part).replaceFirst("")).filter(whole -> !whole.equals(part));
     }

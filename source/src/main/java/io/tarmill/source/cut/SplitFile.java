@@ -31,7 +31,7 @@ import java.util.TreeMap;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** One plain or compressed file as an archive whose members are its parts. So it is compared and resumed like one. */
+/** One plain or compressed file as an archive whose members are its pieces. So it is compared and resumed like one. */
 public record SplitFile(
         BufferedFile file,
         String name,
@@ -135,7 +135,7 @@ public record SplitFile(
             IOUtils.closeQuietly(splitter, in);
         }
 
-        /** The header is at the start, even if the parts go on from further in. */
+        /** The header is at the start, even if the pieces go on from further in. */
         private Splitter begin() throws IOException {
             Splitter begun = new Splitter(open(ReadPosition.UNMARKED.reach()), name, split, options);
             splitter = begun;

@@ -26,11 +26,11 @@ import org.apache.commons.io.input.TeeInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts a stream into parts, each with so many whole records, or as many as fit. Where a part ends depends only on the
+ * Cuts a stream into pieces, each with so many whole records, or as many as fit. Where a piece ends depends only on the
  * bytes from
- * its start on, so the cutting can go on at any part. A part waits in a spool until its end is known.
+ * its start on, so the cutting can go on at any part. A piece waits in a spool until its end is known.
  */
-public final class Splitter implements Pieces {
+final class Splitter implements Pieces {
     private static final int CHUNK = 1 << 16;
     private static final long MOST_IN_MEMORY = Math.min(Runtime.getRuntime().maxMemory() / 7, 1 << 28);
     /** What comes before the first record can be no longer. */
@@ -81,7 +81,7 @@ public final class Splitter implements Pieces {
         spool = newSpool();
     }
 
-    /** Before the first part is asked for: goes on with a stream that stands where so many parts have ended. */
+    /** Before the first piece is asked for: goes on with a stream that stands where so many pieces have ended. */
     public void skipTo(InputStream rest, long offset, long partsBefore) {
         in = rest;
         at = 0;
@@ -120,7 +120,7 @@ public final class Splitter implements Pieces {
         return new Piece(called, cut, () -> bytes(spool, 0, cut), counted, notes(called));
     }
 
-    /** Takes what fits in a part, or else one record. Returns whether that is all the rest. */
+    /** Takes what fits in a piece, or else one record. Returns whether that is all the rest. */
     private boolean takeSize() throws IOException {
         long limit = start + Math.min(split.size(), Long.MAX_VALUE / 2) - header.length;
         while (records.seen < limit && hasMore()) {
@@ -196,7 +196,7 @@ public final class Splitter implements Pieces {
         filled = 0;
     }
 
-    /** Begins the next part: with the header, and what was read beyond the last. */
+    /** Begins the next piece: with the header, and what was read beyond the last. */
     private void carryOver() {
         if (cut > 0 && spool.removeInMemory(header.length, cut)) {
             return;

@@ -28,7 +28,7 @@ public record Source(
         /** One file of rows, which come and go as the parts of a folder do. */
         TABLE("a table");
 
-        /** As checkpoints hold it. */
+        /** As source records hold it. */
         public final String words;
 
         Kind(String words) {

@@ -171,7 +171,7 @@ public final class Catalog {
         return new Batch(packs, inputs, then, sourceRecord);
     }
 
-    /** The checkpoint of every batch, oldest first. */
+    /** The source record of every batch, oldest first. */
     public synchronized List<String> sourceRecords() {
         return List.copyOf(sourceRecords);
     }

@@ -242,7 +242,7 @@ final class InputGroups implements Units {
         inOrderOfReadiness[ready++] = group;
     }
 
-    /** Whether its parts differ in their records, or a file that has a first part has none of this number. */
+    /** Whether its pieces differ in their records, or a file that has a first piece has none of this number. */
     private boolean isOutOfStep(int group) {
         if (!ofParts.get(group) || sizes[group] == 0) {
             return false;
@@ -255,7 +255,7 @@ final class InputGroups implements Units {
         return parts.stream().distinct().count() > 1 || (wholeSize == 0 && sizes[first] != sizes[group]);
     }
 
-    /** A group of first parts says how many files there are, so with it the later ones are judged anew. */
+    /** A group of first pieces says how many files there are, so with it the later ones are judged anew. */
     private void reopenLaterParts() {
         BitSet changed = (BitSet) open.clone();
         changed.and(ofParts);
@@ -269,7 +269,7 @@ final class InputGroups implements Units {
                 });
     }
 
-    /** The key that the parts with another number have, of the same files. */
+    /** The key that the pieces with another number have, of the same files. */
     private String keyOfPart(int group, long index) {
         String key = keyOfGroup(group);
         return key.substring(0, key.lastIndexOf('.')) + CountedPiece.mark(index);

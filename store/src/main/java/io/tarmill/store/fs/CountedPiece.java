@@ -4,12 +4,12 @@ import java.io.Serializable;
 import java.util.Locale;
 
 /**
- * A part that was cut by a count of records, so that it is in step with the same part of other files.
+ * A piece that was cut by a count of records, so that it is in step with the same piece of other files.
  *
- * @param index which of its file's parts it is, from 1
+ * @param index which of its file's pieces it is, from 1
  */
 public record CountedPiece(long index, long records) implements Serializable {
-    /** What stands in the name of a part, before the extension. */
+    /** What stands in the name of a piece, before the extension. */
     public static String mark(long index) {
         return String.format(Locale.ROOT, ".%06d", index);
     }

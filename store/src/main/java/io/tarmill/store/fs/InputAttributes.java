@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param modifiedMillis the time of its member or file, since 1970; -1 if the source has none
  * @param runnable whether its owner may execute it
- * @param counted present if it is such a part
+ * @param counted present if it is such a piece
  */
 public record InputAttributes(
         long modifiedMillis, boolean runnable, @Nullable CountedPiece counted) implements Serializable {

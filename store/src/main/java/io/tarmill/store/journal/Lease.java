@@ -45,7 +45,7 @@ public final class Lease implements Closeable {
 
     /** What another process can ask of the holder, beside a stop. Each comes with a number. */
     public enum Request {
-        /** To end the files in hand after so many milliseconds. */
+        /** To end the running files after so many milliseconds. */
         WITHIN,
         /** To end a unit. */
         CANCEL,
@@ -125,7 +125,7 @@ public final class Lease implements Closeable {
         storage.replace(file(folder, epoch, "stop"), new byte[0]);
     }
 
-    /** Leaves a wish for the holder of one epoch, who sees it within a beat. */
+    /** Leaves a request for the holder of one epoch, who sees it within a beat. */
     public static void request(Storage storage, String folder, long epoch, Request request, long value)
             throws IOException {
         storage.replace(file(folder, epoch, request.prefix() + value), new byte[0]);
@@ -168,7 +168,7 @@ public final class Lease implements Closeable {
         return stopRequested;
     }
 
-    /** The numbers of the wishes of one kind that have come. They are removed, but one may be given a second time. */
+    /** The numbers of the requests of one kind that have come. They are removed, but one may be given a second time. */
     public List<Long> takeRequests(Request request) throws IOException {
         String prefix = file(folder, epoch, request.prefix());
         List<Long> values = new ArrayList<>();

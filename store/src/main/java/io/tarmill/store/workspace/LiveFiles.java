@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What a live run tells other processes of the attempts in hand. Nothing depends on it, and the next run deletes it.
+ * What a live run tells other processes of the running attempts. Nothing depends on it, and the next run deletes it.
  */
 public record LiveFiles(Storage storage, String folder) {
     /**
@@ -22,7 +22,7 @@ public record LiveFiles(Storage storage, String folder) {
     public record Running(
             String name, String machine, long seconds, int attempt, long memory, String lastLine, int files) {}
 
-    /** The attempts in hand, longest first. */
+    /** The running attempts, longest first. */
     public record Listing(long epoch, List<Running> attempts) {}
 
     /**

@@ -2,6 +2,7 @@ package io.tarmill.store.fs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.tarmill.store.journal.Activity;
 import io.tarmill.store.journal.Lease;
@@ -41,13 +42,7 @@ class TickerTest {
                 }
                 return Activity.QUIET;
             });
-            assertThatThrownBy(() -> {
-                        for (int waits = 0; waits < 3000; waits++) {
-                            lease.check();
-                            Threads.sleep(10);
-                        }
-                    })
-                    .hasCause(FAULT);
+            await().untilAsserted(() -> assertThatThrownBy(lease::check).hasCause(FAULT));
         }
     }
 }
