@@ -113,6 +113,14 @@ class FtpTest extends WorkTest {
         return work.ingest(Work.open(
                 source,
                 new SourceOptions(
-                        Set.of(switches), "", "", Map.of(), List.of(), 0, Map.of("HOME", "" + folder), times)));
+                        Set.of(switches),
+                        "",
+                        "",
+                        Map.of(),
+                        List.of(),
+                        0,
+                        Map.of("HOME", "" + folder),
+                        times,
+                        Integer.MAX_VALUE)));
     }
 }

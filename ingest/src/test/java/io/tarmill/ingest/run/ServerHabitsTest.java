@@ -333,7 +333,16 @@ class ServerHabitsTest extends WorkTest {
     private Work fetch(Object source, SourceOptions.Switch option) throws IOException {
         return work.ingest(Work.open(
                 source,
-                new SourceOptions(Set.of(option), "", "", Map.of(), headers, 0, Map.of("HOME", "" + folder), times)));
+                new SourceOptions(
+                        Set.of(option),
+                        "",
+                        "",
+                        Map.of(),
+                        headers,
+                        0,
+                        Map.of("HOME", "" + folder),
+                        times,
+                        Integer.MAX_VALUE)));
     }
 
     private static String gzip(String content) throws IOException {

@@ -307,7 +307,8 @@ class WebTest extends WorkTest {
     }
 
     private Work fetch(Object source, SourceOptions.Switch... switches) throws IOException {
-        return work.ingest(
-                Work.open(source, new SourceOptions(Set.of(switches), "", "", Map.of(), headers, 0, env, SHORT)));
+        return work.ingest(Work.open(
+                source,
+                new SourceOptions(Set.of(switches), "", "", Map.of(), headers, 0, env, SHORT, Integer.MAX_VALUE)));
     }
 }

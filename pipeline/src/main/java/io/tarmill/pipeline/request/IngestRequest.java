@@ -87,6 +87,14 @@ public record IngestRequest(String source, SourceOptions sourceOptions, ReadingO
                 .filter(option -> request.has(Flag.valueOf(option.name())))
                 .collect(Collectors.toSet());
         return new SourceOptions(
-                switches, from, name, conf, request.all(Flag.HEADER), connections, System.getenv(), RetryTimes.USUAL);
+                switches,
+                from,
+                name,
+                conf,
+                request.all(Flag.HEADER),
+                connections,
+                System.getenv(),
+                RetryTimes.USUAL,
+                Integer.MAX_VALUE);
     }
 }

@@ -245,6 +245,8 @@ record LeasedRun(
         while (inputs.isGrowing() && !folder.workspace().damage().packs().isEmpty()) {
             Threads.sleep(RunContext.TICK_MILLIS);
         }
+        // The first files would otherwise begin before the ticker has looked, or said anything.
+        context.tick(progress, lease.stopRequested());
         int attemptsBefore = job.ledger().attemptsMade();
         DependencyWatch watch = new DependencyWatch(folder, planned, observer);
         stage.run(inputs::isGrowing, watch::look).ifPresent(context.control()::stop);

@@ -43,6 +43,9 @@ import org.jspecify.annotations.Nullable;
 /** {@code try}: a run on a few files from the start of a source, in a workspace that is thrown away. */
 public final class Trial {
     private static final int DEFAULT_SAMPLE = 20;
+
+    /** Asking for the name of every address in a long list would take longer than the trial. */
+    private static final int NAMED_FOR_EACH = 10;
     /** Reading stops at either of these, once there are enough files for the sample. */
     private static final long READ_MILLIS = 4000;
 
@@ -112,7 +115,9 @@ public final class Trial {
 
     private Start readStart(Workspace workspace, @Nullable Grouping grouping, int size) throws IOException {
         long begin = System.nanoTime();
-        try (Ingest ingest = IngestRequest.of(source, request).open();
+        IngestRequest asked = IngestRequest.of(source, request);
+        try (Ingest ingest =
+                        Ingest.open(source, asked.sourceOptions().namingOnly(NAMED_FOR_EACH * size), asked.options());
                 GrowingCatalog inputs = new GrowingCatalog(workspace, Optional.of(ingest), false, observer)) {
             Units units = Units.of(inputs.catalog(), grouping);
             boolean sized = grouping == null || grouping.size() > 0;

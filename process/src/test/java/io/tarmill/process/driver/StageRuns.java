@@ -97,6 +97,14 @@ final class StageRuns implements AutoCloseable {
                 Engine engine = new ThreadEngine(slots, agents)) {
             Job job = jobFolder.over(catalog, jobFolder.ledgerForWriting(lease));
             PackAdoption.run(job, lease, limits.maxAttempts(), notes::add);
+            jobFolder.save(new JobSpec(
+                    program.recipe(),
+                    new JobSpec.Shipping("", List.of(), List.of(), "python3", "v"),
+                    limits,
+                    Map.of(),
+                    "",
+                    0,
+                    null));
             Assignment assignment = new Assignment(
                     workspace.storage().place(),
                     jobFolder.results(),

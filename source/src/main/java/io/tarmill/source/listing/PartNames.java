@@ -21,8 +21,8 @@ public final class PartNames {
     private PartNames() {}
 
     /** Names and keys start at the pattern's fixed folder, so that new matches change none. */
-    static List<Part> ofPattern(List<Supplier<Located>> given, String fixed, int atOnce) throws IOException {
-        List<Supplier<Located>> files = distinctAndNamed(given, atOnce);
+    static List<Part> ofPattern(List<Supplier<Located>> given, String fixed, SourceOptions options) throws IOException {
+        List<Supplier<Located>> files = distinctAndNamed(given, options);
         boolean inside = !fixed.isEmpty()
                 && files.stream()
                         .map(Supplier::get)
@@ -32,8 +32,8 @@ public final class PartNames {
     }
 
     /** Keys do not depend on the other lines, unless those differ only in a token. Names do. */
-    static List<Part> ofList(List<Supplier<Located>> given, int atOnce) throws IOException {
-        return fromSharedFolder(distinctAndNamed(given, atOnce));
+    static List<Part> ofList(List<Supplier<Located>> given, SourceOptions options) throws IOException {
+        return fromSharedFolder(distinctAndNamed(given, options));
     }
 
     /** A list whose parts are made when they are asked for, since there may be millions. */
@@ -51,7 +51,7 @@ public final class PartNames {
         };
     }
 
-    private static List<Supplier<Located>> distinctAndNamed(List<Supplier<Located>> given, int atOnce)
+    private static List<Supplier<Located>> distinctAndNamed(List<Supplier<Located>> given, SourceOptions options)
             throws IOException {
         LongTable addresses = new LongTable();
         List<Supplier<Located>> files = new ArrayList<>();
@@ -60,7 +60,7 @@ public final class PartNames {
             Located file = each.get();
             long before = addresses.put(Hashes.of(file.path() + file.exactQuery()), file.fingerprint());
             if (before == 0) {
-                if (file.file().lacksName()) {
+                if (file.file().lacksName() && nameless.size() < options.mostNamed()) {
                     nameless.add(files.size());
                 }
                 files.add(each);
@@ -69,7 +69,7 @@ public final class PartNames {
                         + " escape, so it is unclear whether that is one file or two. Give it once.");
             }
         }
-        Threads.forEach("names", nameless.size(), atOnce, at -> {
+        Threads.forEach("names", nameless.size(), options.atOnce(false), at -> {
             Located named = files.get(nameless.get(at)).get().named();
             files.set(nameless.get(at), () -> named);
         });

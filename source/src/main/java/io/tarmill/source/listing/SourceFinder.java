@@ -102,7 +102,7 @@ public final class SourceFinder implements Closeable {
         String called = file.isPipe() ? "stdin" : offered.isEmpty() ? Source.Kind.ARCHIVE.nameAt(address) : offered;
         if (options.has(SourceOptions.Switch.LIST)) {
             try (BufferedFile list = new BufferedFile(file, scratch)) {
-                List<Part> parts = PartNames.ofList(AddressList.read(list, location, addresses), options.atOnce(false));
+                List<Part> parts = PartNames.ofList(AddressList.read(list, location, addresses), options);
                 return Source.of(Source.Kind.LIST, shown, address, parts, -1);
             }
         } else if (rows && !ArchiveFormats.isCalledTarOrZip(called)) {
@@ -164,8 +164,8 @@ public final class SourceFinder implements Closeable {
             throw TarmillException.usage("no file matches " + shown + ". Check the pattern of the source.");
         }
         String folder = Wildcards.fixedFolder(given);
-        List<Part> parts = PartNames.ofPattern(
-                files, folder.endsWith("//") ? "" : addresses.pathOfFolder(folder), options.atOnce(false));
+        List<Part> parts =
+                PartNames.ofPattern(files, folder.endsWith("//") ? "" : addresses.pathOfFolder(folder), options);
         String address = shown.contains("://") || shown.startsWith("file:/")
                 ? shown.replaceFirst("^file:", "") + (shown.equals(given) ? "" : WebAddress.lastingDigestOf(given))
                 : Storage.at(given, Map.of()).describe("");

@@ -13,6 +13,7 @@ import java.util.Set;
  * @param conf Hadoop keys
  * @param headers for web servers, each as {@code NAME: VALUE}
  * @param connections how many files are fetched at once; 0 for what suits the kind of source
+ * @param mostNamed of how many addresses without a file name the server is asked for one
  * @param env where the proxy variables and the home folder are looked up
  */
 public record SourceOptions(
@@ -23,7 +24,8 @@ public record SourceOptions(
         List<String> headers,
         int connections,
         Map<String, String> env,
-        RetryTimes retryTimes) {
+        RetryTimes retryTimes,
+        int mostNamed) {
     public static final int MOST_CONNECTIONS = 256;
 
     private static final int AT_ONCE = 4;
@@ -42,7 +44,13 @@ public record SourceOptions(
     }
 
     public static SourceOptions of(Switch... switches) {
-        return new SourceOptions(Set.of(switches), "", "", Map.of(), List.of(), 0, Map.of(), RetryTimes.USUAL);
+        return new SourceOptions(
+                Set.of(switches), "", "", Map.of(), List.of(), 0, Map.of(), RetryTimes.USUAL, Integer.MAX_VALUE);
+    }
+
+    /** For a look at the start of a source alone. */
+    public SourceOptions namingOnly(int first) {
+        return new SourceOptions(switches, from, name, conf, headers, connections, env, retryTimes, first);
     }
 
     public boolean has(Switch option) {
