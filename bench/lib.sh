@@ -2,6 +2,7 @@
 # What the benchmarks share: the data, and timing side by side. Source it; do not run it.
 #   BENCH_DATA   where the data is kept (default target/bench-data)
 #   BENCH_RUNS   runs of each command, of which the median counts (default 3)
+#   TARMILL      the launcher to time (default bin/tarmill)
 set -euo pipefail
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -25,7 +26,7 @@ finish() {
     rm -rf "$SCRATCH"
 }
 
-tarmill() { "$ROOT/bin/tarmill" "$@"; }
+tarmill() { "${TARMILL:-$ROOT/bin/tarmill}" "$@"; }
 
 die() {
     echo "bench: $*" >&2

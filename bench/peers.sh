@@ -2,6 +2,7 @@
 # tarmill beside the usual glue, in alternating runs, with default options. Arguments choose among the parts.
 #   CORPUS   short (Debian's sagemath-doc, the default) or linux
 #   PYTHON   an interpreter that has Dask and rapidgzip
+#   BASELINE the launcher of another build, for the parts python_baseline and sh_baseline
 # Each peer is also the independent computation that tarmill's results must equal.
 BENCH_RUNS=${BENCH_RUNS:-5}
 # shellcheck source=bench/lib.sh
@@ -39,6 +40,8 @@ unpack() { "$@" "$TAR.$SUFFIX" | tar -x -C "$OUT"; }
 with_python() { run --python five:five --python-exe "$PYTHON"; }
 with_sh() { run -- sh five.sh {}; }
 with_batch() { run --batch 100 -- sh five.sh; }
+baseline_python() { TARMILL=${BASELINE:?} with_python; }
+baseline_sh() { TARMILL=${BASELINE:?} with_sh; }
 Pool() { glue "$PYTHON" "$HERE/five.py" "$SCRATCH/names"; }
 Dask() { glue "$PYTHON" "$HERE/five_dask.py" "$SCRATCH/names"; }
 xargs_n1() { glue xargs -a "$SCRATCH/names" -d '\n' -n 1 -P "$CORES" sh "$HERE/five.sh"; }
@@ -81,6 +84,8 @@ alternate() {
 
 python_job() { alternate --python aggregates with_python Pool Dask; }
 sh_job() { alternate sh aggregates with_sh xargs_n1; }
+python_baseline() { alternate --python aggregates with_python baseline_python Pool; }
+sh_baseline() { alternate sh aggregates with_sh baseline_sh xargs_n1; }
 batch_job() { alternate '--batch 100' aggregates with_batch xargs_n100; }
 parallel_job() { alternate sh aggregates with_sh GNU_parallel; }
 bz2() { SUFFIX=bz2 alternate 'ingest .tar.bz2' files ingest lbzip2_tar; }
