@@ -19,6 +19,7 @@ final class RefreshPace {
     private double expected;
     /** A run that is over sooner makes its aggregates only once. */
     private double pause = 1;
+
     private double free = WARM_UP;
 
     /** Takes the size of the aggregates that an earlier run left. */

@@ -16,6 +16,8 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -48,6 +50,30 @@ class ComparisonTest {
         assertThat(seen).contains(Changes.Kind.NEW, Changes.Kind.SAME, Changes.Kind.RENAMED, Changes.Kind.CHANGED);
     }
 
+    @Test
+    void aStampThatTheListingVouchesForCostsNoQuestionAndEachKindIsToldApart() throws IOException {
+        Model model = new Model("a folder", new Random(0));
+        model.stored = Stream.of("same", "touched", "moved", "renamed", "gone", "changed")
+                .map(name -> new File(name, name, name.hashCode(), 1, false))
+                .toList();
+        model.present = List.of(
+                model.stored.get(0),
+                model.stored.get(1).at("touched", "touched", 2),
+                model.stored.get(2).at("moved.bz2", "moved", 2),
+                model.stored.get(3).at("other", "other", 2),
+                new File("new", "new", 7, 2, false),
+                new File("changed", "changed", 8, 2, false));
+        Changes changes = Comparison.of(model.presentFiles(), model.storedFiles(), model);
+        assertThat(IntStream.range(0, changes.size())
+                        .mapToObj(file -> changes.kind(file).name()))
+                .containsExactly("SAME", "TOUCHED", "MOVED", "RENAMED", "NEW", "CHANGED");
+        assertThat(changes.stored(Changes.Kind::keepsInputs).stream()).containsExactly(0, 1);
+        assertThat(changes.stored(Changes.Kind::hasStoredBytes).stream()).containsExactly(0, 1, 2, 3);
+        assertThat(changes.gone().stream()).containsExactly(4);
+        assertThat(model.asked).containsExactly("touched touched", "changed changed", "moved.bz2 moved");
+        assertThat(model.confirmed).containsExactly("other renamed");
+    }
+
     private static final class Model implements Probe {
         private final Random random;
         private final boolean archives;
@@ -56,6 +82,8 @@ class ComparisonTest {
         private final SortedMap<String, File> source = new TreeMap<>();
         private final List<File> deleted = new ArrayList<>();
         private final Set<Integer> read = new HashSet<>();
+        private final List<String> asked = new ArrayList<>();
+        private final List<String> confirmed = new ArrayList<>();
         private List<File> present = List.of();
         private List<File> stored = List.of();
         private long clock;
@@ -195,6 +223,7 @@ class ComparisonTest {
             for (int at = 0; at < files.length; at++) {
                 File now = present.get(files[at]);
                 File before = stored.get(were[at]);
+                asked.add(now.key() + " " + before.key());
                 if (now.stamp() == before.stamp()) {
                     answers[at] = Answer.UNTOUCHED;
                 } else {
@@ -209,6 +238,10 @@ class ComparisonTest {
         public boolean[] confirm(int[] files, int[] were) {
             boolean[] same = new boolean[files.length];
             Arrays.fill(same, true);
+            for (int at = 0; at < files.length; at++) {
+                confirmed.add(present.get(files[at]).key() + " "
+                        + stored.get(were[at]).key());
+            }
             return same;
         }
 

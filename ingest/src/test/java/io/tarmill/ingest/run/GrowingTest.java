@@ -173,7 +173,8 @@ class GrowingTest extends WorkTest {
     }
 
     private static SourceOptions named(String name) {
-        return new SourceOptions(Set.of(ADD), "", name, Map.of(), List.of(), 0, Map.of(), RetryTimes.USUAL, Integer.MAX_VALUE);
+        return new SourceOptions(
+                Set.of(ADD), "", name, Map.of(), List.of(), 0, Map.of(), RetryTimes.USUAL, Integer.MAX_VALUE);
     }
 
     @Test

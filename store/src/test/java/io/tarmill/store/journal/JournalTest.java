@@ -101,8 +101,10 @@ class JournalTest {
         append(writer, lease, 2);
         Files.write(folder.resolve("j/0000000003-0000000003.log"), new byte[7]);
         assertThat(records()).containsExactly(1);
-        append(claimed(lease, Journal.Mend.REFUSE), lease, 3);
+        Journal next = claimed(lease, Journal.Mend.REFUSE);
+        append(next, lease, 3);
         assertThat(records()).containsExactly(1, 3);
+        assertThat(List.of(writer.droppedTornSegment(), next.droppedTornSegment())).containsExactly(false, true);
     }
 
     @ParameterizedTest
