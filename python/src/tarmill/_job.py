@@ -65,7 +65,8 @@ class Job:
         except TarmillError as error:
             return f"<tarmill job {self._name} in {self._work}: {error}>"
         counts = ", ".join(f"{status[key]:,} {key}" for key in ("done", "failed", "pending", "stale") if status[key])
-        return f"<tarmill job {self._name} in {self._work} ({status['state']}): {counts or 'no file'}>"
+        sample = f"; a sample of {status['sample']['inputs']:,}" if status.get("sample") else ""
+        return f"<tarmill job {self._name} in {self._work} ({status['state']}): {counts or 'no file'}{sample}>"
 
     def wait(self) -> Job:
         """Returns when the run has ended. Failed files are a warning, and a run that could not work is an error."""
@@ -119,10 +120,11 @@ class Job:
         files = {job["job"]: job["aggregates"] for job in self._ask("jobs")}.get(self._name, {})
         if name not in files:
             raise TarmillError(f'the job has no aggregate {name}. Run it again with reduce={{"{name}": ...}}.')
-        address = f"{self._work.rstrip('/')}/jobs/{self._name}/aggregate/{files[name]}"
+        sample = status.get("sample")
+        address = f"{self._work.rstrip('/')}/jobs/{self._name}/{'sample' if sample else 'aggregate'}/{files[name]}"
         if "://" not in self._work and not os.path.exists(address):
             raise TarmillError(f"the aggregate {name} is not made yet. Let the run end, or run it again.")
-        if status["state"] != "done" or status["stale"]:
+        if sample or status["state"] != "done" or status["stale"]:
             warn(f"the aggregate is that of {self!r}")
         return address if "://" in self._work else Path(address)
 

@@ -43,8 +43,10 @@ class Run:
         self._out.seek(0)
         status: dict[str, Any] | None = json.loads(self._out.read() or "null")
         summary = self.command.summary.removeprefix("tarmill: ").rstrip()
-        if code != DONE or not status or status["stale"] or status["remarks"]:
+        if code != DONE or not status or (status["sample"] or status)["stale"] or status["remarks"]:
             warn(summary or "the run was ended before it began")
+        elif status["sample"]:
+            print(f"tarmill: {summary}", file=sys.stderr)
         elif status["noted"]:
             print("tarmill: " + summary.partition("\n\n")[0], file=sys.stderr)
         return status

@@ -112,9 +112,9 @@ public final class Tarmill {
         return written.files();
     }
 
-    /** Returns a line for each thing that is damaged. */
+    /** Returns a line for each thing that is damaged, or can no longer be had. */
     public List<String> verify() {
-        return unchecked(() -> queries().verify().damaged());
+        return unchecked(() -> queries().verify().lines());
     }
 
     /** Ends the job's run after its running files, and says whether there was one. */
@@ -147,8 +147,8 @@ public final class Tarmill {
             request = request.with(Flag.CONF, key._1() + "=" + key._2());
         }
         Request whole = request;
-        List<StoredOutputs> shares =
-                unchecked(() -> StoredOutputs.of(new WorkspaceQueries(work, whole).job(), spark.defaultParallelism()));
+        List<StoredOutputs> shares = unchecked(
+                () -> StoredOutputs.of(new WorkspaceQueries(work, whole).counted(), spark.defaultParallelism()));
         return spark.parallelize(shares, Math.max(shares.size(), 1))
                 .flatMapToPair(share -> share.read(output)
                         .map(pair -> new scala.Tuple2<>(pair.getKey(), pair.getValue()))
@@ -160,7 +160,7 @@ public final class Tarmill {
         Request request = options.request();
         if (List.of(stages).contains(Stage.RETRY)) {
             request = request.without(Flag.REDO).without(Flag.REDO_STALE).without(Flag.KEEP_STALE);
-        } else if (!request.redoes()) {
+        } else if (!request.redoes() && !request.has(Flag.SAMPLE)) {
             request = request.without(Flag.ONLY);
         }
         Run run = new Run(List.of(stages), source, work, request, notes::accept);

@@ -24,7 +24,7 @@ final class BlockDecoder {
     private final BlockCrc crc = new BlockCrc();
     private final byte[] piece = new byte[PIECE];
 
-    private BlockDecoder() {
+    BlockDecoder() {
         for (int i = 0; i < MAX_CODES; i++) {
             codes[i] = new Huffman();
         }

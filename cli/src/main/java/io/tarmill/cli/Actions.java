@@ -18,7 +18,6 @@ import io.tarmill.store.workspace.LiveFiles;
 import io.tarmill.text.JobAddress;
 import io.tarmill.text.Words;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.util.Iterator;
 import java.util.List;
@@ -154,10 +153,8 @@ record Actions(Invocation call, Terminal terminal) {
     }
 
     private int cat(WorkspaceQueries queries) throws IOException {
-        try (InputStream in = new UnitQueries(queries)
-                .open(call.argument(1), call.arguments().size() > 2 ? call.argument(2) : null)) {
-            in.transferTo(terminal.out);
-        }
+        new UnitQueries(queries)
+                .copy(call.argument(1), call.arguments().size() > 2 ? call.argument(2) : null, terminal.out);
         return Exit.DONE;
     }
 

@@ -22,7 +22,7 @@ enum Command {
                     "run data.tar work --stdout words --reduce words=concat --shell -- 'grep -c the {} || true'",
                     "run data.tar s3://bucket/work --pool auto --python analyse:run --reduce result=csv"),
             Flag.of(Family.PROGRAM, Family.REDUCERS, Family.LIMITS),
-            List.of(Flag.REDO, Flag.REDO_STALE, Flag.KEEP_STALE, Flag.ONLY),
+            List.of(Flag.REDO, Flag.REDO_STALE, Flag.KEEP_STALE, Flag.ONLY, Flag.SAMPLE, Flag.SEED),
             Flag.of(Family.SOURCE),
             Flag.of(Family.THIS_MACHINE, Family.OTHER_MACHINES),
             List.of(Flag.JSON)),
@@ -44,7 +44,8 @@ enum Command {
             "Without a program, the job's stored one goes on. Reducers are stored for `aggregate`.",
             List.of("process work --job sizes --stdout size -- wc -c {}", "process work --pool auto"),
             Flag.of(Family.PROGRAM, Family.REDUCERS, Family.LIMITS),
-            List.of(Flag.REDO, Flag.REDO_STALE, Flag.KEEP_STALE, Flag.ONLY),
+            List.of(Flag.REDO, Flag.REDO_STALE, Flag.KEEP_STALE, Flag.ONLY, Flag.SAMPLE, Flag.SEED),
+            Flag.OF_READING_IN_PLACE,
             Flag.of(Family.THIS_MACHINE, Family.OTHER_MACHINES),
             List.of(Flag.JSON)),
     AGGREGATE(
@@ -60,6 +61,7 @@ enum Command {
             "Shipped files are read anew, so mending a script is enough. Pending files run too.",
             List.of("retry work", "retry work --cause timeout --timeout 2h", "retry work -- python3 mended.py {}"),
             List.of(Flag.CAUSE, Flag.GROUP, Flag.ONLY),
+            Flag.OF_READING_IN_PLACE,
             Flag.of(Family.PROGRAM, Family.REDUCERS, Family.LIMITS),
             Flag.of(Family.THIS_MACHINE, Family.OTHER_MACHINES),
             List.of(Flag.JSON)),
@@ -69,7 +71,8 @@ enum Command {
             "The file's directory and environment are made in a new folder, with today's code. A Python"
                     + " exception opens pdb. Nothing is stored.",
             List.of("debug work logs/a.json", "debug work logs/a.json --shell"),
-            List.of(Flag.OPEN_SHELL, Flag.PYTHON_EXE, Flag.SCRATCH, Flag.GPUS)),
+            List.of(Flag.OPEN_SHELL, Flag.PYTHON_EXE, Flag.SCRATCH, Flag.GPUS),
+            Flag.OF_READING_IN_PLACE),
     TRY(
             "SOURCE",
             "Run a program on a few files, and forecast the whole job.",
@@ -100,7 +103,8 @@ enum Command {
             "WORK NAME [OUTPUT]",
             "Print an input, or one of its outputs.",
             "Put -- before a name that begins with a dash.",
-            List.of("cat work logs/a.json", "cat work logs/a.json stats")),
+            List.of("cat work logs/a.json", "cat work logs/a.json stats"),
+            Flag.OF_READING_IN_PLACE),
     LOGS(
             "WORK NAME",
             "Show every attempt at one file.",
@@ -118,7 +122,8 @@ enum Command {
                     "export work out",
                     "export work s3://bucket/in --inputs --only '2019/*'",
                     "export work - --output stats | tar -t"),
-            List.of(Flag.INPUTS, Flag.AS_WRITTEN, Flag.ONE_OUTPUT, Flag.ONLY, Flag.SHIPPED, Flag.JSON)),
+            List.of(Flag.INPUTS, Flag.AS_WRITTEN, Flag.ONE_OUTPUT, Flag.ONLY, Flag.SHIPPED, Flag.JSON),
+            Flag.OF_READING_IN_PLACE),
     JOBS(
             "WORK",
             "List the jobs, with their state and size.",
@@ -140,8 +145,10 @@ enum Command {
     VERIFY(
             "WORK",
             "Read everything back against its checksums.",
-            "It covers every job. The next `run` makes again whatever is damaged.",
-            List.of("verify work")),
+            "It covers every job. The next `run` makes again whatever is damaged. Of inputs in place, it checks"
+                    + " the stamps.",
+            List.of("verify work"),
+            Flag.OF_READING_IN_PLACE),
     CANCEL(
             "WORK NAME...",
             "End some files, and let the run go on.",

@@ -1,5 +1,8 @@
 package io.tarmill.cli;
 
+import static java.util.Objects.requireNonNull;
+
+import io.tarmill.aggregate.report.JobStatus;
 import io.tarmill.pipeline.query.Export;
 import io.tarmill.pipeline.query.ExportRequest;
 import io.tarmill.pipeline.query.WorkspaceQueries;
@@ -23,6 +26,11 @@ record ExportAction(Invocation call, Terminal terminal, WorkspaceQueries queries
             toStdout();
         } else {
             toFolder(folder);
+        }
+        if (queries.sample().isPresent()) {
+            JobStatus status = queries.status();
+            terminal.note("this is only the sample of the job's last run: "
+                    + requireNonNull(status.sample()).inWords(status.unit()));
         }
         if (!call.has(Flag.INPUTS)) {
             queries.gaps().ifPresent(gaps -> terminal.note("warning: " + gaps));

@@ -86,7 +86,7 @@ record Housekeeping(Invocation call, Terminal terminal, WorkspaceQueries queries
 
     int verify() throws IOException {
         Verify.Findings findings = queries.verify();
-        for (String line : findings.damaged()) {
+        for (String line : findings.lines()) {
             terminal.print(Words.printable(line) + "\n");
         }
         terminal.out.flush();
@@ -97,6 +97,14 @@ record Housekeeping(Invocation call, Terminal terminal, WorkspaceQueries queries
                         : Words.number(findings.damaged().size()) + " damaged, " + whole
                                 + " whole. Run the job's `tarmill run`"
                                 + " line again: it makes the damaged parts anew.");
-        return findings.damaged().isEmpty() ? Exit.DONE : Exit.STORAGE;
+        if (findings.inPlace() > 0) {
+            terminal.note(
+                    findings.away().isEmpty()
+                            ? "the files of " + Words.count(findings.inPlace(), "input") + " in place are as they were"
+                            : Words.count(findings.away().size(), "file")
+                                    + " of the source changed or away. The results stay"
+                                    + " readable, and the job's `tarmill run` line takes the source as it is now.");
+        }
+        return findings.lines().isEmpty() ? Exit.DONE : Exit.STORAGE;
     }
 }

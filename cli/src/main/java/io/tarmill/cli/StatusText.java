@@ -2,8 +2,10 @@ package io.tarmill.cli;
 
 import io.tarmill.aggregate.report.FailureGroup;
 import io.tarmill.aggregate.report.JobStatus;
+import io.tarmill.aggregate.report.SampleStatus;
 import io.tarmill.pipeline.request.Stage;
 import io.tarmill.pipeline.run.RunResult;
+import io.tarmill.store.job.FileCounts;
 import io.tarmill.store.journal.Activity;
 import io.tarmill.text.JobAddress;
 import io.tarmill.text.Words;
@@ -27,6 +29,9 @@ final class StatusText {
     static String of(JobStatus status, JobAddress address) {
         StatusText page = new StatusText(status, address);
         page.line("Job " + status.job() + ": " + status.state() + ". " + page.counts() + ".");
+        if (status.sample() != null) {
+            page.line("Its last run took a sample of " + page.sampleCounts(status.sample()) + ".");
+        }
         if (status.state().equals("running")) {
             page.activity();
         }
@@ -54,7 +59,10 @@ final class StatusText {
     static String closing(RunResult result, JobAddress address, long millis, boolean redo) {
         JobStatus status = result.status();
         StatusText page = new StatusText(status, address);
-        String counts = result.onlyIngested() ? Words.count(status.inputs(), "input") + " stored" : page.counts();
+        SampleStatus sample = result.onlyIngested() ? null : status.sample();
+        String counts = result.onlyIngested()
+                ? Words.count(status.inputs(), "input") + " stored"
+                : sample == null ? page.counts() : "a sample of " + page.sampleCounts(sample);
         page.line("tarmill: " + (result.halted().isEmpty() ? "" : "halted: " + result.halted() + ". ") + counts
                 + ", after " + Words.duration(millis) + ".");
         if (result.stages().contains(Stage.INGEST) || status.unit().equals("group")) {
@@ -63,8 +71,13 @@ final class StatusText {
         status.doubts().forEach(page::line);
         page.failures();
         page.line("");
-
-        result.aggregates().forEach(aggregate -> page.line("Aggregate: " + aggregate));
+        if (sample != null && sample.forecast() != null) {
+            page.line("Forecast for all " + Words.count(sample.of(), status.unit()) + ", with 95% intervals:");
+            sample.forecast().lines().forEach(line -> page.line("  " + line));
+            page.line("");
+        }
+        result.aggregates()
+                .forEach(aggregate -> page.line((sample == null ? "Aggregate: " : "Sample:    ") + aggregate));
         if (!result.reports().isEmpty()) {
             page.line("Report:    " + result.reports() + "report.html, beside summary.json and failed.csv");
         }
@@ -79,12 +92,15 @@ final class StatusText {
         boolean mendable =
                 status.failures().stream().anyMatch(group -> !group.retry().isEmpty());
         String again = "the same command again" + (redo ? ", without --redo," : "") + " goes on from here";
-        if (status.pending() == 0
+        int pending = status.ofRun().pending();
+        if (pending == 0
                 && mendable
                 && status.failures().stream()
                         .noneMatch(group -> group.aggregate().isEmpty())) {
             return "one of the `tarmill aggregate` lines above, and the same --reduce on the run's own line";
-        } else if (!result.onlyIngested() && mendable && (status.pending() == 0 || status.done() == 0)) {
+        } else if (!result.onlyIngested()
+                && mendable
+                && (pending == 0 || status.ofRun().done() == 0)) {
             return "mend the cause, then `" + address.command("retry") + "`"
                     + (status.ingestComplete() ? "" : ", and `tarmill run` for the rest of the source");
         } else if (!status.ingestComplete()) {
@@ -95,19 +111,30 @@ final class StatusText {
             return "the same command again";
         } else if (result.onlyIngested()) {
             return address.command("process") + " -- PROGRAM...";
-        } else if (status.pending() > 0) {
+        } else if (pending > 0) {
             return result.stages().contains(Stage.PROCESS) && !result.stages().contains(Stage.RETRY)
                     ? again
                     : address.command("process");
+        }
+        if (status.sample() != null && !result.reports().isEmpty()) {
+            return "the `tarmill run` line without " + (status.sample().size().isEmpty() ? "--only" : "--sample")
+                    + (redo ? " and --redo" : "") + " runs the rest";
         }
         return result.reports().isEmpty() ? address.command("aggregate") : address.command("export", "DIR");
     }
 
     private String counts() {
-        return Words.count(status.inputs(), status.unit().equals("file") ? "input" : status.unit()) + ": "
-                + Words.number(status.done()) + " done, "
-                + Words.number(status.failed()) + " failed"
-                + (status.pending() > 0 ? ", " + Words.number(status.pending()) + " pending" : "");
+        return Words.count(status.inputs(), status.unit().equals("file") ? "input" : status.unit())
+                + states(new FileCounts(status.done(), status.failed(), status.pending()));
+    }
+
+    private String sampleCounts(SampleStatus sample) {
+        return sample.inWords(status.unit()) + states(status.ofRun());
+    }
+
+    private static String states(FileCounts counts) {
+        return ": " + Words.number(counts.done()) + " done, " + Words.number(counts.failed()) + " failed"
+                + (counts.pending() > 0 ? ", " + Words.number(counts.pending()) + " pending" : "");
     }
 
     private void activity() {

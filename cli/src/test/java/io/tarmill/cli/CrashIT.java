@@ -156,6 +156,21 @@ class CrashIT extends ShellTestBase {
     }
 
     @Test
+    void aSourceThatWillNotFitIsRefusedAndOneThatPacksWellIsNot() throws Exception {
+        shell.requireNamespaces();
+        shell.write("fill.sh", """
+                mkdir disk noise text && mount -t tmpfs -o size=4m none disk
+                for n in 1 2 3 4; do head -c 2000000 /dev/urandom >noise/$n; yes $n | head -c 2000000 >text/$n; done
+                "$TARMILL" run noise disk/work -- true 2>first; echo $? $(ls disk) >>codes
+                "$TARMILL" run noise disk/work --no-copy -- true; echo $? >>codes
+                "$TARMILL" run text disk/text -- true; echo $? >>codes
+                """);
+        shell.sh("unshare -rm sh fill.sh");
+        assertThat(shell.lines("codes")).containsExactly("2", "0", "0");
+        assertThat(shell.read("first")).contains("--no-copy");
+    }
+
+    @Test
     void aFullWorkspaceIsExit3AndResumes() throws Exception {
         shell.requireNamespaces();
         shell.numberedArchive(40);

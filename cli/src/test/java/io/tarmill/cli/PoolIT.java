@@ -60,7 +60,7 @@ class PoolIT extends ShellTestBase {
             String work = onS3 ? "s3://bucket/w" + Shell.confOf(minio) : "work";
             Shell.Started early = worker("early", work + " --cores 2");
             early.awaitErr("waiting for a run");
-            String run = "run in.tar " + work + RUN + "-- sh p.sh";
+            String run = "run in.tar " + work + RUN + (onS3 ? "" : "--no-copy ") + "-- sh p.sh";
             Shell.Started driver = shell.start(run);
 
             shell.awaitLines("ran", 10);
@@ -81,6 +81,21 @@ class PoolIT extends ShellTestBase {
             late.signal("TERM");
             late.end().expect(143);
         }
+    }
+
+    @Test
+    void aWorkerThatSeesOtherFilesInPlaceIsSetAsideAndCostsNoFileAnything() throws Exception {
+        shell.requireNamespaces();
+        shell.numberedArchive(20);
+        shell.sh("cp -r in other; for f in other/*; do tr 0-9 9 <in/${f#*/} >$f; done");
+        shell.startScript("exec unshare -rm sh -c 'mount --bind other in; exec \"$TARMILL\" worker work --cores 1'");
+        Shell.Started driver =
+                shell.start("run in work --no-copy --pool 127.0.0.1 --slots 1 --stdout n --reduce n=concat -- sh -c"
+                        + " 'until [ -e " + shell.folder + "/go ]; do sleep 0.1; done; cat $0'");
+        driver.awaitErr("is set aside, at no cost to any file");
+        shell.write("go", "");
+        driver.end().expect(0);
+        assertThat(shell.read("work/jobs/main/aggregate/n")).isEqualTo(Shell.allNumbered(20));
     }
 
     @Test

@@ -63,7 +63,7 @@ class RemoteStorageIT extends ShellTestBase {
     private void everyCommandWorks(String root, Map<String, String> keys, String conf) throws Exception {
         Programs.require("bzip2");
         shell.numberedArchive(20);
-        shell.sh("bzip2 in.tar");
+        shell.sh("cp in.tar plain.tar; bzip2 in.tar");
         Storage storage = Storage.at(root + "/", keys);
         storage.create("parts/a.tar.bz2", Files.readAllBytes(shell.folder.resolve("in.tar.bz2")));
         String work = root + "/w" + conf;
@@ -80,5 +80,17 @@ class RemoteStorageIT extends ShellTestBase {
         shell.tarmill("export " + work + " " + root + "/loose --inputs").expect(0);
         shell.tarmill("ingest " + root + "/loose/a.tar.bz2 again" + conf).expect(0);
         shell.sh("\"$TARMILL\" export again back --inputs && diff -r in back");
+
+        storage.create("left/b.tar", Files.readAllBytes(shell.folder.resolve("plain.tar")));
+        storage.create("left/c.txt", "n 21\n".getBytes(UTF_8));
+        String inPlace = "run '" + root + "/left/*' left --no-copy --stdout n --reduce n=concat" + conf + " -- cat";
+        shell.tarmill(inPlace).expect(0);
+        assertThat(shell.read("left/jobs/main/aggregate/n")).isEqualTo(Shell.allNumbered(21));
+        assertThat(shell.folder.resolve("left/inputs")).doesNotExist();
+        storage.replace("left/c.txt", "n 22\n".getBytes(UTF_8));
+        assertThat(shell.tarmill("verify left" + conf).expect(3).lines())
+                .singleElement()
+                .asString()
+                .startsWith("c.txt");
     }
 }

@@ -51,6 +51,16 @@ public final class KeyedLines {
         bytes = new byte[text.bufferSize()];
     }
 
+    /** A key as a line has it: in quotes, if a part of it would be taken for a line end or an opening quote. */
+    public static byte[] printed(byte[] key) {
+        for (int at = 0; at < key.length; at++) {
+            if (key[at] == '\n' || key[at] == '\r' || (key[at] == '"' && (at == 0 || key[at - 1] == '\t'))) {
+                return ('"' + new String(key, ISO_8859_1).replace("\"", "\"\"") + '"').getBytes(ISO_8859_1);
+            }
+        }
+        return key;
+    }
+
     public static void read(OutputFile source, ReadOptions options, Sink sink) throws IOException {
         OutputText text = OutputText.of(source, options.skip());
         if (!text.isJson()) {

@@ -19,6 +19,7 @@ import io.tarmill.store.journal.Activity;
 import io.tarmill.store.journal.Lease;
 import io.tarmill.store.pack.DamagedException;
 import io.tarmill.store.workspace.Job;
+import io.tarmill.store.workspace.Sample;
 import io.tarmill.text.JobAddress;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -199,6 +200,13 @@ public final class Aggregator implements AutoCloseable {
             rest(500L * tries, cancelCheck);
             failure = refreshAndJudge(cancelCheck);
         }
+        Optional<Sample> finished = reports.sample()
+                .filter(sample -> sample.selection().drawsLots()
+                        && job.counts().pending() == 0
+                        && job.catalog().state().complete());
+        if (failure.isEmpty() && finished.isPresent()) {
+            SumEstimates.write(finished.get(), setup, reports, notes, cancelCheck);
+        }
         String problem = failure.map(Aggregator::describe).orElse("");
         publisher.reports(null, refresher.outputsRead(), problem, cancelCheck);
         if (failure.isPresent()) {
@@ -211,7 +219,7 @@ public final class Aggregator implements AutoCloseable {
                     failure.get());
         }
         job.folder().storage().sweep(setup.partialsFolder());
-        job.folder().storage().sweep(job.folder().path("aggregate"));
+        job.folder().storage().sweep(setup.aggregatesFolder());
         return true;
     }
 

@@ -34,7 +34,7 @@ final class Publisher {
      * Lies there while aggregates are ahead of {@code summary.json}, and names them. If a run ends in between, the next
      * one knows not to believe the summary.
      */
-    private static final String IN_FLUX = "partials/publishing.json";
+    private final String inFluxFile;
 
     private record InFlux(Set<String> aggregates) {}
 
@@ -53,9 +53,10 @@ final class Publisher {
         this.reports = reports;
         this.setup = setup;
         storage = folder.storage();
+        inFluxFile = SlashPaths.base(setup.partialsFolder()) + "/publishing.json";
         published = reports.stored();
         possiblyStored.addAll(published.aggregates().keySet());
-        Optional<InFlux> inFlux = Json.read(storage, folder.path(IN_FLUX), InFlux.class);
+        Optional<InFlux> inFlux = Json.read(storage, folder.path(inFluxFile), InFlux.class);
         inFlux.ifPresent(left -> possiblyStored.addAll(left.aggregates()));
         trusted = inFlux.isEmpty();
     }
@@ -126,7 +127,7 @@ final class Publisher {
             }
             trusted = false;
             possiblyStored.addAll(written.keySet());
-            reports.replace(IN_FLUX, out -> out.write(Json.pretty(new InFlux(possiblyStored))), cancelCheck);
+            reports.replace(inFluxFile, out -> out.write(Json.pretty(new InFlux(possiblyStored))), cancelCheck);
             for (Upload upload : uploads) {
                 upload.commit();
             }
@@ -160,11 +161,11 @@ final class Publisher {
             throws IOException {
         reports.write(run, published, outputsRead, aggregateError, cancelCheck);
         if (trusted) {
-            storage.delete(folder.path(IN_FLUX));
+            storage.delete(folder.path(inFluxFile));
         }
     }
 
     private String path(String output) {
-        return folder.path("aggregate/" + output);
+        return setup.aggregatesFolder() + "/" + output;
     }
 }

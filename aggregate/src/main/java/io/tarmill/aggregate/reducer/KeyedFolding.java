@@ -47,22 +47,12 @@ record KeyedFolding(ReadOptions options, Path scratch, long memory) implements F
             out.put(KeyTally.Stats.HEADER.getBytes(US_ASCII));
         }
         inOrder(partials, entry -> {
-            out.put(printed(entry.key));
+            out.put(KeyedLines.printed(entry.key));
             out.put('\t');
             out.put(entry.tally.print().getBytes(ISO_8859_1));
             out.put('\n');
         });
         out.flush();
-    }
-
-    /** In quotes, if a reader of tables would take a partial of it for a line end or an opening quote. */
-    private static byte[] printed(byte[] key) {
-        for (int at = 0; at < key.length; at++) {
-            if (key[at] == '\n' || key[at] == '\r' || (key[at] == '"' && (at == 0 || key[at - 1] == '\t'))) {
-                return ('"' + new String(key, ISO_8859_1).replace("\"", "\"\"") + '"').getBytes(ISO_8859_1);
-            }
-        }
-        return key;
     }
 
     private void inOrder(List<Partial> partials, IOConsumer<TallyEntry> entries) throws IOException {

@@ -31,6 +31,7 @@ import java.util.UUID;
 public record ReducerSetup(
         Place place,
         String partialsFolder,
+        String aggregatesFolder,
         SortedMap<String, String> reducers,
         String shipment,
         String identity,
@@ -49,7 +50,8 @@ public record ReducerSetup(
         identity.addAll(ReducerShipment.namedFiles(reducers));
         return new ReducerSetup(
                 folder.storage().place(),
-                folder.path("partials"),
+                folder.path(spec.sample() == null ? "partials" : "sample-partials"),
+                folder.path(spec.aggregatesFolder()),
                 reducers,
                 shipment,
                 ContentKeys.of(identity),

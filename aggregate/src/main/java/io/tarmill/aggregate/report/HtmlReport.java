@@ -52,6 +52,7 @@ final class HtmlReport {
         HtmlReport report = new HtmlReport(job, address, status, summary);
         report.head(spec);
         report.counts();
+        report.sample();
         report.nextStep();
         report.charts();
         report.failures();
@@ -99,6 +100,22 @@ final class HtmlReport {
         share("failed", status.failed());
         share("pending", status.pending());
         html.add("</div></section>\n");
+    }
+
+    private void sample() {
+        SampleStatus sample = summary.sample();
+        if (sample != null) {
+            html.add(
+                    "<section class=\"card\"><p>The last run took a sample of {}. Its aggregates are in"
+                            + " <code>sample/</code>.</p>",
+                    sample.inWords(status.unit()));
+            if (sample.forecast() != null) {
+                html.add(
+                        "<p>Forecast for all, with 95% intervals:</p><pre>{}</pre>",
+                        String.join("\n", sample.forecast().lines()));
+            }
+            html.add("</section>\n");
+        }
     }
 
     private void count(String kind, String label, String value) {

@@ -9,6 +9,7 @@ import io.tarmill.store.job.JobSpec;
 import io.tarmill.store.journal.Activity;
 import io.tarmill.store.workspace.Job;
 import io.tarmill.store.workspace.LaunchedWorkers;
+import io.tarmill.store.workspace.Sample;
 import io.tarmill.text.JobAddress;
 import io.tarmill.text.Words;
 import java.io.IOException;
@@ -33,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  * @param unit what the counts count: {@code file} or {@code group}
  * @param straggler a file that runs far longer than the rest
  * @param workers absent unless the job has had a run with {@code --launch}
+ * @param sample absent unless the job's last run took one; all other fields are about the whole job
  */
 public record JobStatus(
         String job,
@@ -58,7 +60,8 @@ public record JobStatus(
         Activity.@Nullable Straggler straggler,
         LaunchedWorkers.@Nullable Counts workers,
         boolean keepsStale,
-        String upstream) {
+        String upstream,
+        @Nullable SampleStatus sample) {
 
     private static final int EXAMPLES = 5;
 
@@ -124,7 +127,48 @@ public record JobStatus(
                         .map(found -> run == null ? found.counts().afterTheRun() : found.counts())
                         .orElse(null),
                 keepsStale,
-                upstream == Upstream.DONE ? "" : upstream.name().toLowerCase(Locale.ROOT));
+                upstream == Upstream.DONE ? "" : upstream.name().toLowerCase(Locale.ROOT),
+                spec.flatMap(found -> Sample.of(job, found)
+                                .map(taken ->
+                                        SampleStatus.of(taken, found.shipping().version())))
+                        .orElse(null));
+    }
+
+    /** With what only the run knows of its sample. */
+    public JobStatus with(@Nullable SampleStatus finished) {
+        return new JobStatus(
+                job,
+                state,
+                ingestComplete,
+                inputs,
+                done,
+                failed,
+                pending,
+                slots,
+                filesPerSecond,
+                secondsLeft,
+                waitingFor,
+                pool,
+                machines,
+                failures,
+                versions,
+                ingestError,
+                noted,
+                stale,
+                remarks,
+                unit,
+                straggler,
+                workers,
+                keepsStale,
+                upstream,
+                finished);
+    }
+
+    /** The counts of the units that a run takes up: the sample's, if there is one. */
+    public FileCounts ofRun() {
+        return sample == null
+                ? new FileCounts(done, failed, pending)
+                : new FileCounts(sample.done(), sample.failed(), sample.pending());
     }
 
     /** Whether it has the results that a run in an empty workspace would, or those that the user has chosen to keep. */

@@ -6,6 +6,7 @@ import io.tarmill.aggregate.io.MeteredOutputStream;
 import io.tarmill.aggregate.reducer.Reducers;
 import io.tarmill.store.catalog.Catalog;
 import io.tarmill.store.fs.Json;
+import io.tarmill.store.fs.Storage;
 import io.tarmill.store.fs.Upload;
 import io.tarmill.store.job.FileCounts;
 import io.tarmill.store.job.JobSpec;
@@ -13,6 +14,7 @@ import io.tarmill.store.journal.Activity;
 import io.tarmill.store.journal.Lease;
 import io.tarmill.store.workspace.Job;
 import io.tarmill.store.workspace.JobFolder;
+import io.tarmill.store.workspace.Sample;
 import io.tarmill.text.JobAddress;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -29,6 +31,7 @@ public final class Reports {
     private static final String FAILED = "failed.csv";
     private static final String PAGE = "report.html";
     private static final String OVERTAKEN = "a run has worked on the job since they were made";
+    private static final String SAMPLED = "the last run has taken only a sample";
     private static final String WITHDRAWN = "the inputs have changed since they were made";
 
     private static final String CHANGING = "an ingest has begun to change the inputs since they were made";
@@ -42,9 +45,25 @@ public final class Reports {
     private final boolean existed;
     private final Summary.Published stored;
     private final long changesAtStart;
+    private final @Nullable Sample sample;
+    private final int slots;
+    private volatile @Nullable SampleStatus written;
 
-    /** Make it before the run changes the ledger. */
+    /** For a job that has no sample, or none to forecast from. */
     public Reports(Job job, JobSpec spec, Lease lease, JobAddress address) throws IOException {
+        this(job, spec, lease, address, null, 0);
+    }
+
+    /**
+     * Make it before the run changes the ledger.
+     *
+     * @param sample present if the run's aggregates are those of one
+     * @param slots what its forecast is for
+     */
+    public Reports(Job job, JobSpec spec, Lease lease, JobAddress address, @Nullable Sample sample, int slots)
+            throws IOException {
+        this.sample = sample;
+        this.slots = slots;
         this.job = job;
         this.spec = spec;
         this.lease = lease;
@@ -73,7 +92,9 @@ public final class Reports {
                 || List.of(WITHDRAWN, CHANGING).contains(claim.aggregateError())) {
             return Completion.HALTED;
         }
-        return claim.isExact() || OVERTAKEN.equals(claim.aggregateError()) ? ofFiles : Completion.BROKEN;
+        return claim.isExact() || List.of(OVERTAKEN, SAMPLED).contains(claim.aggregateError())
+                ? ofFiles
+                : Completion.BROKEN;
     }
 
     /** Whether they are, and were made of other inputs than a catalog has, or {@link #outdate outdated}. */
@@ -111,19 +132,31 @@ public final class Reports {
         }
         folder.storage().delete(folder.path(FAILED));
         folder.storage().delete(folder.path(PAGE));
+        if (sample != null) {
+            for (Storage.Item earlier : folder.storage().walk(folder.path(spec.aggregatesFolder()))) {
+                folder.storage().delete(earlier.path());
+            }
+        }
     }
 
     /** Writes the withdrawn reports anew, at the end of a run that makes no aggregates. */
     public void restore() throws IOException {
+        if (sample != null) {
+            write(null, Summary.Published.NOTHING, 0, OVERTAKEN, () -> {});
+        } else if (existed) {
+            write(null, stored, 0, whyStoredAreOutdated(OVERTAKEN), () -> {});
+        }
+    }
+
+    /** Empty if they are not. */
+    private String whyStoredAreOutdated(String overtaken) throws IOException {
         Map<String, String> reducers = new HashMap<>();
         stored.aggregates().forEach((output, aggregate) -> reducers.put(output, aggregate.reducer()));
         Summary.Claim claim = Summary.Claim.of(storedText);
         boolean wasExact = claim.isExact() || CHANGING.equals(claim.aggregateError());
         boolean exact = reducers.equals(Reducers.byFile(spec.reducers()))
                 && (reducers.isEmpty() || (wasExact && job.ledger().changes() == changesAtStart));
-        if (existed) {
-            write(null, stored, 0, !exact ? OVERTAKEN : areOfOtherInputs() ? WITHDRAWN : "", () -> {});
-        }
+        return !exact ? overtaken : areOfOtherInputs() ? WITHDRAWN : "";
     }
 
     /** Whether there are aggregates, and the inputs have changed since the summary was written. */
@@ -134,13 +167,22 @@ public final class Reports {
     /** Writes the withdrawn reports anew, while the run has not yet made its first aggregates. */
     public void restore(Activity run, Runnable cancelCheck) throws IOException {
         if (existed) {
-            write(run, stored, 0, spec.reducers().isEmpty() ? "" : OVERTAKEN, cancelCheck);
+            write(run, stored(), 0, spec.reducers().isEmpty() ? "" : OVERTAKEN, cancelCheck);
         }
     }
 
-    /** What the summary said of the aggregates when the run began. */
+    /** What the summary said of this run's aggregates when it began. Those of a sample are made anew each time. */
     public Summary.Published stored() {
-        return stored;
+        return sample == null ? stored : Summary.Published.NOTHING;
+    }
+
+    public Optional<Sample> sample() {
+        return Optional.ofNullable(sample);
+    }
+
+    /** What the summary says of the sample now. */
+    public Optional<SampleStatus> sampleAsWritten() {
+        return Optional.ofNullable(written);
     }
 
     /** Writes all three, {@code summary.json} last. */
@@ -153,12 +195,23 @@ public final class Reports {
             throws IOException {
         JobStatus status = JobStatus.of(job, address, run);
         replace(FAILED, out -> FailedCsv.write(job, status.failures(), out), cancelCheck);
-        Summary summary = Summary.of(
-                status, published, outputsRead, aggregateError, job.catalog().fingerprint());
+        String inputs = job.catalog().fingerprint();
+        Summary summary = Summary.of(status, published, outputsRead, aggregateError, inputs);
+        if (sample != null) {
+            SampleStatus taken = SampleStatus.of(sample, spec.shipping().version());
+            boolean finished = run == null && taken.pending() == 0 && status.ingestComplete();
+            written = taken.with(
+                    aggregateError.isEmpty() ? published.aggregates() : null,
+                    finished && sample.selection().drawsLots() && taken.inputs() > 0
+                            ? JobForecast.of(sample, slots)
+                            : null);
+            summary = Summary.of(status.with(written), stored, outputsRead, whyStoredAreOutdated(SAMPLED), inputs);
+        }
         cancelCheck.run();
         String page = HtmlReport.of(job, spec, address, status, summary);
         replace(PAGE, out -> out.write(page.getBytes(UTF_8)), cancelCheck);
-        replace(Summary.FILE, out -> out.write(Json.pretty(summary)), cancelCheck);
+        byte[] json = Json.pretty(summary);
+        replace(Summary.FILE, out -> out.write(json), cancelCheck);
     }
 
     public void replace(String file, IOConsumer<OutputStream> content, Runnable cancelCheck) throws IOException {

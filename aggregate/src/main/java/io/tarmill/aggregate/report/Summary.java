@@ -2,6 +2,7 @@ package io.tarmill.aggregate.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import io.tarmill.store.fs.Json;
 import io.tarmill.store.workspace.JobFolder;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param aggregateError why the aggregates are out of date, or empty
  * @param content stands for the reducers and the results that the aggregates were made of
  * @param catalog stands for the inputs that this summary speaks of
+ * @param sample absent unless the job's last run took one; all other fields are about the whole job
  */
 public record Summary(
         String job,
@@ -46,7 +48,8 @@ public record Summary(
         boolean current,
         String aggregateError,
         String content,
-        String catalog) {
+        String catalog,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable SampleStatus sample) {
     static final String FILE = "summary.json";
 
     public record Aggregate(String reducer, long size, String crc32c) {}
@@ -99,6 +102,7 @@ public record Summary(
         Map<Object, Object> fields = new LinkedHashMap<>((Map<?, ?>) Json.parse(summary, Map.class));
         fields.put("state", state);
         fields.put("current", false);
+        fields.remove("sample");
         fields.put("aggregateError", why);
         return Json.pretty(fields);
     }
@@ -123,6 +127,7 @@ public record Summary(
                 aggregateError.isEmpty() && status.isFinal(),
                 aggregateError,
                 published.content(),
-                catalog);
+                catalog,
+                status.sample());
     }
 }

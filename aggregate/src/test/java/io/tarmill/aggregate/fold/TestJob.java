@@ -145,6 +145,7 @@ public final class TestJob implements AutoCloseable {
                 reducers,
                 root.resolve("home").toString(),
                 reduceTimeoutMillis,
+                null,
                 null);
         job.folder().save(spec);
         return spec;

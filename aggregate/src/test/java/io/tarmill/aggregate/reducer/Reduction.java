@@ -27,7 +27,7 @@ record Reduction(String aggregate) {
 
     static Reduction of(String how, Path scratch, byte[]... outputs) throws IOException {
         ReducerSetup setup = new ReducerSetup(
-                new Place("", Map.of()), "", new TreeMap<>(Map.of("x", how)), "", "", "", scratch.toString(), 0);
+                new Place("", Map.of()), "", "", new TreeMap<>(Map.of("x", how)), "", "", "", scratch.toString(), 0);
         return of(setup.foldings().get(0), outputs);
     }
 

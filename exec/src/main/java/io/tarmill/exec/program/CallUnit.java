@@ -1,9 +1,9 @@
 package io.tarmill.exec.program;
 
+import io.tarmill.store.catalog.Input;
 import io.tarmill.store.fs.InputAttributes;
 import io.tarmill.store.fs.Json;
-import io.tarmill.store.pack.Extent;
-import io.tarmill.store.pack.PackReader;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
@@ -38,7 +38,7 @@ public sealed interface CallUnit extends CallInput {
     }
 
     static CallUnit ofFile(int number, String name, IOConsumer<OutputStream> bytes) {
-        return new File(number, name, List.of(new Member(name, null, InputAttributes.NONE, bytes)));
+        return new File(number, name, List.of(new Member(name, null, InputAttributes.NONE, bytes, "")));
     }
 
     /**
@@ -46,17 +46,25 @@ public sealed interface CallUnit extends CallInput {
      *
      * @param row its values, if it is a row of a table
      * @param bytes writes the whole input; it need not close the stream
+     * @param link the path that a symbolic link in its place leads to; empty if the program gets a copy
      */
     record Member(
             String name,
             @Nullable Map<String, String> row,
             InputAttributes attributes,
-            IOConsumer<OutputStream> bytes) {
-        public static Member stored(
-                String name, Extent extent, boolean row, InputAttributes attributes, PackReader packs)
-                throws IOException {
+            IOConsumer<OutputStream> bytes,
+            String link) {
+        public static Member of(Input input, IOConsumer<OutputStream> bytes, String link) throws IOException {
+            ByteArrayOutputStream row = new ByteArrayOutputStream();
+            if (input.row()) {
+                bytes.accept(row);
+            }
             return new Member(
-                    name, row ? Json.strings(packs.bytes(extent)) : null, attributes, out -> packs.copy(extent, out));
+                    input.name(),
+                    input.row() ? Json.strings(row.toByteArray()) : null,
+                    input.attributes(),
+                    bytes,
+                    link);
         }
     }
 

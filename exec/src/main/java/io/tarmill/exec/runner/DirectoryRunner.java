@@ -22,6 +22,7 @@ import io.tarmill.text.ShellWords;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -104,6 +105,10 @@ abstract class DirectoryRunner implements Runner {
     }
 
     private void place(CallUnit.Member input, Path place) throws IOException {
+        if (!input.link().isEmpty()) {
+            Files.createSymbolicLink(place, RawNames.resolve(place, input.link()));
+            return;
+        }
         save(input.bytes(), place);
         FileStatus.give(
                 place, input.attributes().modifiedMillis(), input.attributes().runnable());

@@ -14,6 +14,7 @@ import io.tarmill.exec.program.Placeholders;
 import io.tarmill.exec.program.Program;
 import io.tarmill.exec.ship.Shipment;
 import io.tarmill.exec.workdir.Scratch;
+import io.tarmill.store.fs.InPlaceFailure;
 import io.tarmill.store.fs.Spool;
 import io.tarmill.store.job.Cause;
 import java.io.IOException;
@@ -229,7 +230,11 @@ public final class Launcher implements AutoCloseable {
         try {
             return slot.runner.run(call, control, findings);
         } catch (UnreadInput e) {
-            throw e.failure;
+            if (!InPlaceFailure.isBadInput(e.failure)) {
+                throw e.failure;
+            }
+            findings.fail(Cause.BAD_INPUT, String.valueOf(e.failure.getMessage()));
+            return List.of();
         } catch (IOException e) {
             shared.throwIfInterrupted();
             throw MachineFault.ofScratch(e);

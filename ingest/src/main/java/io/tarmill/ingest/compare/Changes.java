@@ -21,6 +21,8 @@ public final class Changes {
         /** It has another name, and the same bytes. */
         RENAMED,
         CHANGED,
+        /** It has the stored bytes as far as can be told, and has to be taken in anew all the same. */
+        ALIKE,
 
         /** It is stored, and the source names it, but it is not there. */
         MISSING,

@@ -4,6 +4,7 @@ import io.tarmill.store.fs.LongTable;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Set;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
@@ -12,6 +13,10 @@ import java.util.stream.IntStream;
  * has gone, and what no stored file was found as is new.
  */
 public final class Comparison {
+    /** The files that may turn out to be stored ones under another name. */
+    private static final Set<Changes.Kind> UNEXPLAINED =
+            Set.of(Changes.Kind.NEW, Changes.Kind.CHANGED, Changes.Kind.ALIKE);
+
     private final PresentFiles present;
     private final StoredFiles stored;
     private final Probe probe;
@@ -81,7 +86,7 @@ public final class Comparison {
             next[wanted[at]] = (int) first.put(stored.contents()[wanted[at]], wanted[at] + 1L);
         }
         int[] files = IntStream.range(0, present.size())
-                .filter(file -> changes.kind(file) == Changes.Kind.NEW || changes.kind(file) == Changes.Kind.CHANGED)
+                .filter(file -> UNEXPLAINED.contains(changes.kind(file)))
                 .filter(file -> present.name(file, archives) != 0)
                 .toArray();
         long[] contents = probe.contents(files, archives, wanted);
@@ -116,6 +121,7 @@ public final class Comparison {
         Changes.Kind kind =
                 switch (answer) {
                     case UNTOUCHED, SAME_BYTES -> withSameBytes(file, was, answer == Probe.Answer.UNTOUCHED);
+                    case ALIKE -> Changes.Kind.ALIKE;
                     case OTHER_BYTES -> Changes.Kind.CHANGED;
                     case UNRELATED -> Changes.Kind.NEW;
                     case MISSING -> Changes.Kind.MISSING;
@@ -129,8 +135,10 @@ public final class Comparison {
 
     private Changes.Kind withSameBytes(int file, int was, boolean untouched) {
         long name = present.name(file, stored.archives().get(was));
-        if (stored.outdated().get(was) || (name == 0) != (stored.names()[was] == 0)) {
+        if ((name == 0) != (stored.names()[was] == 0)) {
             return Changes.Kind.CHANGED;
+        } else if (stored.outdated().get(was)) {
+            return Changes.Kind.ALIKE;
         } else if (name != stored.names()[was]) {
             return Changes.Kind.RENAMED;
         } else if (present.keys()[file] != stored.keys()[was]) {

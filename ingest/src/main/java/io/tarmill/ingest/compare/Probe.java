@@ -8,6 +8,8 @@ public interface Probe {
     enum Answer {
         UNTOUCHED,
         SAME_BYTES,
+        /** Nothing shows other bytes, but the stored inputs lie in a version of the file that is no more. */
+        ALIKE,
         OTHER_BYTES,
 
         /** It has other bytes, and lies elsewhere: all that the two share is a name. */

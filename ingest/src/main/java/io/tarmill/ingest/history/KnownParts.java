@@ -38,6 +38,8 @@ public final class KnownParts {
     private final boolean readByFirstRelease;
     private final LongTable indexes = new LongTable();
     private final StoredFiles files;
+    private final BitSet inPlace;
+    private final BitSet unfetched;
 
     /** The parts with several inputs of which format 2 did not record what they were called. */
     private final BitSet unnamed = new BitSet();
@@ -57,6 +59,8 @@ public final class KnownParts {
         this.storage = storage;
         this.catalog = catalog;
         scope = source.scope();
+        inPlace = catalog.inPlace();
+        unfetched = catalog.unfetched();
         grows = source.kind().grows();
         marks = history.marks(scope);
         // 0.1.0 kept one mark for a whole folder, and nothing about its files.
@@ -208,6 +212,21 @@ public final class KnownParts {
 
     public boolean isHeldByOthers(long name) {
         return heldByOthers.get(name) != 0;
+    }
+
+    /** Whether other sources have inputs. */
+    public boolean hasNeighbours() {
+        return heldByOthers.keys().findAny().isPresent();
+    }
+
+    /** Whether some of a part's inputs lie in it. */
+    public boolean liesInPlace(int part) {
+        return numbers(part).anyMatch(inPlace::get);
+    }
+
+    /** Whether a sample has left a part out. */
+    public boolean isUnfetched(int part) {
+        return part >= 0 && unfetched.get(lastInput[part]);
     }
 
     public boolean readByFirstRelease() {

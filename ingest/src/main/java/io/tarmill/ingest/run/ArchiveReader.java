@@ -74,6 +74,7 @@ final class ArchiveReader {
             move(List.of(), step.from());
             return;
         }
+        intake.beginFile(part.file(), step.archive()::whyNotInPlace);
         Members own = step.open() != null ? step.open() : step.archive().open(step.from());
         try (Members members = scans.share(part, step.archive(), own)) {
             walk(

@@ -3,6 +3,7 @@ package io.tarmill.ingest.run;
 import io.tarmill.source.archive.Archive;
 import io.tarmill.source.archive.Members;
 import io.tarmill.source.archive.ReadPosition;
+import io.tarmill.source.archive.ReadingOptions;
 import io.tarmill.source.archive.SourceDamage;
 import io.tarmill.source.file.SourceFailure;
 import io.tarmill.source.listing.Part;
@@ -45,11 +46,11 @@ record ArchiveStep(
     public static ArchiveStep of(
             Archive archive, String key, @Nullable ReadPosition mark, @Nullable Members begun, SourceReading reading)
             throws IOException {
-        ReadPosition start = ReadPosition.start(archive.copy(key));
+        ReadPosition start = archive.start(key, reading.options());
         if (mark == null || start.copy().isProvably(mark.copy())) {
             return new ArchiveStep(archive, Finding.UNTOUCHED, mark == null ? start : mark, begun, false);
         }
-        Members members = begun == null ? archive.open(start) : begun;
+        Members members = begun == null ? archive.open(ReadPosition.start(start.copy(), mark.headersOnly())) : begun;
         boolean keptOpen = false;
         try {
             if (agrees(members, mark, reading)) {
@@ -79,9 +80,9 @@ record ArchiveStep(
     }
 
     /** The step that reads the same archive anew, although its bytes are those that are stored. */
-    ArchiveStep again(String key) {
+    ArchiveStep again(String key, ReadingOptions options) {
         close();
-        return new ArchiveStep(archive, Finding.AGAIN, ReadPosition.start(archive.copy(key)), null, false);
+        return new ArchiveStep(archive, Finding.AGAIN, archive.start(key, options), null, false);
     }
 
     /** Whether all that is stored of the archive is withdrawn. */

@@ -17,10 +17,14 @@ import io.tarmill.source.decode.Compression;
 import io.tarmill.source.file.BufferedFile;
 import io.tarmill.source.file.SourceFailure;
 import io.tarmill.source.file.SourceFile;
+import io.tarmill.source.file.StoredFile;
 import io.tarmill.source.file.WebAddress;
+import io.tarmill.source.listing.FileAddresses;
 import io.tarmill.source.listing.Part;
+import io.tarmill.source.listing.SourceOptions;
 import io.tarmill.source.listing.SourceReading;
 import io.tarmill.store.catalog.Input;
+import io.tarmill.store.fs.InPlace;
 import io.tarmill.store.fs.LongTable;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.fs.Threads;
@@ -28,7 +32,9 @@ import io.tarmill.store.pack.Extent;
 import io.tarmill.store.pack.PackReader;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongPredicate;
@@ -71,17 +77,45 @@ final class FileProbe implements Probe {
     @Override
     public long[] contents(int[] present, boolean asArchives, int[] sought) throws IOException {
         LongTable sizes = new LongTable();
+        LongTable unread = new LongTable();
         for (int stored : sought) {
             ReadPosition mark = known.mark(stored);
-            sizes.put(
-                    mark == null
-                            ? known.files().contents()[stored] >>> 32
-                            : sizeOf(mark.copy().size()),
-                    1);
+            unread.put(known.files().contents()[stored], known.liesInPlace(stored) ? 1 : 0);
+            if (mark != null || reading.options().cutting() != null || !known.liesInPlace(stored)) {
+                sizes.put(
+                        mark == null
+                                ? known.files().contents()[stored] >>> 32
+                                : sizeOf(mark.copy().size()),
+                        1);
+            }
         }
         long[] found = new long[present.length];
-        forEach(present, at -> found[at] = content(present[at], asArchives, size -> sizes.get(sizeOf(size)) != 0));
+        boolean anyRead = sizes.keys().findAny().isPresent();
+        boolean anyUnread = !asArchives && unread.keys().findAny().isPresent();
+        forEach(present, at -> {
+            SourceFile file = parts.get(present[at]).file();
+            long standIn = anyUnread ? standIn(file) : 0;
+            if (standIn != 0 && unread.get(standIn) != 0) {
+                found[at] = standIn;
+            } else if (anyRead && !parts.isUnsampled(present[at])) {
+                found[at] = content(present[at], asArchives, size -> sizes.get(sizeOf(size)) != 0);
+            }
+        });
         return found;
+    }
+
+    /** The content of a file that is left in place unread. It lasts through a rename. */
+    static long unreadContent(SourceFile file) {
+        return SingleFile.contentOf(file.version().size(), file.stamped().identity());
+    }
+
+    /** A file on the web is known by its address, so it cannot be found under another. */
+    private static long standIn(SourceFile file) {
+        try {
+            return file instanceof StoredFile ? unreadContent(file) : 0;
+        } catch (SourceFailure leftToTheReader) {
+            return 0;
+        }
     }
 
     /** What gives several inputs is read anew in any case, and none of its stored bytes is taken over. */
@@ -134,6 +168,9 @@ final class FileProbe implements Probe {
     }
 
     private Answer compare(int index, int stored) throws IOException {
+        if (known.isUnfetched(stored)) {
+            return parts.isUnsampled(index) ? Answer.UNTOUCHED : Answer.OTHER_BYTES;
+        }
         Part part = parts.get(index);
         boolean sameKey = parts.files().keys()[index] == known.files().keys()[stored];
         Answer other = sameKey || liesInPlaceOf(part, stored) ? Answer.OTHER_BYTES : Answer.UNRELATED;
@@ -142,7 +179,9 @@ final class FileProbe implements Probe {
             Answer answer = part.special()
                     ? Answer.OTHER_BYTES
                     : mark == null ? compareFile(index, part, file, stored) : compareArchive(index, part, file, stored);
-            return answer == Answer.OTHER_BYTES ? other : answer;
+            return answer == Answer.OTHER_BYTES
+                    ? other
+                    : answer == Answer.SAME_BYTES && known.liesInPlace(stored) ? Answer.ALIKE : answer;
         } catch (SourceFailure failure) {
             failures.put(index, failure);
             if (!sameKey || failure.reason == SourceFailure.Reason.CHANGED) {
@@ -172,6 +211,10 @@ final class FileProbe implements Probe {
         long before = known.files().contents()[stored];
         if (stamp != 0 && stamp != SourceFile.NO_STAMP && stamp == part.file().hashedStamp()) {
             return Answer.UNTOUCHED;
+        } else if (known.liesInPlace(stored) && before != 0) {
+            return SingleFile.fits(file.size(), before) && !differsFromOriginal(file, stored)
+                    ? Answer.ALIKE
+                    : Answer.OTHER_BYTES;
         } else if ((before == 0 && stamp != 0) || hasOtherRunBit(part, stored)) {
             return Answer.OTHER_BYTES;
         }
@@ -183,6 +226,33 @@ final class FileProbe implements Probe {
                 ? decodesToInput(part, file, stored) && read(index, part, file) != 0
                 : SingleFile.fits(file.size(), before) && read(index, part, file) == before;
         return same ? Answer.SAME_BYTES : Answer.OTHER_BYTES;
+    }
+
+    /** Whether the file that the stored input lies in is another one, is still as it was, and has other bytes. */
+    private boolean differsFromOriginal(BufferedFile file, int stored) throws IOException {
+        InPlace place = known.inputs(stored)
+                .map(Input::inPlace)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElseThrow();
+        if (!(file.file() instanceof StoredFile now)
+                || now.stamped().identity() == place.file().identity()
+                || now.address().equals(place.file().address())) {
+            return false;
+        }
+        try (FileAddresses addresses =
+                new FileAddresses(SourceOptions.reaching(reading.sourceOptions().conf(), List.of()))) {
+            SourceFile original = addresses.file(place.file().address());
+            if (original.stamped().stamp() != place.file().stamp()) {
+                return false;
+            }
+            try (InputStream before = original.read(0, Storage.TO_END);
+                    InputStream bytes = file.read(0, Storage.TO_END)) {
+                return !IOUtils.contentEquals(before, bytes);
+            }
+        } catch (SourceFailure away) {
+            return false;
+        }
     }
 
     private boolean hasOtherRunBit(Part part, int stored) {
@@ -221,6 +291,8 @@ final class FileProbe implements Probe {
             try (ArchiveStep step = ArchiveStep.of(archive, part.key(), mark, null, reading)) {
                 if (step.startsOver()) {
                     return Answer.OTHER_BYTES;
+                } else if (mark.headersOnly()) {
+                    return Answer.ALIKE;
                 } else if (step.from().done() && mark.done()) {
                     marks.put(index, step.from());
                 }
@@ -253,7 +325,8 @@ final class FileProbe implements Probe {
 
     private long contentOf(Archive archive) throws IOException {
         synchronized (decoding) {
-            try (Members members = archive.open(ReadPosition.UNMARKED)) {
+            try (Members members = archive.open(ReadPosition.start(
+                    ReadPosition.UNMARKED.copy(), reading.options().inPlace() && archive.hasBodiesToPass()))) {
                 while (!members.done()) {
                     reading.throwIfStopped();
                     members.skip(false);

@@ -21,6 +21,7 @@ import io.tarmill.source.decode.CodecPool;
 import io.tarmill.source.file.SourceFailure;
 import io.tarmill.source.file.WebAddress;
 import io.tarmill.source.listing.MemberFilter;
+import io.tarmill.source.listing.Part;
 import io.tarmill.source.listing.Source;
 import io.tarmill.source.listing.SourceFinder;
 import io.tarmill.source.listing.SourceOptions;
@@ -94,6 +95,9 @@ public final class Ingest implements AutoCloseable {
         Source source = reading.source();
         progress = new ReadProgress(source);
         archive = source.kind().grows() ? null : reading.onlyArchive();
+        if (reading.options().inPlace()) {
+            requireInPlace(source);
+        }
         if (archive != null) {
             progress.begin(archive.file(), archive.file().file().version().size());
         } else if (source.kind() == Source.Kind.TABLE) {
@@ -254,6 +258,16 @@ public final class Ingest implements AutoCloseable {
         EmptySource.requireAny(reading);
     }
 
+    /** Refuses a copy that plainly will not fit. Call it after {@link #check}, if there is a workspace to check. */
+    public void requireRoom(Storage workspace) throws IOException {
+        RoomCheck.require(reading, archive, plan, workspace);
+    }
+
+    /** The servers that this source's {@code --header} is meant for. */
+    public Set<String> headerServers() {
+        return reading.headerServers();
+    }
+
     /** Refuses what the listing shows of groups whose parts would be out of step. */
     public void requireInStep(Grouping grouping) {
         if (reading.options().cutting() instanceof Cutting.Split split) {
@@ -284,6 +298,32 @@ public final class Ingest implements AutoCloseable {
     @Override
     public void close() {
         IOUtils.closeQuietly(plan, archive == null ? null : archive.file(), finder, reading.codecs());
+    }
+
+    /** Among other files, one that cannot stay in place is copied. */
+    private void requireInPlace(Source source) throws IOException {
+        String why = "";
+        if (archive != null) {
+            why = archive.whyNotInPlace();
+        } else if (source.kind() == Source.Kind.JOB || source.kind() == Source.Kind.TABLE) {
+            why = source.kind() == Source.Kind.JOB ? "outputs lie in their job's packs" : "its rows are made into JSON";
+        } else if (source.parts().size() == 1 && source.kind().opensArchives()) {
+            why = whyNotInPlace(source.onlyPart());
+        }
+        if (!why.isEmpty()) {
+            throw TarmillException.usage(
+                    "--no-copy cannot read " + source.given() + " where it lies: " + why + ". Leave out --no-copy.");
+        }
+    }
+
+    private String whyNotInPlace(Part part) throws IOException {
+        try (PartFetcher.Fetched fetched = new PartFetcher(reading, "").fetch(part, false, () -> true)) {
+            return fetched.archive() != null
+                    ? fetched.archive().whyNotInPlace()
+                    : part.file().whyNotInPlace();
+        } catch (SourceFailure leftToTheReader) {
+            return "";
+        }
     }
 
     private void run(SourceChoice planner, IngestContext context) throws IOException {

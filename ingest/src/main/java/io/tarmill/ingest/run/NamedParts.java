@@ -32,6 +32,7 @@ final class NamedParts {
     private final List<Part> parts;
     private final PresentFiles files;
     private final long[] sizes;
+    private BitSet unsampled = new BitSet();
 
     // By the index of a part, where they are not the usual ones.
     private final Map<Integer, Integer> variants = new HashMap<>();
@@ -70,6 +71,21 @@ final class NamedParts {
     /** The length of a part, or -1 if the listing does not give it. */
     public long size(int index) {
         return sizes[index];
+    }
+
+    /** Whether a sample leaves it out. */
+    boolean isUnsampled(int index) {
+        return unsampled.get(index);
+    }
+
+    boolean anyUnsampled() {
+        return !unsampled.isEmpty();
+    }
+
+    /** See {@link UnsampledParts#of}. */
+    NamedParts sampled(boolean alone) {
+        unsampled = UnsampledParts.of(reading, this, scope, alone);
+        return this;
     }
 
     public boolean hasSameNamesAs(NamedParts other) {

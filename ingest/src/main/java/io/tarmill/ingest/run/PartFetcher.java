@@ -33,6 +33,13 @@ record PartFetcher(SourceReading reading, String scope) {
         return reading.sourceOptions().atOnce(part.file().isListed());
     }
 
+    /** Whether only its name says that it is no archive, if it stays in place. What is cut is read anyway. */
+    static boolean isLeftUnopened(SourceReading reading, Part part) {
+        return reading.options().cutting() == null
+                && reading.mayOpen(part)
+                && ArchiveFormats.isCalledLikeNone(part.name());
+    }
+
     /** Unless it is {@code begun}, it fetches ahead until {@code due} says that the part's turn has come. */
     Fetched fetch(Part part, boolean begun, BooleanSupplier due) throws IOException {
         BufferedFile file = reading.buffered(part);
@@ -46,9 +53,20 @@ record PartFetcher(SourceReading reading, String scope) {
 
     private Fetched fetch(Part part, BufferedFile file, boolean begun, BooleanSupplier due) throws IOException {
         boolean wanted = reading.wants(part, reading.name(part, scope));
-        Archive archive = part.special() ? null : reading.asArchive(part, file).orElse(null);
+        boolean stays = reading.options().inPlace()
+                && !part.special()
+                && (wanted || reading.mayOpen(part))
+                && part.file().whyNotInPlace().isEmpty();
+        Archive archive = part.special() || (stays && !begun && isLeftUnopened(reading, part))
+                ? null
+                : reading.asArchive(part, file).orElse(null);
         if (archive == null && (!wanted || part.special())) {
             return new Fetched(false, file, null);
+        } else if (stays) {
+            // Here, where many are asked for at once.
+            part.file().version();
+            ArchiveFormats.refuseLoginPage(file);
+            return new Fetched(true, file, archive);
         }
         boolean near = part.file().isListed() || part.file().address().startsWith("/");
         boolean whole = !begun && file.fetch(near ? AHEAD : FAR_AHEAD, due);

@@ -18,6 +18,7 @@ import io.tarmill.store.fs.InputAttributes;
 import io.tarmill.store.fs.Threads;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
@@ -49,6 +50,9 @@ final class PartsReader {
     private final Scans scans;
     private final PartsOutcome outcome = new PartsOutcome();
 
+    /** The parts before this one that a sample leaves out have been entered. */
+    private int entered;
+
     /** A part on its way. */
     private record Ahead(int index, Part part, AtomicBoolean due, CompletableFuture<PartFetcher.Fetched> fetched) {}
 
@@ -79,6 +83,8 @@ final class PartsReader {
                 if (!changes.needsReading(index)) {
                     keep(index);
                     continue;
+                } else if (changes.parts.isUnsampled(index)) {
+                    continue;
                 }
                 Part part = changes.parts.get(index);
                 Changes.Kind kind = changes.changes.kind(index);
@@ -87,6 +93,7 @@ final class PartsReader {
                     pass(part);
                     continue;
                 }
+
                 if (shared.isOrdered(index, part)) {
                     readAll(window);
                 }
@@ -102,9 +109,13 @@ final class PartsReader {
                 }
             }
             readAll(window);
+            enterUnsampledBefore(changes.changes.size());
         } finally {
             window.forEach(PartsReader::abandon);
             threads.shutdownNow();
+        }
+        if (changes.parts.anyUnsampled() && !archives.keys().isEmpty()) {
+            throw UnsampledParts.misled(Collections.min(archives.keys()));
         }
         changes.known.useArchives(archives.keys());
         return outcome;
@@ -154,6 +165,16 @@ final class PartsReader {
                 .map(input -> new IngestItem.Touched(input.number(), now));
     }
 
+    /** They keep their places in the order, and take none in the window of fetches. */
+    private void enterUnsampledBefore(int index) throws IOException {
+        for (; entered < index; entered++) {
+            if (changes.parts.isUnsampled(entered) && changes.needsReading(entered)) {
+                files.leaveUnfetched(entered, changes.parts.get(entered));
+                progress.pass(changes.parts.size(entered));
+            }
+        }
+    }
+
     private List<IngestItem> named(int archive) {
         PresentFiles present = changes.parts.files();
         return List.of(new IngestItem.FileNamed(present.keys()[archive], present.archiveNames()[archive]));
@@ -161,7 +182,10 @@ final class PartsReader {
 
     /** Whether another machine may read it whole. */
     private boolean isNew(int index) {
-        return changes.changes.kind(index) == Changes.Kind.NEW && !changes.known.readByFirstRelease();
+        return (changes.changes.kind(index) == Changes.Kind.NEW
+                        || changes.known.isUnfetched(changes.changes.storedAs(index)))
+                && !changes.parts.isUnsampled(index)
+                && !changes.known.readByFirstRelease();
     }
 
     private Ahead fetchAhead(int index, Part part, ExecutorService threads) {
@@ -182,6 +206,7 @@ final class PartsReader {
 
     private void read(int index, Part part, SharedParts.Scanned scanned) throws IOException {
         reading.throwIfStopped();
+        enterUnsampledBefore(index);
         if (scanned.plain() == null) {
             intake.send(named(index), null);
             archives.read(part, scanned.members());
@@ -201,6 +226,7 @@ final class PartsReader {
         Part part = ahead.part();
         try {
             reading.throwIfStopped();
+            enterUnsampledBefore(ahead.index());
             ahead.due().set(true);
             readAgainWhileItChanges(ahead);
         } catch (SourceFailure failure) {

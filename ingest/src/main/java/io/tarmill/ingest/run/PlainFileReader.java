@@ -1,5 +1,7 @@
 package io.tarmill.ingest.run;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tarmill.ingest.compare.Changes;
 import io.tarmill.ingest.share.Transcript;
 import io.tarmill.ingest.write.IngestContext;
@@ -19,6 +21,7 @@ import io.tarmill.source.listing.Source;
 import io.tarmill.source.listing.SourceReading;
 import io.tarmill.store.catalog.Input;
 import io.tarmill.store.fs.Hashes;
+import io.tarmill.store.fs.Span;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -35,6 +38,9 @@ record PlainFileReader(IngestContext context, SourceChanges changes, MemberIntak
             return;
         }
         Members.Visitor<IngestItem> visitor = visitor(part);
+        intake.beginFile(part.file(), part.file()::whyNotInPlace);
+        boolean stays =
+                context.options().inPlace() && part.file().whyNotInPlace().isEmpty();
         if (cuts()) {
             // Until all its pieces are stored, it is neither the old version nor the new.
             long key = Hashes.of(part.key());
@@ -45,9 +51,22 @@ record PlainFileReader(IngestContext context, SourceChanges changes, MemberIntak
                     null);
         }
         try (SingleFile.Walk walk = new SingleFile(fetched.file(), part.name()).open(ReadPosition.UNMARKED)) {
-            List<IngestItem> items = walk.step(visitor, IngestItem.Note::of, false);
-            send(index, part, items, part.file().hashedStamp(), walk.content());
+            if (stays && !cuts()) {
+                Span whole = new Span.Whole(fetched.file().size(), PartFetcher.isLeftUnopened(context.reading(), part));
+                List<IngestItem> items =
+                        visitor.visit(requireNonNull(walk.next()).at(whole));
+                send(index, part, items, part.file().hashedStamp(), FileProbe.unreadContent(part.file()));
+            } else {
+                List<IngestItem> items = walk.step(visitor, IngestItem.Note::of, false);
+                send(index, part, items, part.file().hashedStamp(), walk.content());
+            }
         }
+    }
+
+    /** Enters a file that a sample leaves out, by its name alone. */
+    void leaveUnfetched(int index, Part part) throws IOException {
+        MemberName name = context.reading().name(part, context.stored().scope());
+        send(index, part, intake.unfetched(name, changes.parts.size(index)), SourceFile.NO_STAMP, 0);
     }
 
     /** Takes in a new file that another machine has stored. */
@@ -60,6 +79,7 @@ record PlainFileReader(IngestContext context, SourceChanges changes, MemberIntak
         int stored = changes.changes.storedAs(index);
         Input before = changes.known.inputs(stored).findFirst().orElse(null);
         if (before == null
+                || before.extent() == null
                 || cuts()
                 || changes.known.mark(stored) != null
                 || !before.problem().isEmpty()) {
@@ -81,7 +101,8 @@ record PlainFileReader(IngestContext context, SourceChanges changes, MemberIntak
                 InputStream.nullInputStream(),
                 null,
                 bytes,
-                part.file().attributes());
+                part.file().attributes(),
+                null);
         IngestItem.FileSeen seen = changes.probe.seen(index, stored);
         send(index, part, visitor(part).visit(member), seen.stamp(), seen.content());
         return true;

@@ -45,7 +45,8 @@ final class SourceChanges {
         // What a job lacks while it is at work may well come back.
         boolean keepsGone =
                 source.whenGone() == WhenGone.KEEP || reading.source().upstream() == Upstream.UNFINISHED;
-        NamedParts parts = new NamedParts(reading, source.scope(), known::isHeldByOthers);
+        NamedParts parts = new NamedParts(reading, source.scope(), known::isHeldByOthers)
+                .sampled(!keepsGone && known.marks().isEmpty() && !known.hasNeighbours());
         SourceChanges found = new SourceChanges(reading, known, parts, keepsGone, true);
         BitSet gone = found.changes.gone();
         gone.andNot(found.changes.stored(Changes.Kind.MISSING::equals));
@@ -136,7 +137,7 @@ final class SourceChanges {
     boolean needsReading(int file) {
         int stored = changes.storedAs(file);
         return switch (changes.kind(file)) {
-            case NEW, CHANGED, MOVED, RENAMED -> true;
+            case NEW, CHANGED, ALIKE, MOVED, RENAMED -> true;
             case UNREADABLE -> false;
             case MISSING -> !keepsGone || !changes.isGone(stored);
             case SAME, TOUCHED -> {
@@ -157,7 +158,8 @@ final class SourceChanges {
         StoredFiles files = known.files();
         if (changes.kind(file) != Changes.Kind.CHANGED
                 || files.keys()[stored] != parts.files().keys()[file]
-                || files.archives().get(stored)) {
+                || files.archives().get(stored)
+                || known.liesInPlace(stored)) {
             return false;
         }
         return known.numbers(stored).findAny().isEmpty()
@@ -168,7 +170,7 @@ final class SourceChanges {
 
     private boolean isCopy(int file) {
         int stored = changes.storedAs(file);
-        return changes.kind(file).hasStoredBytes()
+        return (changes.kind(file).hasStoredBytes() || changes.kind(file) == Changes.Kind.ALIKE)
                 && known.inputs(stored)
                         .findFirst()
                         .filter(input -> known.mark(stored) != null

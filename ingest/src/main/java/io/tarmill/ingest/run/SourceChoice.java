@@ -164,6 +164,7 @@ record SourceChoice(SourceReading reading, @Nullable Archive archive, Holdings h
                 return new Match(plan, likeness, "it has none of the rows that are stored there");
             }
             int changed = changes.count(Changes.Kind.CHANGED::equals);
+            found += changes.count(Changes.Kind.ALIKE::equals);
             return new Match(
                     plan,
                     found > changed || found == stored ? Likeness.MOST : Likeness.LITTLE,
@@ -177,34 +178,46 @@ record SourceChoice(SourceReading reading, @Nullable Archive archive, Holdings h
                 return new Match(replacing, Likeness.LITTLE, "its content differs");
             }
             return new Match(
-                    new IngestPlan(source, isOutdated(source, step) ? step.again(known.scope()) : step, null),
-                    Likeness.ALL,
+                    new IngestPlan(
+                            source,
+                            isOutdated(source, step) ? step.again(known.scope(), reading.options()) : step,
+                            null),
+                    isUnproven(step) ? Likeness.MOST : Likeness.ALL,
                     "");
         } catch (SourceDamage damage) {
             return new Match(null, Likeness.LITTLE, "it " + damage.getMessage() + ", where the stored one was whole");
         }
     }
 
-    /** A zip's digest is that of its directory, so a whole copy agrees with one whose members were damaged. */
+    /** Whether only the headers of the two copies could be compared. */
+    private static boolean isUnproven(ArchiveStep step) {
+        return step.finding() == ArchiveStep.Finding.AGREES && step.from().headersOnly();
+    }
+
+    /**
+     * A zip's digest is that of its directory, so a whole copy agrees with one whose members were damaged. Inputs in
+     * place lie in one copy alone.
+     */
     private boolean isOutdated(StoredSource source, ArchiveStep step) {
         BitSet suspects = held.catalog().counting();
         if (held.catalog().largest() <= reading.options().maxFileSize()) {
             suspects.and(held.catalog().bad());
+            suspects.or(held.catalog().inPlace());
         }
         List<Input> outdated = suspects.stream()
                 .mapToObj(held.catalog()::get)
                 .filter(input -> MemberName.isIn(source.scope(), input.member()))
                 .filter(input -> !MemberLoader.fits(input, reading.options())
                         || (step.finding() == ArchiveStep.Finding.AGREES
-                                && input.problem().startsWith(ZipMembers.DAMAGED)))
+                                && (input.inPlace() != null || input.problem().startsWith(ZipMembers.DAMAGED))))
                 .limit(1)
                 .toList();
         if (!outdated.isEmpty() && source().isPipe() && !step.archive().hasDirectory()) {
-            throw TarmillException.usage(
-                    outdated.get(0).name() + " was stored under another --max-file-size, and a pipe"
-                            + " cannot be read twice. Give the same limit again, or name a file.");
+            throw TarmillException.usage(outdated.get(0).name() + " was taken in with "
+                    + (outdated.get(0).inPlace() == null ? "another --max-file-size" : "--no-copy")
+                    + ", and a pipe cannot be read twice. Give the same again, or name a file.");
         }
-        return !outdated.isEmpty();
+        return !outdated.isEmpty() || isUnproven(step);
     }
 
     private boolean sharesRow(KnownParts known) throws IOException {
@@ -282,7 +295,7 @@ record SourceChoice(SourceReading reading, @Nullable Archive archive, Holdings h
 
     private static boolean isCutBySuffix(Input input) {
         return Cutting.Split.dependsOnSuffix(input.name())
-                && (PieceNames.whole(input.name()).isPresent() || input.extent() == null);
+                && (PieceNames.whole(input.name()).isPresent() || !input.hasBytes());
     }
 
     /** A known source, as this run will record it. */

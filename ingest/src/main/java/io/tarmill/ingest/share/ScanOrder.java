@@ -57,7 +57,8 @@ public record ScanOrder(
                 threads,
                 scratch,
                 null,
-                settings.zipNames());
+                settings.zipNames(),
+                false);
         try (Scanner scanner = new Scanner(this, options, stopped)) {
             return scanner.scan(machine);
         }

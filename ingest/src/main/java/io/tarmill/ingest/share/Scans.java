@@ -60,12 +60,14 @@ public final class Scans {
         }
     }
 
-    /** What is cut or opened further gives inputs that depend on those stored, so it is not shared. */
+    /** What is cut, opened further or left in place gives inputs that depend on those stored, so it is not shared. */
     public Scans(IngestContext context, @Nullable ScanPool pool) {
         this.context = context;
         reading = context.reading();
         ReadingOptions options = reading.options();
-        this.pool = options.cutting() != null || reading.has(SourceOptions.Switch.NESTED) ? null : pool;
+        this.pool = options.cutting() != null || options.inPlace() || reading.has(SourceOptions.Switch.NESTED)
+                ? null
+                : pool;
         SourceOptions reaching = reading.sourceOptions();
         settings = new ScanOrder.Settings(
                 reading.source().kind(),

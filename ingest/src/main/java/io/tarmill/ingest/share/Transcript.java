@@ -153,7 +153,8 @@ public record Transcript(String stamp, long size, @Nullable Plain plain, byte[] 
                             InputStream.nullInputStream(),
                             null,
                             stored(),
-                            in.attributes())
+                            in.attributes(),
+                            null)
                     : null;
         }
 

@@ -46,6 +46,10 @@ final class BatchFramer {
     }
 
     private void add(IngestItem given) {
+        if (given instanceof IngestItem.Unmeasured unmeasured) {
+            inFrame.add(InPlaceIntake.measure(unmeasured));
+            return;
+        }
         IngestItem item = given instanceof IngestItem.Raw raw
                 ? convert(raw)
                 : given instanceof IngestItem.Zipped zipped ? inflate(zipped) : given;
@@ -54,7 +58,7 @@ final class BatchFramer {
             done.add(item);
             return;
         }
-        if (item instanceof IngestItem.Link link) {
+        if (item instanceof IngestItem.Link link && !options.inPlace()) {
             frame.addHardLink(link.draft().packPath(), link.target().packPath());
         }
         inFrame.add(item);

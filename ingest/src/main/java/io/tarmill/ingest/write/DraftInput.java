@@ -1,6 +1,7 @@
 package io.tarmill.ingest.write;
 
 import io.tarmill.store.catalog.Input;
+import io.tarmill.store.fs.InPlace;
 import io.tarmill.store.fs.InputAttributes;
 import io.tarmill.store.pack.Extent;
 
@@ -34,7 +35,11 @@ public record DraftInput(
     }
 
     public Input at(Extent extent) {
-        return new Input(number, name, member, extent, problem, supersedes, row, attributes);
+        return new Input(number, name, member, extent, null, problem, supersedes, row, attributes);
+    }
+
+    public Input at(InPlace place) {
+        return new Input(number, name, member, null, place, problem, supersedes, row, attributes);
     }
 
     public Input failed(String why) {

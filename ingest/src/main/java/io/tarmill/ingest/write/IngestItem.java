@@ -4,6 +4,7 @@ import io.tarmill.source.archive.Member;
 import io.tarmill.source.archive.SourceNote;
 import io.tarmill.source.decode.Compression;
 import io.tarmill.source.decode.LateCopy;
+import io.tarmill.store.fs.InPlace;
 import io.tarmill.store.fs.InputAttributes;
 import io.tarmill.store.fs.Spool;
 import io.tarmill.store.pack.Extent;
@@ -44,6 +45,17 @@ public sealed interface IngestItem {
 
     /** A member that already lies in a pack: its own, or one of another machine. */
     record Placed(DraftInput draft, Extent extent, boolean trailer) implements Entry {}
+
+    /** A member that stays in its source. */
+    record Left(DraftInput draft, InPlace place) implements Entry {}
+
+    /** The same, while the pool has yet to take its length and checksum. */
+    record Unmeasured(Raw raw, InPlace place) implements Entry {
+        @Override
+        public DraftInput draft() {
+            return raw.draft();
+        }
+    }
 
     /** A member whose bytes cannot be had. */
     record Failed(DraftInput draft, String problem) implements Entry {}

@@ -5,19 +5,27 @@ import io.tarmill.source.archive.Member;
 import io.tarmill.source.archive.MemberName;
 import io.tarmill.source.archive.Members;
 import io.tarmill.source.archive.ReadPosition;
+import io.tarmill.source.decode.Compression;
+import io.tarmill.source.file.SourceFile;
 import io.tarmill.source.listing.MemberFilter;
 import io.tarmill.source.listing.SourceReading;
 import io.tarmill.store.catalog.Catalog;
+import io.tarmill.store.fs.InPlace;
 import io.tarmill.store.fs.InputAttributes;
+import io.tarmill.store.fs.StampedFile;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Decides what each member becomes: an input, a link to one, or only a note. */
 public final class MemberIntake {
+    private final IngestContext context;
     private final SourceReading reading;
     private final MemberFilter filter;
     private final Catalog catalog;
@@ -28,8 +36,17 @@ public final class MemberIntake {
     private @Nullable NameIndex names;
     private @Nullable InnerArchiveInputs innerInputs;
     private @Nullable PieceIntake pieces;
+    private @Nullable InPlaceIntake inPlace;
+
+    /** The file that the members come from, if they are to stay in it. */
+    private @Nullable StampedFile home;
+
+    private String shown = "";
+    private String whyCopied = "";
+    private final Set<String> told = new HashSet<>();
 
     public MemberIntake(IngestContext context, int maxInputs, OrderedBatchQueue queue) {
+        this.context = context;
         reading = context.reading();
         filter = reading.filter();
         catalog = context.catalog();
@@ -47,6 +64,21 @@ public final class MemberIntake {
     public Members.Visitor<IngestItem> visitor(
             Function<String, MemberName> naming, IOConsumer<List<IngestItem>> early) {
         return member -> visit(naming, member, early);
+    }
+
+    /** Says which file the next members come from. It is asked why they cannot stay there only if they are to. */
+    public void beginFile(SourceFile file, Supplier<String> whyNotInPlace) {
+        if (reading.options().inPlace()) {
+            shown = file.shown();
+            whyCopied = whyNotInPlace.get();
+            home = whyCopied.isEmpty() ? file.stamped() : null;
+        }
+    }
+
+    /** For a file that a sample leaves out, and that is no archive. */
+    public List<IngestItem> unfetched(MemberName name, long size) {
+        InPlace place = InPlace.unfetched(name.compression() == null ? size : -1);
+        return withNotes(name, new IngestItem.Left(names().propose(name), place));
     }
 
     /** Withdraws what was stored of a member that was not read to its end. */
@@ -85,9 +117,31 @@ public final class MemberIntake {
 
     private PieceIntake pieces() {
         if (pieces == null) {
-            pieces = new PieceIntake(reading, catalog, storedBefore, loader, names());
+            pieces = new PieceIntake(reading, catalog, storedBefore, this::load, names());
         }
         return pieces;
+    }
+
+    /** The entry of a member whose bytes are wanted, and perhaps a note. */
+    private List<IngestItem> load(DraftInput draft, Member member, @Nullable Compression compression)
+            throws IOException {
+        if (!reading.options().inPlace() || member.stored() != null || (member.size() == 0 && home == null)) {
+            return List.of(loader.load(draft, member, compression));
+        } else if (home != null && member.span() != null) {
+            if (inPlace == null) {
+                inPlace = new InPlaceIntake(context, storedBefore, loader, names());
+            }
+            return List.of(inPlace.leave(draft, member, compression, home));
+        }
+        String why = home == null
+                ? whyCopied
+                : "rows, sparse files, the members of inner archives and the pieces of gzip, xz or zstd have no"
+                        + " place in it";
+        if (told.add(why)) {
+            context.notes().accept("--no-copy cannot hold for " + shown + ": " + why + ". Such files are copied");
+        }
+        return List.of(
+                loader.load(draft, member, compression), new IngestItem.Note(MemberNotes.Kind.COPIED, draft.name()));
     }
 
     private List<IngestItem> visit(
@@ -159,11 +213,13 @@ public final class MemberIntake {
 
     private List<IngestItem> file(MemberName name, Member member) throws IOException {
         DraftInput draft = names().propose(name).with(member.attributes());
-        return withNotes(
-                name,
-                name.escapes()
-                        ? new IngestItem.Failed(draft, draft.problem())
-                        : loader.load(draft, member, member.kind() == Member.Kind.PIECE ? null : name.compression()));
+        if (name.escapes()) {
+            return withNotes(name, new IngestItem.Failed(draft, draft.problem()));
+        }
+        List<IngestItem> loaded = load(draft, member, member.kind() == Member.Kind.PIECE ? null : name.compression());
+        List<IngestItem> items = withNotes(name, (IngestItem.Entry) loaded.get(0));
+        items.addAll(loaded.subList(1, loaded.size()));
+        return items;
     }
 
     private List<IngestItem> unreadable(MemberName name, String why) {

@@ -3,6 +3,7 @@ package io.tarmill.ingest.write;
 import io.tarmill.bzip2.Bzip2Exception;
 import io.tarmill.source.archive.Cutting;
 import io.tarmill.source.archive.ExceptionText;
+import io.tarmill.source.archive.MeasuringStream;
 import io.tarmill.source.archive.Member;
 import io.tarmill.source.archive.ReadingOptions;
 import io.tarmill.source.archive.ZipMembers;
@@ -10,11 +11,11 @@ import io.tarmill.source.decode.CodecPool;
 import io.tarmill.source.decode.Compression;
 import io.tarmill.source.decode.LateCopy;
 import io.tarmill.store.catalog.Input;
+import io.tarmill.store.fs.InPlace;
 import io.tarmill.store.fs.Spool;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.pack.Extent;
 import io.tarmill.store.pack.PackWriter;
-import io.tarmill.text.Words;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.function.Supplier;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * thread needs its own.
  */
 public final class MemberLoader {
-    private static final String TOO_LARGE = "it is larger than the limit of ";
+
     private static final int SMALL = 4 << 20;
     private static final int SPOOLED_IN_MEMORY = 8 << 20;
 
@@ -60,13 +61,11 @@ public final class MemberLoader {
             return tooLarge(draft, options);
         }
         Member.Encoding encoding = member.encoding();
-        long stored = encoding == null ? member.size() : encoding.storedSize();
-        if (member.size() >= 0 && Math.max(stored, member.size()) <= SMALL) {
-            LateCopy bytes = new LateCopy(codecs.ring().take((int) stored));
-            bytes.read(member.body());
-            return new IngestItem.Raw(draft, bytes, compression, encoding);
+        IngestItem.Raw small = ifSmall(draft, member, compression);
+        if (small != null) {
+            return small;
         }
-        if (compression == null && encoding != null && stored <= ZIPPED_FOR_POOL) {
+        if (compression == null && encoding != null && encoding.storedSize() <= ZIPPED_FOR_POOL) {
             return zipped(draft, member.body(), encoding);
         }
         if (compression == null && encoding == null && member.size() >= OWN_PACK) {
@@ -75,24 +74,37 @@ public final class MemberLoader {
         return spool(draft, member.open(), compression, SPOOLED_IN_MEMORY, () -> {});
     }
 
+    /** Takes a member's bytes for the pool, unless they are many. */
+    IngestItem.@Nullable Raw ifSmall(DraftInput draft, Member member, @Nullable Compression compression)
+            throws IOException {
+        Member.Encoding encoding = member.encoding();
+        long stored = encoding == null ? member.size() : encoding.storedSize();
+        if (member.size() < 0 || Math.max(stored, member.size()) > SMALL) {
+            return null;
+        }
+        LateCopy bytes = new LateCopy(codecs.ring().take((int) stored));
+        bytes.read(member.body());
+        return new IngestItem.Raw(draft, bytes, compression, encoding);
+    }
+
     /** Expands a member that looked small and was not. {@code meanwhile} runs after each frame. */
     public IngestItem.Entry expand(IngestItem.Raw raw, Runnable meanwhile) throws IOException {
         return spool(raw.draft(), raw.open(), raw.compression(), 1 << 18, meanwhile);
     }
 
     static IngestItem.Failed tooLarge(DraftInput draft, ReadingOptions options) {
-        return new IngestItem.Failed(draft, tooLarge(options));
+        return new IngestItem.Failed(draft, MeasuringStream.tooLarge(options.maxFileSize()));
     }
 
-    /** Whether an input is on the same side of {@code --max-file-size} as when it was stored. */
+    /** Whether an input lies where these options let it, and on the same side of {@code --max-file-size} as it did. */
     public static boolean fits(Input input, ReadingOptions options) {
-        return input.problem().contains(TOO_LARGE)
-                ? input.problem().endsWith(tooLarge(options))
+        InPlace place = input.inPlace();
+        if (place != null) {
+            return !place.isFetched() || (options.inPlace() && place.limit() == options.maxFileSize());
+        }
+        return input.problem().contains(MeasuringStream.TOO_LARGE)
+                ? input.problem().endsWith(MeasuringStream.tooLarge(options.maxFileSize()))
                 : input.size() <= options.maxFileSize();
-    }
-
-    private static String tooLarge(ReadingOptions options) {
-        return TOO_LARGE + Words.number(options.maxFileSize()) + " bytes (--max-file-size)";
     }
 
     /** The bzip2 decoder names bad data as such; anything else from it is no fault of the member, and is thrown. */
@@ -100,16 +112,17 @@ public final class MemberLoader {
             throws IOException {
         if (e instanceof Cutting.Uncuttable) {
             return new IngestItem.Failed(draft, "it " + e.getMessage());
-        } else if (compression == Compression.BZIP2 && !(e instanceof Bzip2Exception) && !ZipMembers.isDamage(e)) {
+        } else if (compression == Compression.BZIP2
+                && !(e instanceof Bzip2Exception)
+                && !ZipMembers.isDamage(e)
+                && !(e instanceof MeasuringStream.TooLarge)) {
             throw e;
         }
         return undecodable(draft, e);
     }
 
     static IngestItem.Failed undecodable(DraftInput draft, IOException e) {
-        String start =
-                ZipMembers.isDamage(e) ? "" : e instanceof Bzip2Exception ? "it " : "it cannot be decompressed: ";
-        return new IngestItem.Failed(draft, start + ExceptionText.of(e));
+        return new IngestItem.Failed(draft, ExceptionText.ofMember(e));
     }
 
     private IngestItem.Zipped zipped(DraftInput draft, InputStream stored, Member.Encoding encoding)

@@ -30,6 +30,7 @@ public final class MemberNotes {
         LONG_RECORD("records larger than --split, each in a part of its own"),
         LEFT_WHOLE("files left whole, since they are no text that can be split"),
 
+        COPIED("files copied in spite of --no-copy"),
         LOST("damaged stretches skipped");
 
         private final String phrase;

@@ -98,6 +98,11 @@ public final class NameIndex {
         withdrawn.set(number);
     }
 
+    /** The number of the last input that has had this name, or 0. */
+    int lastWith(String name) {
+        return (int) (slots[placeOf(name, hash(name))] & NUMBER_MASK);
+    }
+
     /** The highest number that is taken. */
     int last() {
         return last;

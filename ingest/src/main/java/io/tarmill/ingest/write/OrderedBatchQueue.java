@@ -118,7 +118,9 @@ public final class OrderedBatchQueue {
     }
 
     static long weigh(IngestItem item) {
-        if (item instanceof IngestItem.Spooled || item instanceof IngestItem.Zipped) {
+        if (item instanceof IngestItem.Unmeasured unmeasured) {
+            return weigh(unmeasured.raw());
+        } else if (item instanceof IngestItem.Spooled || item instanceof IngestItem.Zipped) {
             return Frame.TARGET_SIZE;
         }
         int header = TarHeader.BLOCK

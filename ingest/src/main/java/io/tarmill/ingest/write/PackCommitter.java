@@ -132,14 +132,12 @@ public final class PackCommitter implements Closeable {
         if (item instanceof IngestItem.Placed member) {
             record(member.draft().at(member.extent()));
             noteTrailer(member.draft(), member.trailer());
+        } else if (item instanceof IngestItem.Left member) {
+            record(member.draft().at(member.place()));
         } else if (item instanceof IngestItem.Failed member) {
             record(member.draft().failed(member.problem()));
         } else if (item instanceof IngestItem.Link link) {
-            Input target = input(link.target().number());
-            record(
-                    target.extent() == null
-                            ? link.draft().failed("it is a hard link to " + target.name() + ", and " + target.problem())
-                            : link.draft().at(target.extent()));
+            record(linked(link.draft(), input(link.target().number())));
         } else if (item instanceof IngestItem.Withdrawn withdrawn) {
             withdraw(input(withdrawn.number()));
         } else if (item instanceof IngestItem.Touched touched) {
@@ -153,6 +151,15 @@ public final class PackCommitter implements Closeable {
         } else {
             note((IngestItem.Note) item);
         }
+    }
+
+    private static Input linked(DraftInput link, Input target) {
+        if (target.inPlace() != null) {
+            return link.at(target.inPlace());
+        }
+        return target.extent() == null
+                ? link.failed("it is a hard link to " + target.name() + ", and " + target.problem())
+                : link.at(target.extent());
     }
 
     private void note(IngestItem.Note note) {
@@ -179,6 +186,10 @@ public final class PackCommitter implements Closeable {
     private void record(Input stored) {
         for (Input input : recorded.apply(stored)) {
             inputs.put(input.number(), input);
+            // A batch's moves come after its inputs, so those that follow a move have to move too.
+            if (input.number() > highest && !moves.isEmpty()) {
+                moves.add(new IngestItem.Moved(new int[] {input.number()}));
+            }
             highest = Math.max(highest, input.number());
         }
     }

@@ -6,6 +6,7 @@ import io.tarmill.source.archive.MemberName;
 import io.tarmill.source.archive.SourceDamage;
 import io.tarmill.source.cut.Piece;
 import io.tarmill.source.cut.PieceNames;
+import io.tarmill.source.decode.Compression;
 import io.tarmill.source.listing.Source;
 import io.tarmill.source.listing.SourceReading;
 import io.tarmill.store.catalog.Catalog;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.io.function.IOConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes in the members that are cut into several inputs. Those share the member's path. A piece that is stored already,
@@ -29,11 +31,16 @@ final class PieceIntake {
     private final SourceReading reading;
     private final Catalog catalog;
     private final int storedBefore;
-    private final MemberLoader loader;
+    private final Loader loader;
     private final NameIndex names;
     private final InputsByMember inputs;
 
-    PieceIntake(SourceReading reading, Catalog catalog, int storedBefore, MemberLoader loader, NameIndex names) {
+    /** Gives the entry of a piece, and any notes. */
+    interface Loader {
+        List<IngestItem> load(DraftInput draft, Member piece, @Nullable Compression compression) throws IOException;
+    }
+
+    PieceIntake(SourceReading reading, Catalog catalog, int storedBefore, Loader loader, NameIndex names) {
         this.reading = reading;
         this.catalog = catalog;
         this.storedBefore = storedBefore;
@@ -72,7 +79,7 @@ final class PieceIntake {
                     current.set(draft.number());
                     inOrder.add(draft.number());
                     replaced[0] |= draft.supersedes();
-                    items.add(loader.load(draft, own, null));
+                    items.addAll(loader.load(draft, own, null));
                     items.addAll(piece.notes().stream().map(IngestItem.Note::of).toList());
                 }
                 sender.accept(items);

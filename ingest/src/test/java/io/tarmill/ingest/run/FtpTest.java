@@ -121,6 +121,7 @@ class FtpTest extends WorkTest {
                         0,
                         Map.of("HOME", "" + folder),
                         times,
-                        Integer.MAX_VALUE)));
+                        Integer.MAX_VALUE,
+                        null)));
     }
 }

@@ -174,7 +174,7 @@ class GrowingTest extends WorkTest {
 
     private static SourceOptions named(String name) {
         return new SourceOptions(
-                Set.of(ADD), "", name, Map.of(), List.of(), 0, Map.of(), RetryTimes.USUAL, Integer.MAX_VALUE);
+                Set.of(ADD), "", name, Map.of(), List.of(), 0, Map.of(), RetryTimes.USUAL, Integer.MAX_VALUE, null);
     }
 
     @Test

@@ -50,22 +50,38 @@ class HistoriesTest extends WorkTest {
 
     private static final int SEEDS = Integer.getInteger("tarmill.seeds", 2);
 
+    /** Whether rounds may leave the inputs in place, or fetch only a sample. Neither looks into {@code c.dat}. */
+    private boolean mixed;
+
+    private boolean inPlace;
+    private SourceOptions.Sampler sampler;
+
     static Stream<Arguments> cases() {
         return Stream.of("folder", "nested", "glob", "list", "split", "split glob")
-                .flatMap(kind -> IntStream.range(0, SEEDS).mapToObj(seed -> Arguments.of(kind, seed)));
+                .flatMap(kind -> IntStream.range(0, 2 * SEEDS).mapToObj(seed -> Arguments.of(kind, seed)));
     }
 
     @ParameterizedTest
     @MethodSource("cases")
     void theInputsAreThoseOfAFreshIngest(String kind, int seed) throws IOException {
         Random random = new Random(31L * seed + kind.length());
+        mixed = seed % 2 == 1;
         save("in/d/first", "0");
         for (int round = 0; round < 16; round++) {
             for (int changes = 1 + random.nextInt(3); changes > 0; changes--) {
                 change(random);
             }
             saveList(random);
-            if (random.nextInt(4) == 0) {
+            Map<String, String> fresh = freshIngest(kind, round);
+            inPlace = mixed && random.nextInt(3) > 0;
+            if (mixed && random.nextInt(5) == 0) {
+                sampler = names -> name -> name.startsWith("a");
+                work.ingest(open(kind, NameIndex.MAX_INPUTS));
+                assertThat(work.files().keySet())
+                        .as("sample in round %d", round)
+                        .containsExactlyElementsOf(fresh.keySet());
+                sampler = null;
+            } else if (random.nextInt(4) == 0) {
                 int room = work.catalog().size() + random.nextInt(3);
                 try {
                     work.ingest(open(kind, room));
@@ -75,9 +91,8 @@ class HistoriesTest extends WorkTest {
             } else {
                 assertThat(work.ingest(open(kind, NameIndex.MAX_INPUTS)).files())
                         .as("round %d", round)
-                        .containsExactlyEntriesOf(new Work(folder.resolve("fresh" + round))
-                                .ingest(open(kind, NameIndex.MAX_INPUTS))
-                                .files());
+                        .containsExactlyEntriesOf(fresh);
+                assertThat(inPlace || work.catalog().inPlace().isEmpty()).isTrue();
                 int batches = work.catalog().sourceRecords().size();
                 assertThat(work.ingest(open(kind, NameIndex.MAX_INPUTS))
                                 .catalog()
@@ -89,6 +104,13 @@ class HistoriesTest extends WorkTest {
                 collectGarbage();
             }
         }
+    }
+
+    private Map<String, String> freshIngest(String kind, int round) throws IOException {
+        inPlace = false;
+        return new Work(folder.resolve("fresh" + round))
+                .ingest(open(kind, NameIndex.MAX_INPUTS))
+                .files();
     }
 
     private Ingest open(String kind, int room) {
@@ -105,8 +127,14 @@ class HistoriesTest extends WorkTest {
                 2,
                 folder,
                 kind.startsWith("split") ? new Cutting.Split(4, "lines") : null,
-                "");
-        return Ingest.open(folder.resolve(source).toString(), switches, options, System.in, room);
+                "",
+                inPlace);
+        return Ingest.open(
+                folder.resolve(source).toString(),
+                sampler == null ? switches : switches.sampledBy(sampler),
+                options,
+                System.in,
+                room);
     }
 
     private void change(Random random) throws IOException {
@@ -129,11 +157,11 @@ class HistoriesTest extends WorkTest {
         }
     }
 
-    private static byte[] bytesFor(String name, Random random) throws IOException {
+    private byte[] bytesFor(String name, Random random) throws IOException {
         String lines =
                 random.ints(1 + random.nextInt(4), 0, 2).mapToObj(n -> n + "\n").collect(Collectors.joining());
         Map<String, String> members = new TreeMap<>(Map.of("f" + random.nextInt(2), lines, "g", "1\n"));
-        if (name.endsWith(".tar") || (name.endsWith(".dat") && random.nextBoolean())) {
+        if (name.endsWith(".tar") || (name.endsWith(".dat") && random.nextBoolean() && !mixed)) {
             return Tar.of(members).end();
         }
         return name.endsWith(".zip")

@@ -342,7 +342,8 @@ class ServerHabitsTest extends WorkTest {
                         0,
                         Map.of("HOME", "" + folder),
                         times,
-                        Integer.MAX_VALUE)));
+                        Integer.MAX_VALUE,
+                        null)));
     }
 
     private static String gzip(String content) throws IOException {

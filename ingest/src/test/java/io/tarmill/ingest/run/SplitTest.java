@@ -45,7 +45,8 @@ class SplitTest extends WorkTest {
                 2,
                 Work.PLAIN.scratch(),
                 cutting,
-                "");
+                "",
+                false);
     }
 
     private Map<String, String> parts(String name, String text, long size, String records) throws IOException {

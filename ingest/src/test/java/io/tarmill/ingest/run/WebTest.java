@@ -309,6 +309,7 @@ class WebTest extends WorkTest {
     private Work fetch(Object source, SourceOptions.Switch... switches) throws IOException {
         return work.ingest(Work.open(
                 source,
-                new SourceOptions(Set.of(switches), "", "", Map.of(), headers, 0, env, SHORT, Integer.MAX_VALUE)));
+                new SourceOptions(
+                        Set.of(switches), "", "", Map.of(), headers, 0, env, SHORT, Integer.MAX_VALUE, null)));
     }
 }

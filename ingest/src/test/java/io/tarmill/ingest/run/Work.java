@@ -7,16 +7,21 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tarmill.ingest.write.NameIndex;
 import io.tarmill.source.archive.ReadingOptions;
 import io.tarmill.source.file.StoredFile;
+import io.tarmill.source.listing.SourceAccess;
 import io.tarmill.source.listing.SourceOptions;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.catalog.Catalog;
 import io.tarmill.store.catalog.Input;
+import io.tarmill.store.catalog.InputReader;
+import io.tarmill.store.fs.InPlaceFailure;
+import io.tarmill.store.fs.InPlaceSources;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.journal.Lease;
 import io.tarmill.store.pack.PackReader;
 import io.tarmill.store.workspace.Damage;
 import io.tarmill.store.workspace.Workspace;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -73,7 +78,8 @@ final class Work {
                 2,
                 ReadingOptions.defaults().scratch(),
                 null,
-                "");
+                "",
+                false);
     }
 
     static Ingest open(Object source, ReadingOptions options) {
@@ -154,17 +160,29 @@ final class Work {
 
     /** Each input's bytes as Latin-1 text, or "!" and its problem. */
     Map<String, String> files() throws IOException {
-        PackReader reader = new PackReader(workspace.storage());
         Map<String, String> files = new LinkedHashMap<>();
-        for (Input input : catalog().inputs().toList()) {
-            String content = input.problem().isEmpty()
-                    ? new String(reader.bytes(input.extent()), ISO_8859_1)
-                    : "!" + input.problem();
-            assertThat(files.put(input.name(), content))
-                    .as("a second %s", input.name())
-                    .isNull();
+        try (InPlaceSources sources = new SourceAccess(Map.of(), List.of(), null);
+                InputReader reader = new InputReader(new PackReader(workspace.storage()), sources)) {
+            for (Input input : catalog().inputs().toList()) {
+                assertThat(files.put(input.name(), content(input, reader)))
+                        .as("a second %s", input.name())
+                        .isNull();
+            }
         }
         return files;
+    }
+
+    private static String content(Input input, InputReader reader) throws IOException {
+        if (!input.problem().isEmpty()) {
+            return "!" + input.problem();
+        }
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try {
+            reader.copy(input, bytes);
+        } catch (InPlaceFailure e) {
+            return (InPlaceFailure.isBadInput(e) ? "!" : "?") + e.getMessage();
+        }
+        return bytes.toString(ISO_8859_1);
     }
 
     long noted(String phrase) throws IOException {

@@ -201,7 +201,8 @@ class ZipTest extends WorkTest {
                 2,
                 plain.scratch(),
                 null,
-                "MS932");
+                "MS932",
+                false);
         assertThatThrownBy(() -> work.ingest(Work.open(zip, named))).matches(Work::isUsage);
         assertThat(new Work(folder.resolve("named"))
                         .ingest(Work.open(zip, named))

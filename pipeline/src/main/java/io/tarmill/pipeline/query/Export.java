@@ -3,9 +3,16 @@ package io.tarmill.pipeline.query;
 import static java.util.Objects.requireNonNull;
 
 import io.tarmill.aggregate.fold.OutputFolds;
+import io.tarmill.exec.workdir.Scratch;
 import io.tarmill.pipeline.query.LooseFiles.Loose;
+import io.tarmill.pipeline.request.Request;
 import io.tarmill.store.TarmillException;
+import io.tarmill.store.catalog.Input;
+import io.tarmill.store.fs.InPlace;
+import io.tarmill.store.fs.InPlaceSources;
 import io.tarmill.store.fs.SlashPaths;
+import io.tarmill.store.fs.Span;
+import io.tarmill.store.fs.Spool;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.fs.Upload;
 import io.tarmill.store.job.Ledger;
@@ -20,11 +27,10 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntPredicate;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -52,60 +58,99 @@ public final class Export {
 
     private final Job job;
     private final Storage workspace;
+    private final InPlaceSources sources;
     private final Layout layout;
     private final IntPredicate chosen;
     private final @Nullable String output;
 
     /** With an {@code output}, the others are left out. */
-    public Export(Job job, Layout layout, Predicate<String> only, @Nullable String output) {
+    public Export(Job job, Layout layout, IntPredicate chosen, @Nullable String output, InPlaceSources sources) {
+        this.sources = sources;
         this.output = output;
         this.job = job;
         this.layout = layout;
         workspace = job.folder().storage();
-        chosen = number -> only.test(job.units().name(number));
+        this.chosen = chosen;
     }
 
     /** Writes every file, or none if some would clash. Files that are already there are replaced. */
     public Written to(Storage target) throws IOException {
         int[] good = good();
-        LooseFiles current = new LooseFiles(workspace, good, this::currentFiles);
+        LooseFiles current = new LooseFiles(workspace, sources, good, this::currentFiles);
         ExportPaths paths = checked(current, target);
         List<String> notes =
                 target.stat("").isEmpty() ? List.of() : new ExportLeftovers(target, paths).clear(formerFiles());
-        AtomicLong files = new AtomicLong();
-        AtomicLong bytes = new AtomicLong();
-        current.forEach((file, reader) -> {
-            try (Upload upload = target.replaceLoosely(file.path())) {
-                reader.copy(file.extent(), upload);
-                upload.commit();
-            }
-            files.incrementAndGet();
-            bytes.addAndGet(file.extent().size());
-        });
-        return new Written(files.get(), bytes.get(), leftOut(), notes);
+        Tally tally = new Tally();
+        try (sources) {
+            current.forEach((file, bytes) -> {
+                try (Upload upload = target.replaceLoosely(file.path())) {
+                    if (tally.add(bytes.copy(file, upload))) {
+                        upload.commit();
+                    }
+                }
+            });
+        }
+        return tally.written(notes);
     }
 
     /** Writes the same files as a tar, in the source's order. It must be possible to unpack them on {@code disk}. */
     public Written asTar(OutputStream out, Storage disk) throws IOException {
         int[] good = good();
         if (output == null || layout != Layout.OUTPUTS) {
-            checked(new LooseFiles(workspace, good, this::currentFiles), disk);
+            checked(new LooseFiles(workspace, sources, good, this::currentFiles), disk);
         }
         ResultReader reader = new ResultReader(workspace);
-        long files = 0;
-        long bytes = 0;
-        for (int number : good) {
-            for (Loose file : currentFiles(number, reader)) {
-                long size = file.extent().size();
-                out.write(TarHeaders.file(file.path(), size));
-                reader.members().copy(file.extent(), out);
-                out.write(new byte[TarHeaders.padding(size)]);
-                files++;
-                bytes += size;
+        Tally tally = new Tally();
+        try (sources;
+                LooseFiles.Bytes bytes = new LooseFiles.Bytes(reader.members(), sources.reader())) {
+            for (int number : good) {
+                for (Loose file : currentFiles(number, reader)) {
+                    tally.add(addToTar(file, bytes, out));
+                }
             }
         }
         out.write(new byte[2 * TarHeaders.BLOCK]);
-        return new Written(files, bytes, leftOut(), List.of());
+        return tally.written(List.of());
+    }
+
+    /** An input that may turn out to be bad, or of another length, is read before its header is written. */
+    private static long addToTar(Loose file, LooseFiles.Bytes bytes, OutputStream out) throws IOException {
+        InPlace place = file.inPlace();
+        long size = file.size();
+        if (place == null || (size >= 0 && !(place.span() instanceof Span.ZipEntry))) {
+            out.write(TarHeaders.file(file.path(), size));
+            bytes.copy(file, out);
+        } else {
+            try (Spool spool = Scratch.spoolIn(Request.orTemp(Optional.empty()))) {
+                size = bytes.copy(file, spool);
+                if (size < 0) {
+                    return size;
+                }
+                out.write(TarHeaders.file(file.path(), size));
+                spool.writeTo(out);
+            }
+        }
+        out.write(new byte[TarHeaders.padding(size)]);
+        return size;
+    }
+
+    /** Counts what is written, from any thread. */
+    private final class Tally {
+        private long files;
+        private long bytes;
+        private long bad;
+
+        /** Takes what {@link LooseFiles.Bytes#copy} returned, and says whether that was a file. */
+        synchronized boolean add(long size) {
+            files += size < 0 ? 0 : 1;
+            bad += size < 0 ? 1 : 0;
+            bytes += Math.max(size, 0);
+            return size >= 0;
+        }
+
+        synchronized Written written(List<String> notes) {
+            return new Written(files, bytes, bad + leftOut(), notes);
+        }
     }
 
     /** Writes the one output as rows in JSON, and returns the reader's warnings. */
@@ -164,12 +209,16 @@ public final class Export {
         IntStream all = IntStream.rangeClosed(1, job.units().size()).filter(chosen);
         if (layout == Layout.INPUTS) {
             return new LooseFiles(
-                    workspace, all.filter(number -> !job.units().counts(number)).toArray(), this::currentFiles);
+                    workspace,
+                    sources,
+                    all.filter(number -> !job.units().counts(number)).toArray(),
+                    this::currentFiles);
         }
         Set<String> packs = workspace.list(job.folder().results()).stream()
                 .map(Storage.Item::path)
                 .collect(Collectors.toSet());
-        return new LooseFiles(workspace, all.toArray(), (number, reader) -> formerOutputs(number, packs, reader));
+        return new LooseFiles(
+                workspace, sources, all.toArray(), (number, reader) -> formerOutputs(number, packs, reader));
     }
 
     private List<Loose> formerOutputs(int number, Set<String> packs, ResultReader reader) {
@@ -194,8 +243,8 @@ public final class Export {
 
     private List<Loose> inputFiles(int number) {
         return job.units().get(number).members().stream()
-                .filter(input -> input.extent() != null)
-                .map(input -> new Loose(input.name(), input.name(), requireNonNull(input.extent())))
+                .filter(Input::hasBytes)
+                .map(input -> new Loose(input.name(), input.name(), input.extent(), input.inPlace()))
                 .toList();
     }
 
@@ -207,7 +256,8 @@ public final class Export {
                                 ? part.writtenAs()
                                 : SlashPaths.tidy(ref.name() + "/" + part.name()),
                         ref.name(),
-                        part.extent()))
+                        part.extent(),
+                        null))
                 .toList();
     }
 }

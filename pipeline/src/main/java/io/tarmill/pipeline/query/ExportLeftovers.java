@@ -2,7 +2,6 @@ package io.tarmill.pipeline.query;
 
 import io.tarmill.store.fs.SlashPaths;
 import io.tarmill.store.fs.Storage;
-import io.tarmill.store.pack.Extent;
 import io.tarmill.text.Words;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -31,9 +30,7 @@ final class ExportLeftovers {
     /** Deletes what is there of the {@code former} files, and returns what there is to say. */
     List<String> clear(LooseFiles former) throws IOException {
         former.forEach((file, reader) -> {
-            if (!wanted.hasFile(file.path())
-                    && ExportPaths.fits(target, file.path())
-                    && holds(file.path(), file.extent())) {
+            if (!wanted.hasFile(file.path()) && ExportPaths.fits(target, file.path()) && holds(file)) {
                 delete(file.path());
                 removed.incrementAndGet();
             }
@@ -58,11 +55,12 @@ final class ExportLeftovers {
         return notes;
     }
 
-    private boolean holds(String path, Extent bytes) throws IOException {
-        return target.stat(path)
-                        .filter(item -> item.kind() == Storage.Kind.FILE && item.size() == bytes.size())
+    private boolean holds(LooseFiles.Loose file) throws IOException {
+        return file.crc() >= 0
+                && target.stat(file.path())
+                        .filter(item -> item.kind() == Storage.Kind.FILE && item.size() == file.size())
                         .isPresent()
-                && target.checksum(path) == bytes.crc();
+                && target.checksum(file.path()) == (int) file.crc();
     }
 
     private void delete(String path) throws IOException {

@@ -6,10 +6,14 @@ import io.tarmill.store.TarmillException;
 import io.tarmill.store.fs.Globs;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.job.JobSpec;
+import io.tarmill.store.workspace.Job;
+import io.tarmill.store.workspace.Sample;
 import io.tarmill.store.workspace.StoredShipments;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.function.Predicate;
 
 /** What {@code export} is asked to write, and where. */
 public record ExportRequest(WorkspaceQueries of) {
@@ -22,11 +26,16 @@ public record ExportRequest(WorkspaceQueries of) {
         if (layout != Export.Layout.INPUTS) {
             of.spec();
         }
+        Job job = of.job();
+        Predicate<String> only = Globs.orAll(of.request().all(Flag.ONLY));
+        BitSet sample = of.sample().map(Sample::chosen).orElse(null);
         return new Export(
-                of.job(),
+                job,
                 layout,
-                Globs.orAll(of.request().all(Flag.ONLY)),
-                of.request().text(Flag.ONE_OUTPUT).orElse(null));
+                unit -> (sample == null || sample.get(unit) || !job.units().counts(unit))
+                        && only.test(job.units().name(unit)),
+                of.request().text(Flag.ONE_OUTPUT).orElse(null),
+                of.sources());
     }
 
     public Export.Written export(String folder) throws IOException {

@@ -1,23 +1,32 @@
 package io.tarmill.pipeline.query;
 
+import static java.util.Objects.requireNonNull;
+
+import io.tarmill.exec.workdir.Scratch;
 import io.tarmill.pipeline.request.Observer;
+import io.tarmill.pipeline.request.Request;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.catalog.Input;
+import io.tarmill.store.catalog.InputReader;
 import io.tarmill.store.catalog.Unit;
-import io.tarmill.store.pack.Extent;
+import io.tarmill.store.fs.InPlaceSources;
+import io.tarmill.store.fs.Spool;
 import io.tarmill.store.pack.PackReader;
 import io.tarmill.store.result.Result;
 import io.tarmill.store.result.ResultReader;
 import io.tarmill.store.workspace.Job;
 import io.tarmill.text.Words;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The commands about single units, which the user names. */
@@ -27,7 +36,13 @@ public record UnitQueries(WorkspaceQueries of) {
         Unit input = find(name);
         ResultReader reader = new ResultReader(of.workspace().storage());
         if (output == null) {
-            return bytes(name, input, reader.members());
+            List<Input> inputs = named(name, input);
+            return inputs.stream().allMatch(each -> each.extent() != null)
+                    ? reader.members()
+                            .openJoined(inputs.stream()
+                                    .map(each -> requireNonNull(each.extent()))
+                                    .toList())
+                    : spooled(inputs);
         }
         String state = of.job().state(input.number()).label();
         Result result = reader.read(of.job()
@@ -38,6 +53,17 @@ public record UnitQueries(WorkspaceQueries of) {
                 .orElseThrow(() -> TarmillException.usage(name + " has no output " + output + ". It has: "
                         + result.outputs().stream().map(Result.Stored::name).collect(Collectors.joining(", ")) + "."));
         return reader.members().open(part.extent());
+    }
+
+    /** Writes the same. An input in place needs no room on a disk this way. */
+    public void copy(String name, @Nullable String output, OutputStream out) throws IOException {
+        if (output == null) {
+            copy(named(name, find(name)), out);
+            return;
+        }
+        try (InputStream in = open(name, output)) {
+            in.transferTo(out);
+        }
     }
 
     public void logs(String name, OutputStream out) throws IOException {
@@ -59,18 +85,43 @@ public record UnitQueries(WorkspaceQueries of) {
     }
 
     /** A name that is a member's and not the group's stands for that member alone. */
-    private static InputStream bytes(String name, Unit unit, PackReader packs) throws IOException {
+    private static List<Input> named(String name, Unit unit) {
         List<Input> named = unit.members().stream()
                 .filter(member -> !isCalled(name, unit.name()) && isCalled(name, member))
                 .toList();
-        List<Extent> extents = new ArrayList<>();
-        for (Input input : named.isEmpty() ? unit.members() : named) {
-            if (input.extent() == null) {
+        List<Input> inputs = named.isEmpty() ? unit.members() : named;
+        for (Input input : inputs) {
+            if (!input.hasBytes()) {
                 throw TarmillException.usage(input.name() + " could not be stored: " + input.problem());
             }
-            extents.add(input.extent());
         }
-        return packs.openJoined(extents);
+        return inputs;
+    }
+
+    private void copy(List<Input> inputs, OutputStream out) throws IOException {
+        try (InPlaceSources sources = of.sources();
+                InputReader reader =
+                        new InputReader(new PackReader(of.workspace().storage()), sources)) {
+            for (Input input : inputs) {
+                reader.copyOrRefuse(input, out);
+            }
+        }
+    }
+
+    private InputStream spooled(List<Input> inputs) throws IOException {
+        Spool spool = Scratch.spoolIn(Request.orTemp(Optional.empty()));
+        try {
+            copy(inputs, spool);
+            return new FilterInputStream(spool.open()) {
+                @Override
+                public void close() {
+                    IOUtils.closeQuietly(in, spool);
+                }
+            };
+        } catch (IOException | RuntimeException e) {
+            spool.close();
+            throw e;
+        }
     }
 
     /** By its name; or else as messages print it, as the archive spells it, or by one of its members. */

@@ -1,8 +1,12 @@
 package io.tarmill.pipeline.query;
 
 import io.tarmill.store.catalog.Catalog;
+import io.tarmill.store.fs.InPlaceFailure;
+import io.tarmill.store.fs.InPlaceSources;
 import io.tarmill.store.fs.Json;
+import io.tarmill.store.fs.StampedFile;
 import io.tarmill.store.fs.Storage;
+import io.tarmill.store.fs.Threads;
 import io.tarmill.store.job.Ledger;
 import io.tarmill.store.pack.DamagedException;
 import io.tarmill.store.workspace.Damage;
@@ -12,6 +16,7 @@ import io.tarmill.store.workspace.Workspace;
 import io.tarmill.text.Words;
 import java.io.IOException;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -20,24 +25,39 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a whole workspace back against its checksums, and leaves a note of the damage for the next run to mend. */
 public final class Verify {
-    /** How much was read, and a line for each thing that is damaged. */
-    public record Findings(long packs, long bytes, List<String> damaged) {}
+    /**
+     * How much was read, and a line for each thing that is damaged.
+     *
+     * @param away a line for each file of the source whose inputs in place can no longer be had
+     */
+    public record Findings(long packs, long bytes, List<String> damaged, int inPlace, List<String> away) {
+        public List<String> lines() {
+            return Stream.concat(damaged.stream(), away.stream()).toList();
+        }
+    }
 
     /** The part of {@code summary.json} that vouches for the aggregates. */
     record SummaryChecksums(@Nullable Map<String, Aggregate> aggregates) {}
 
     record Aggregate(long size, String crc32c) {}
 
-    /** The files that depend on one pack. */
+    /** The inputs or results that depend on one file. */
     private record Contents(String first, long more) {
+        String inWords() {
+            return first + (more > 0 ? " and " + Words.number(more) + " more" : "");
+        }
+
         Contents plus(Contents next) {
             return new Contents(first, more + 1 + next.more);
         }
     }
+
+    private static final int STAMPS_AT_ONCE = 8;
 
     private final Workspace workspace;
     private final Storage storage;
@@ -45,21 +65,29 @@ public final class Verify {
     private final AtomicLong bytes = new AtomicLong();
     private final Set<String> damaged = Collections.synchronizedSet(new TreeSet<>());
 
+    private final Set<String> away = Collections.synchronizedSet(new TreeSet<>());
+    private int inPlace;
+
     private Verify(Workspace workspace) {
         this.workspace = workspace;
         this.storage = workspace.storage();
     }
 
-    public static Findings of(Workspace workspace) throws IOException {
+    public static Findings of(Workspace workspace, InPlaceSources sources) throws IOException {
         Verify verify = new Verify(workspace);
-        verify.inputs();
+        verify.inputs(sources);
         for (String name : workspace.jobNames()) {
             verify.job(workspace.job(name));
         }
-        return new Findings(verify.packs.get(), verify.bytes.get(), List.copyOf(verify.damaged));
+        return new Findings(
+                verify.packs.get(),
+                verify.bytes.get(),
+                List.copyOf(verify.damaged),
+                verify.inPlace,
+                List.copyOf(verify.away));
     }
 
-    private void inputs() throws IOException {
+    private void inputs(InPlaceSources sources) throws IOException {
         Catalog catalog;
         try {
             catalog = workspace.checkedCatalog();
@@ -69,12 +97,24 @@ public final class Verify {
             return;
         }
         Map<String, Contents> contents = new TreeMap<>();
+        Map<StampedFile, Contents> files = new HashMap<>();
         catalog.inputs().forEach(input -> {
             if (input.extent() != null) {
                 contents.merge(input.extent().pack(), new Contents(input.name(), 0), Contents::plus);
+            } else if (input.inPlace() != null && !input.isUnfetched()) {
+                files.merge(input.inPlace().file(), new Contents(input.name(), 0), Contents::plus);
+                inPlace++;
             }
         });
         workspace.report(new Damage(check(contents), false, false));
+        List<Map.Entry<StampedFile, Contents>> all = List.copyOf(files.entrySet());
+        Threads.forEach("verify", all.size(), STAMPS_AT_ONCE, at -> {
+            try {
+                sources.check(all.get(at).getKey());
+            } catch (InPlaceFailure e) {
+                away.add(all.get(at).getValue().inWords() + " can no longer be had: " + e.getMessage());
+            }
+        });
     }
 
     private void job(JobFolder folder) throws IOException {
@@ -121,8 +161,7 @@ public final class Verify {
                 bytes.addAndGet(size);
             } catch (DamagedException e) {
                 bad.add(pack);
-                damaged.add(e.finding() + "; it holds " + files.first()
-                        + (files.more() > 0 ? " and " + Words.number(files.more()) + " more" : ""));
+                damaged.add(e.finding() + "; it holds " + files.inWords());
             }
         });
         return List.copyOf(bad);

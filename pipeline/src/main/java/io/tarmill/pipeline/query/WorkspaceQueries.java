@@ -3,13 +3,16 @@ package io.tarmill.pipeline.query;
 import io.tarmill.aggregate.report.Completion;
 import io.tarmill.aggregate.report.JobStatus;
 import io.tarmill.aggregate.report.Reports;
+import io.tarmill.pipeline.request.IngestRequest;
 import io.tarmill.pipeline.request.Request;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.Upstream;
+import io.tarmill.store.fs.InPlaceSources;
 import io.tarmill.store.job.FileCounts;
 import io.tarmill.store.job.JobSpec;
 import io.tarmill.store.workspace.Job;
 import io.tarmill.store.workspace.JobFolder;
+import io.tarmill.store.workspace.Sample;
 import io.tarmill.store.workspace.Workspace;
 import io.tarmill.text.JobAddress;
 import io.tarmill.text.Words;
@@ -25,6 +28,7 @@ public final class WorkspaceQueries {
     private final JobAddress address;
     private final Workspace workspace;
     private @Nullable Job job;
+    private @Nullable List<Sample> sample;
 
     public WorkspaceQueries(String work, Request request) throws IOException {
         this.request = request;
@@ -70,10 +74,30 @@ public final class WorkspaceQueries {
         return spec.get();
     }
 
-    /** Why the results, as they were read, are not those of today's code on the whole source. */
+    /** That of the job's last run, if it took one. */
+    public Optional<Sample> sample() throws IOException {
+        if (sample == null) {
+            Job read = job();
+            sample = read.folder().spec().flatMap(spec -> Sample.of(read, spec)).stream()
+                    .toList();
+        }
+        return sample.stream().findFirst();
+    }
+
+    /** The job as far as its last run was about it. */
+    public Job counted() throws IOException {
+        return sample().map(Sample::job).orElse(job());
+    }
+
+    /** The caller closes it. */
+    public InPlaceSources sources() {
+        return IngestRequest.access(request, null);
+    }
+
+    /** Why the results, as they were read, are not those of today's code on the whole source, or on its sample. */
     public Optional<String> gaps() throws IOException {
-        FileCounts counts = job().counts();
-        int stale = job().stale(spec().shipping().version()).cardinality();
+        FileCounts counts = counted().counts();
+        int stale = counted().stale(spec().shipping().version()).cardinality();
         boolean read = job().catalog().state().complete();
         boolean upstreamDone = job().catalog().state().upstream() == Upstream.DONE;
         return Optional.of("job " + address.job() + " has " + Words.number(counts.failed()) + " failed, "
@@ -93,7 +117,9 @@ public final class WorkspaceQueries {
     }
 
     public Verify.Findings verify() throws IOException {
-        return Verify.of(workspace);
+        try (InPlaceSources sources = sources()) {
+            return Verify.of(workspace, sources);
+        }
     }
 
     public LiveRun live() {

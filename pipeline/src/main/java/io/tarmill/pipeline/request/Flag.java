@@ -35,6 +35,7 @@ public enum Flag {
     MAX_FILE_SIZE(SOURCE, "SIZE", "A larger input fails as bad-input. Default: 1T."),
     ZIP_NAMES(SOURCE, "CHARSET", "The charset of the names in a zip that does not say it, such as windows-31j or GBK."),
     SALVAGE(SOURCE, "", "Go on past damage in the archive, and list what was lost."),
+    NO_COPY(SOURCE, "", "Keep no copy of the inputs: read each where it lies, when its turn comes."),
     THREADS(SOURCE, "N", "Threads that decompress. Default: one for each core."),
     LIST(SOURCE, "", "SOURCE is a file with one address in each line."),
     FROM(SOURCE, "JOB[:OUTPUT]", "SOURCE is a workspace: take this job's outputs as inputs."),
@@ -120,6 +121,10 @@ public enum Flag {
     CHECKPOINT_EVERY(
             LIMITS, "DURATION", "Stop the program at this interval, store its checkpoint, and start it again."),
 
+    LINK_INPUTS(
+            LIMITS,
+            "",
+            "With --no-copy: give the program a symbolic link to each plain file. The run halts if one changes."),
     REDUCE(
             REDUCERS,
             "OUTPUT=HOW...",
@@ -149,10 +154,17 @@ public enum Flag {
     REDO("", "Run done files again too. This also lets the program change."),
     REDO_STALE("", "Run the stale files again, however long that takes. This also lets the program change."),
     KEEP_STALE("", "Keep the stale results of done files, until the program's next change."),
-    ONLY("GLOB...", "Only the files whose names match."),
+    ONLY(
+            "GLOB...",
+            "Only the files whose names match. To run and process, they are a sample; with --redo, those to run"
+                    + " again."),
     CAUSE("CAUSE...", "Only the files that failed with this cause."),
     GROUP("ID...", "Only the files in this group of failures, as `status` prints it."),
-    SAMPLE("N", "The number of files to try. Default: 20."),
+    SAMPLE(
+            "N|P%",
+            "Run only so many files, chosen evenly by their names, and forecast the rest. For try: a count,"
+                    + " default 20."),
+    SEED("N", "With --sample: draw another one. Default: 0."),
 
     JSON("", "Print JSON."),
     WATCH("", "Keep showing the status until the run ends, and exit as it did."),
@@ -174,6 +186,9 @@ public enum Flag {
     DRY_RUN("", "Only say what would be freed."),
     CORES("N", "Cores to lend. Default: all, or those of the batch allocation."),
     IDLE_EXIT("DURATION", "Leave after this long without a file.");
+
+    /** For the commands that have no source, and may read the inputs that {@code --no-copy} has left in one. */
+    public static final List<Flag> OF_READING_IN_PLACE = List.of(HEADER, NO_SIGN_REQUEST);
 
     private static final String REPEATS = "...";
 

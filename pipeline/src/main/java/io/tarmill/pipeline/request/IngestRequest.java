@@ -6,15 +6,21 @@ import io.tarmill.source.archive.Cutting;
 import io.tarmill.source.archive.ReadingOptions;
 import io.tarmill.source.decode.Compression;
 import io.tarmill.source.file.RetryTimes;
+import io.tarmill.source.listing.SourceAccess;
 import io.tarmill.source.listing.SourceOptions;
 import io.tarmill.store.TarmillException;
+import io.tarmill.store.catalog.Selection;
+import io.tarmill.store.fs.InPlaceSources;
 import io.tarmill.store.fs.SlashPaths;
+import io.tarmill.store.job.JobSpec;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +30,9 @@ public record IngestRequest(String source, SourceOptions sourceOptions, ReadingO
     private static final String ANONYMOUS = "org.apache.hadoop.fs.s3a.AnonymousAWSCredentialsProvider";
 
     public static IngestRequest of(String source, Request request) {
+        if (request.has(Flag.LINK_INPUTS) && !request.has(Flag.NO_COPY)) {
+            throw TarmillException.usage("--link-inputs leads to files where they lie. Add --no-copy.");
+        }
         ReadingOptions defaults = ReadingOptions.defaults();
         Set<String> suffixes = new HashSet<>(request.list(Flag.DECOMPRESS));
         suffixes.remove("none");
@@ -41,8 +50,29 @@ public record IngestRequest(String source, SourceOptions sourceOptions, ReadingO
                 request.count(Flag.THREADS, 1).orElseGet(Launcher::defaultCores),
                 Request.orTemp(request.scratch()),
                 cutting,
-                request.text(Flag.ZIP_NAMES).orElse(""));
+                request.text(Flag.ZIP_NAMES).orElse(""),
+                request.has(Flag.NO_COPY));
         return new IngestRequest(source, sourceOptions(request), options);
+    }
+
+    /** The way to inputs in place. The headers go only to those {@code servers}, if any are named. */
+    public static InPlaceSources access(Request request, @Nullable Set<String> servers) {
+        return new SourceAccess(conf(request), request.all(Flag.HEADER), servers);
+    }
+
+    /** The same, fetching no file that the job's sample is sure to leave out. */
+    public IngestRequest forJob(JobSpec spec) {
+        Selection sample = spec.sample();
+        if (sample == null) {
+            return this;
+        }
+        UnaryOperator<String> units =
+                spec.grouping() == null ? name -> name : spec.grouping().keys();
+        SourceOptions.Sampler sampler = names -> {
+            Predicate<String> chosen = sample.among(names.map(units).filter(unit -> !unit.isEmpty()));
+            return name -> !units.apply(name).isEmpty() && chosen.test(units.apply(name));
+        };
+        return new IngestRequest(source, sourceOptions.sampledBy(sampler), options);
     }
 
     public Ingest open() throws IOException {
@@ -79,10 +109,7 @@ public record IngestRequest(String source, SourceOptions sourceOptions, ReadingO
         if (request.has(Flag.FROM) && !from.matches("[^:]+(:.+)?")) {
             throw Request.refusal(Flag.FROM, from, "JOB or JOB:OUTPUT");
         }
-        Map<String, String> conf = request.conf();
-        if (request.has(Flag.NO_SIGN_REQUEST)) {
-            conf.put(PROVIDER, ANONYMOUS);
-        }
+
         Set<SourceOptions.Switch> switches = Arrays.stream(SourceOptions.Switch.values())
                 .filter(option -> request.has(Flag.valueOf(option.name())))
                 .collect(Collectors.toSet());
@@ -90,11 +117,20 @@ public record IngestRequest(String source, SourceOptions sourceOptions, ReadingO
                 switches,
                 from,
                 name,
-                conf,
+                conf(request),
                 request.all(Flag.HEADER),
                 connections,
                 System.getenv(),
                 RetryTimes.USUAL,
-                Integer.MAX_VALUE);
+                Integer.MAX_VALUE,
+                null);
+    }
+
+    private static Map<String, String> conf(Request request) {
+        Map<String, String> conf = request.conf();
+        if (request.has(Flag.NO_SIGN_REQUEST)) {
+            conf.put(PROVIDER, ANONYMOUS);
+        }
+        return conf;
     }
 }

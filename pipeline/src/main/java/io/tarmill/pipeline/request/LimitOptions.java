@@ -52,7 +52,8 @@ final class LimitOptions {
                                 : base.checkpointing().patterns(),
                         request.millis(Flag.CHECKPOINT_EVERY)
                                 .orElse(base.checkpointing().everyMillis())),
-                request.text(Flag.GPUS_PER_FILE).map(LimitOptions::gpus).orElse(base.gpusPerFile()));
+                request.text(Flag.GPUS_PER_FILE).map(LimitOptions::gpus).orElse(base.gpusPerFile()),
+                request.has(Flag.LINK_INPUTS) || base.linksInputs());
     }
 
     private static double gpus(String value) {

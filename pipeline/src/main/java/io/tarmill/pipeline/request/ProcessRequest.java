@@ -3,6 +3,7 @@ package io.tarmill.pipeline.request;
 import io.tarmill.exec.program.Program;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.catalog.Grouping;
+import io.tarmill.store.catalog.Selection;
 import io.tarmill.store.fs.RawNames;
 import io.tarmill.store.fs.SlashPaths;
 import io.tarmill.store.job.Dependencies;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What runs on each file, and under which limits.
+ * @param sample present if only some units are to run
  *
  * @param namesProgram whether the program was typed, and not taken from the stored job
  */
@@ -28,6 +30,7 @@ public record ProcessRequest(
         JobSpec.Shipping shipping,
         JobSpec.Limits limits,
         @Nullable Grouping grouping,
+        @Nullable Selection sample,
         boolean namesProgram,
         Reopening reopening) {
     /** A whole command line stands for itself. Without a program, or in a retry, the stored job fills the gaps. */
@@ -61,8 +64,26 @@ public record ProcessRequest(
                 shipping,
                 LimitOptions.over(base.limits(), request),
                 grouping(request, base.grouping()),
+                retry ? base.sample() : sample(request),
                 named,
                 reopening);
+    }
+
+    /** Beside {@code --redo}, {@code --only} by itself says what runs again, and the rest is left to run as ever. */
+    private static @Nullable Selection sample(Request request) {
+        String size = request.text(Flag.SAMPLE).orElse("");
+        String seed = request.text(Flag.SEED).orElse("0");
+        if (!request.has(Flag.SAMPLE) && request.has(Flag.SEED)) {
+            throw TarmillException.usage("--seed draws a sample. Add its size, as in --sample 100.");
+        } else if (!request.has(Flag.SAMPLE) && (!request.has(Flag.ONLY) || request.redoes())) {
+            return null;
+        } else if (request.has(Flag.SAMPLE)
+                && !size.matches("(?=.*[1-9])(\\d{1,9}|(100(\\.0*)?|\\d{1,2}(\\.\\d{1,9})?|\\.\\d{1,9})%)")) {
+            throw Request.refusal(Flag.SAMPLE, size, "a number of files from 1 up, or a share such as 0.5%");
+        } else if (!seed.matches("-?\\d{1,18}")) {
+            throw Request.refusal(Flag.SEED, seed, "a whole number");
+        }
+        return new Selection(size, Long.parseLong(seed), request.all(Flag.ONLY));
     }
 
     private static List<String> depends(Request request) {

@@ -1,7 +1,6 @@
 package io.tarmill.pipeline.request;
 
 import io.tarmill.aggregate.report.FailureGroup;
-import io.tarmill.store.TarmillException;
 import io.tarmill.store.fs.Globs;
 import io.tarmill.store.job.Cause;
 import io.tarmill.store.workspace.Job;
@@ -25,10 +24,7 @@ public record Reopening(Kind kind, List<String> only, Predicate<Job.Failure> toR
     }
 
     static Reopening of(Request request, boolean retry) {
-        if (request.has(Flag.ONLY) && !retry && !request.redoes()) {
-            throw TarmillException.usage("--only chooses the files for --redo. To leave members of the archive out,"
-                    + " use --include or --exclude.");
-        }
+
         List<Cause> causes = request.choices(Flag.CAUSE, List.of(Cause.values()), Cause::label);
         List<String> groups = request.list(Flag.GROUP);
         Predicate<String> only = Globs.orAll(request.all(Flag.ONLY));

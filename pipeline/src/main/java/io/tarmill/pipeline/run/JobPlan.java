@@ -86,7 +86,8 @@ public record JobPlan(
                     keepsStale,
                     version.dependencies(),
                     before.script());
-            JobSpec spec = new JobSpec(storable, shipping, asked.limits(), Map.of()).withGrouping(asked.grouping());
+            JobSpec spec = new JobSpec(storable, shipping, asked.limits(), Map.of())
+                    .withUnits(asked.grouping(), asked.sample());
             return new JobPlan(
                     aggregation.applyTo(spec, stored), program, shipment, version.named(), reopening, python);
         } catch (IllegalArgumentException e) {

@@ -17,8 +17,10 @@ import io.tarmill.process.driver.PackAdoption;
 import io.tarmill.process.driver.ProcessStage;
 import io.tarmill.process.protocol.Assignment;
 import io.tarmill.store.TarmillException;
+import io.tarmill.store.catalog.Catalog;
 import io.tarmill.store.catalog.Grouping;
 import io.tarmill.store.catalog.Units;
+import io.tarmill.store.fs.InPlaceSources;
 import io.tarmill.store.fs.Threads;
 import io.tarmill.store.fs.Ticker;
 import io.tarmill.store.job.JobSpec;
@@ -28,13 +30,16 @@ import io.tarmill.store.workspace.Damage;
 import io.tarmill.store.workspace.Job;
 import io.tarmill.store.workspace.JobFolder;
 import io.tarmill.store.workspace.LiveFiles;
+import io.tarmill.store.workspace.Sample;
 import io.tarmill.text.JobAddress;
+import io.tarmill.text.Words;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -51,8 +56,9 @@ record LeasedRun(
         JobSpec before,
         JobSpec spec,
         BitSet leaving,
-        Machines machines) {
-    private static final long ROWS_POLL_MILLIS = 20;
+        Machines machines,
+        InPlaceSources sources) {
+    private static final long UNITS_POLL_MILLIS = 20;
 
     /** The {@code plan} is run on the pending units among the {@code chosen}. */
     RunResult run(Optional<Ingest> ingest, Optional<JobPlan> plan, AggregateRequest aggregation, IntPredicate chosen)
@@ -65,16 +71,19 @@ record LeasedRun(
                         : EngineScans.sharing(ingest.get(), machines.engine(), observer::note);
                 GrowingCatalog inputs = new GrowingCatalog(folder.workspace(), ingest, plan.isPresent(), observer)) {
             context.control().onStop(why -> inputs.stopFollowing());
-            if (plan.isPresent()) {
-                checkUnits(plan.get(), ingest, inputs);
-            }
             Job job = new Job(folder, inputs.catalog(), Units.of(inputs.catalog(), spec.grouping()), ledger);
-            Reports reports = new Reports(job, spec, lease, address);
+            if (plan.isPresent()) {
+                awaitUnits(ingest, inputs, new ProgressReader(job, inputs, machines.poolAddress(), scans));
+                checkUnits(plan.get(), inputs.catalog());
+            }
+            Sample sample = draw(job);
+            Job counted = sample == null ? job : sample.job();
+            Reports reports = new Reports(job, spec, lease, address, sample, machines.slotsExpected());
             Verdicts.Recorder recorder = verdicts -> record(verdicts, ledger);
             // The aggregator comes first: it may refuse a reducer, and other reducers lift verdicts.
             try (Aggregator aggregator = context.has(Stage.AGGREGATE)
                     ? new Aggregator(
-                            job,
+                            counted,
                             spec,
                             lease,
                             address,
@@ -94,37 +103,66 @@ record LeasedRun(
                 }
                 context.control().throwIfInterrupted();
                 // Before the new program is stored: a crash in between must not leave old results under it.
-                Optional<StaleResults> stale = plan.map(planned ->
-                        new StaleResults(job, before, planned, job.units().containing(leaving)));
+                Optional<StaleResults> stale = plan.map(planned -> new StaleResults(
+                        job,
+                        before,
+                        planned,
+                        job.units().containing(leaving),
+                        sample == null ? null : sample.chosen()));
                 if (stale.isPresent()) {
                     stale.get().apply(lease, observer);
                 }
                 folder.save(spec);
-                ProgressReader progress = new ProgressReader(job, inputs, machines.poolAddress(), scans);
+                ProgressReader progress = new ProgressReader(counted, inputs, machines.poolAddress(), scans);
                 RunResult result = work(job, inputs, progress, stale, aggregator, chosen);
                 if (aggregator == null) {
                     reports.restore();
                 }
-                return result;
+                return reports.sampleAsWritten().map(result::with).orElse(result);
             }
         }
     }
 
-    /** Rows wait for the end of their tables, which alone shows the columns, and groups of parts for all parts. */
-    private void checkUnits(JobPlan plan, Optional<Ingest> ingest, GrowingCatalog inputs) throws IOException {
-        while (inputs.isGrowing()
-                && (ingest.filter(Ingest::givesRows).isPresent()
+    /**
+     * A sample waits for the end of the source, since it is drawn from all names. So do rows, whose columns only that
+     * shows, and groups of pieces.
+     */
+    private void awaitUnits(Optional<Ingest> ingest, GrowingCatalog inputs, ProgressReader progress)
+            throws IOException {
+        BooleanSupplier waits = () -> inputs.isGrowing()
+                && (spec.sample() != null
+                        || ingest.filter(Ingest::givesRows).isPresent()
                         || (spec.grouping() != null
                                 && ingest.filter(Ingest::splitsBySize).isPresent())
-                        || !inputs.catalog().rows().isEmpty())) {
-            context.control().check(lease.stopRequested());
-            Threads.sleep(ROWS_POLL_MILLIS);
+                        || !inputs.catalog().rows().isEmpty());
+        if (waits.getAsBoolean()) {
+            lease.publish(progress::activity);
+            try (Ticker ticker = context.ticker(() -> context.tick(progress, lease.stopRequested()))) {
+                while (waits.getAsBoolean()) {
+                    Threads.sleep(UNITS_POLL_MILLIS);
+                }
+            }
         }
-        ColumnCheck.require(plan.program(), inputs.catalog(), folder.storage());
+    }
+
+    private void checkUnits(JobPlan plan, Catalog catalog) throws IOException {
+        ColumnCheck.require(plan.program(), catalog, folder.storage());
         Grouping grouping = spec.grouping();
         if (grouping != null) {
-            SplitGroups.requireInStep(inputs.catalog(), grouping);
+            SplitGroups.requireInStep(catalog, grouping);
         }
+    }
+
+    private @Nullable Sample draw(Job job) {
+        Sample sample = Sample.of(job, spec).orElse(null);
+        int[] units = sample != null && sample.population().isEmpty() && context.has(Stage.PROCESS)
+                ? job.units().order()
+                : new int[0];
+        if (units.length > 0 && job.catalog().state().complete()) {
+            throw TarmillException.usage("--only matches no name. They are such as "
+                    + job.units().name(units[0]) + ", and `" + context.address().command("ls") + "` lists them.");
+        }
+        return sample;
     }
 
     private static void record(Verdicts verdicts, Ledger ledger) throws IOException {
@@ -177,11 +215,11 @@ record LeasedRun(
                         changed);
             }
             Damage left = folder.damage();
-            if (left.aggregates()) {
+            if (left.aggregates() && spec.sample() == null) {
                 folder.report(new Damage(left.packs(), left.journal(), false));
             }
             List<String> aggregates = Reducers.byFile(spec.reducers()).keySet().stream()
-                    .map(output -> shown("aggregate/" + output))
+                    .map(output -> shown(spec.aggregatesFolder() + "/" + output))
                     .toList();
             return unlessChanged(context.ending(job, failure, aggregates, shown("")), changed);
         }
@@ -225,12 +263,15 @@ record LeasedRun(
                 scratch,
                 request.pool().isPresent() ? null : request.gpus().orElse(null),
                 Shipment.namedOnlyByWords(planned.program(), spec.shipping().files()),
-                Recipes.credentials(planned.program()));
+                Recipes.credentials(planned.program()),
+                sources,
+                spec.limits().linksInputs());
+        BitSet unfetched = job.units().containing(job.catalog().unfetched());
         String hint = machines.noExecutorHint(context.address());
         ProcessStage.Setting setting = new ProcessStage.Setting(
                 machines.engine(),
                 request.isAlone(),
-                chosen.and(unit -> !stale.leaving().get(unit)),
+                chosen.and(unit -> stale.isTaken(unit) && !stale.leaving().get(unit) && !unfetched.get(unit)),
                 stale.reuse(),
                 hint,
                 observer::note,
@@ -250,6 +291,13 @@ record LeasedRun(
         int attemptsBefore = job.ledger().attemptsMade();
         DependencyWatch watch = new DependencyWatch(folder, planned, observer);
         stage.run(inputs::isGrowing, watch::look).ifPresent(context.control()::stop);
+        long missed =
+                unfetched.stream().filter(stale::isTaken).filter(job::isPending).count();
+        if (missed > 0 && !context.has(Stage.INGEST)) {
+            context.control()
+                    .stop("an earlier sample has left " + Words.count(missed, "file")
+                            + " unfetched. `tarmill run` or `ingest` with the source fetches the rest");
+        }
         int attempts = job.ledger().attemptsMade() - attemptsBefore;
         return attempts > 0 && planned.shipment() != null ? watch.finish(attempts) : List.of();
     }

@@ -12,6 +12,7 @@ import io.tarmill.store.job.JobSpec;
 import io.tarmill.store.job.Ledger;
 import io.tarmill.store.workspace.Job;
 import io.tarmill.store.workspace.JobFolder;
+import io.tarmill.store.workspace.Sample;
 import io.tarmill.store.workspace.Workspace;
 import java.io.IOException;
 import java.util.BitSet;
@@ -65,7 +66,9 @@ final class PriorState {
             Catalog catalog = catalog(folder);
             Units units = Units.of(catalog, plan.spec().grouping());
             BitSet renamed = outlook.map(Ingest.Outlook::renamed).orElseGet(BitSet::new);
-            new StaleResults(new Job(folder, catalog, units, read.get()), stored, plan, units.containing(leaving()))
+            Job job = new Job(folder, catalog, units, read.get());
+            BitSet sample = Sample.of(job, plan.spec()).map(Sample::chosen).orElse(null);
+            new StaleResults(job, stored, plan, units.containing(leaving()), sample)
                     .requireAnswer(units.containing(renamed), slots);
         }
     }

@@ -18,6 +18,7 @@ import io.tarmill.pipeline.request.Request;
 import io.tarmill.pipeline.request.Stage;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.catalog.Catalog;
+import io.tarmill.store.fs.InPlaceSources;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.job.JobSpec;
 import io.tarmill.store.journal.Lease;
@@ -27,6 +28,7 @@ import io.tarmill.text.JobAddress;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +37,9 @@ public final class Run {
     private final String source;
     private final Request request;
     private final RunContext context;
+
+    /** Those that the source's headers are meant for; null if the run has no source. */
+    private @Nullable Set<String> headerServers;
 
     /** {@code source} is read only by {@link Stage#INGEST}. */
     public Run(List<Stage> stages, String source, String work, Request request, Observer observer) {
@@ -71,10 +76,11 @@ public final class Run {
         // The usual rule for stale results decides, and a second change shows that the program itself writes the file.
         List<Stage> stages =
                 context.stages().stream().filter(stage -> stage != Stage.INGEST).toList();
+        Request again = request.without(Flag.REDO).without(Flag.REDO_STALE);
         try {
             return execute(
                     new RunContext(stages, context.address(), context.observer(), context.control()),
-                    request.without(Flag.REDO).without(Flag.REDO_STALE).without(Flag.ONLY),
+                    request.redoes() && !request.has(Flag.SAMPLE) ? again.without(Flag.ONLY) : again,
                     chosen);
         } catch (TarmillException e) {
             if (!e.isUsage()) {
@@ -104,7 +110,7 @@ public final class Run {
                 ? Optional.of(JobPlan.of(ProcessRequest.of(request, stored, retries), folding, stored, address))
                 : Optional.empty();
         JobSpec spec = plan.map(JobPlan::spec).orElseGet(() -> folding.applyTo(requireNonNull(stored), stored));
-        IngestRequest reading = ingests ? IngestRequest.of(source, request) : null;
+        IngestRequest reading = ingests ? IngestRequest.of(source, request).forJob(spec) : null;
         PriorState prior = new PriorState(existing, reading);
         if (plan.isPresent() && stored != null) {
             prior.readLedger(requireNonNull(existing).job(address.job()));
@@ -130,8 +136,10 @@ public final class Run {
             if (plan.isPresent() && stored != null) {
                 prior.requireAnswer(folder, stored, plan.get(), machines.slotsExpected());
             }
+            headerServers = ingest == null ? headerServers : ingest.headerServers();
             RunResult result;
-            try (Lease lease = folder.lease(context.observer()::note)) {
+            try (InPlaceSources sources = IngestRequest.access(request, headerServers);
+                    Lease lease = folder.lease(context.observer()::note)) {
                 if (!folder.spec().equals(Optional.ofNullable(stored))) {
                     throw TarmillException.storage("another run has just changed the job. Run the same command again.");
                 }
@@ -143,7 +151,8 @@ public final class Run {
                                 requireNonNullElse(stored, spec),
                                 spec,
                                 prior.leaving(),
-                                machines)
+                                machines,
+                                sources)
                         .run(Optional.ofNullable(ingest), plan, folding, chosen);
             }
             return unlessOvertaken(result, folder, prior.catalog(folder));
@@ -179,6 +188,7 @@ public final class Run {
                 context.observer().detail("comparing " + Ingest.shown(source) + " with what the workspace holds");
             }
             prior.compare(ingest);
+            ingest.requireRoom(storage);
         }
         context.control().throwIfInterrupted();
         Workspace workspace = existing != null ? existing : Workspace.openOrCreate(storage, Ingest.shown(source));

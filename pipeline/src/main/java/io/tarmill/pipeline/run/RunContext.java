@@ -55,7 +55,8 @@ record RunContext(List<Stage> stages, JobAddress address, Observer observer, Sto
         if (status.inputs() == 0 && status.ingestComplete() && status.upstream().isEmpty()) {
             throw nothingToRun(job);
         }
-        boolean left = !status.ingestComplete() || (!stages.equals(List.of(Stage.INGEST)) && status.pending() > 0);
+        boolean left = !status.ingestComplete()
+                || (!stages.equals(List.of(Stage.INGEST)) && status.ofRun().pending() > 0);
         String halted = left || control.isInterrupted() ? control.reason() : "";
         return new RunResult(stages, status, halted, failure, aggregates, reports, List.of());
     }

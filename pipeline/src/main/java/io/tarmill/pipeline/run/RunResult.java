@@ -2,8 +2,10 @@ package io.tarmill.pipeline.run;
 
 import io.tarmill.aggregate.report.Completion;
 import io.tarmill.aggregate.report.JobStatus;
+import io.tarmill.aggregate.report.SampleStatus;
 import io.tarmill.pipeline.request.Stage;
 import io.tarmill.store.TarmillException;
+import io.tarmill.store.job.FileCounts;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -43,8 +45,13 @@ public record RunResult(
         } else if (!status.ingestComplete()) {
             return status.ingestError().isEmpty() ? Completion.HALTED : Completion.BROKEN;
         }
-        boolean someFailed = status.failed() > 0 || !status.upstream().isEmpty();
-        return status.pending() > 0 ? Completion.HALTED : someFailed ? Completion.SOME_FAILED : Completion.DONE;
+        FileCounts counts = status.ofRun();
+        boolean someFailed = counts.failed() > 0 || !status.upstream().isEmpty();
+        return counts.pending() > 0 ? Completion.HALTED : someFailed ? Completion.SOME_FAILED : Completion.DONE;
+    }
+
+    RunResult with(SampleStatus sample) {
+        return new RunResult(stages, status.with(sample), halted, sourceFailure, aggregates, reports, changedInUse);
     }
 
     /** The same, for a run whose results turn out not to be the last word. */

@@ -21,19 +21,27 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which of a job's stored results a run may go on with, which files it runs again, and when it has to ask.
  *
  * @param before the job as the last run left it
  * @param leaving the units that the run's ingest is going to withdraw
+ * @param sample present if only those units are going to run; the others' results stay as they are
  */
-record StaleResults(Job job, JobSpec before, JobPlan plan, BitSet leaving) {
+record StaleResults(
+        Job job,
+        JobSpec before,
+        JobPlan plan,
+        BitSet leaving,
+        @Nullable BitSet sample) {
     /** Less work than this is done again unasked. */
     private static final long ASK_FROM_MILLIS = TimeUnit.MINUTES.toMillis(10);
 
@@ -43,21 +51,23 @@ record StaleResults(Job job, JobSpec before, JobPlan plan, BitSet leaving) {
      * @param renamed the units among the leaving ones that will come back under another name
      */
     void requireAnswer(BitSet renamed, int slots) throws IOException {
-        BitSet stale = staying(job.stale(version()));
-        BitSet pending = staying(job.inState(State.PENDING));
+        BitSet stale = taken(job.stale(version()));
+        BitSet pending = taken(job.inState(State.PENDING));
         if (plan.reopening().kind() != Reopening.Kind.UNSAID
                 || (stale.isEmpty() && renamed.isEmpty() && pending.isEmpty())) {
             return;
         }
         ResultLookup lookup = new ResultLookup(job, version());
-        stale.or(staying(begunByOtherVersions()));
+        stale.or(taken(begunByOtherVersions()));
 
         boolean kept = plan.spec().shipping().keepsStale();
         LongSummaryStatistics millis = Stream.of(
                         stale.stream()
                                 .filter(unit -> !kept && lookup.current(unit).isEmpty()),
                         renamed.stream()
-                                .filter(unit -> job.state(unit) == State.DONE && !lookup.hasRunUnderFormerName(unit)),
+                                .filter(unit -> isTaken(unit)
+                                        && job.state(unit) == State.DONE
+                                        && !lookup.hasRunUnderFormerName(unit)),
                         pending.stream()
                                 .filter(unit -> lookup.underFormerName(unit).isPresent()
                                         && lookup.current(unit).isEmpty())
@@ -65,7 +75,7 @@ record StaleResults(Job job, JobSpec before, JobPlan plan, BitSet leaving) {
                                         .orElseThrow()
                                         .unit()))
                 .flatMapToInt(units -> units)
-                .mapToLong(this::millisOf)
+                .mapToLong(job.ledger()::latestMillis)
                 .summaryStatistics();
         long estimate = Math.max(millis.getSum() / slots, millis.getMax());
         if (estimate >= ASK_FROM_MILLIS) {
@@ -86,7 +96,10 @@ record StaleResults(Job job, JobSpec before, JobPlan plan, BitSet leaving) {
                 observer.note(again(reopen(reopening.toRetry()), "no failed file that can be run again matches"));
             case REDO ->
                 observer.note(again(
-                        Withdrawals.redo(job, lease.epoch(), reopening.only()), "no file that has been run matches"));
+                        sample == null
+                                ? Withdrawals.redo(job, lease.epoch(), reopening.only())
+                                : Withdrawals.redo(job, lease.epoch(), sample),
+                        "no file that has been run matches"));
             case UNSAID, REDO_STALE, KEEP_STALE -> {
                 setAsideStale(observer);
                 int files = reopen(failure -> isRaised(failure.cause()));
@@ -94,6 +107,12 @@ record StaleResults(Job job, JobSpec before, JobPlan plan, BitSet leaving) {
                     observer.note("a limit has been raised: " + again(files, ""));
                 }
             }
+        }
+        if (sample != null
+                && !Set.copyOf(before.recipe().outputNames())
+                        .equals(Set.copyOf(plan.spec().recipe().outputNames()))) {
+            // Results with other outputs cannot be kept beside the new ones.
+            ledger.setAside(job.stale(version()));
         }
         if (reopening.kind() != Reopening.Kind.KEEP_STALE && !reopening.retry()) {
             // What is not taken over now is no file's former result any more.
@@ -109,13 +128,15 @@ record StaleResults(Job job, JobSpec before, JobPlan plan, BitSet leaving) {
     Consumer<int[]> reuse() throws IOException {
         ResultLookup lookup = new ResultLookup(job, version());
         boolean keeps = plan.reopening().kind() == Reopening.Kind.KEEP_STALE;
+        boolean kept = plan.reopening().kind() == Reopening.Kind.UNSAID
+                && plan.spec().shipping().keepsStale();
         return units -> {
             lookup.catchUp();
             job.ledger()
                     .reuse(Arrays.stream(units)
                             .filter(job::isPending)
-                            .mapToObj(unit ->
-                                    lookup.current(unit).or(() -> keeps ? lookup.stale(unit) : Optional.empty()))
+                            .mapToObj(unit -> lookup.current(unit)
+                                    .or(() -> keeps ? lookup.stale(unit) : kept ? lookup.kept(unit) : Optional.empty()))
                             .flatMap(Optional::stream)
                             .toList());
         };
@@ -123,8 +144,8 @@ record StaleResults(Job job, JobSpec before, JobPlan plan, BitSet leaving) {
 
     private void setAsideStale(Observer observer) throws IOException {
         Predicate<String> only = Globs.orAll(plan.reopening().only());
-        IntPredicate chosen = unit ->
-                plan.reopening().only().isEmpty() || only.test(job.units().name(unit));
+        IntPredicate chosen = unit -> isTaken(unit)
+                && (plan.reopening().only().isEmpty() || only.test(job.units().name(unit)));
         boolean keeps = plan.spec().shipping().keepsStale() && plan.reopening().kind() != Reopening.Kind.REDO_STALE;
         List<Integer> begun = keeps
                 ? List.of()
@@ -169,7 +190,7 @@ record StaleResults(Job job, JobSpec before, JobPlan plan, BitSet leaving) {
         int[] files = job.failures()
                 .filter(wanted)
                 .mapToInt(Job.Failure::input)
-                .filter(number -> !job.units().isBad(number))
+                .filter(number -> isTaken(number) && !job.units().isBad(number))
                 .toArray();
         if (files.length > 0 || plan.reopening().retry()) {
             job.ledger().reopen(Arrays.stream(files));
@@ -198,21 +219,16 @@ record StaleResults(Job job, JobSpec before, JobPlan plan, BitSet leaving) {
         return limit == 0 ? Long.MAX_VALUE : Math.max(limit, whenDoubled);
     }
 
-    /** How long a unit's latest version has worked on it since the success before. */
-    private long millisOf(int unit) {
-        List<Ledger.Entry> history = job.ledger().history(unit);
-        long millis = 0;
-        for (int at = history.size() - 1; at >= 0; at--) {
-            Ledger.Entry attempt = history.get(at);
-            boolean sameVersion = attempt.origin()
-                    .version()
-                    .equals(history.get(history.size() - 1).origin().version());
-            if (at < history.size() - 1 && (attempt.outcome().succeeded() || !sameVersion)) {
-                break;
-            }
-            millis += Math.max(attempt.outcome().wallMillis(), 0);
+    /** Whether the run is about this unit. */
+    boolean isTaken(int unit) {
+        return sample == null || sample.get(unit);
+    }
+
+    private BitSet taken(BitSet units) {
+        if (sample != null) {
+            units.and(sample);
         }
-        return millis;
+        return staying(units);
     }
 
     private BitSet staying(BitSet units) {

@@ -1,7 +1,5 @@
 package io.tarmill.pipeline.trial;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tarmill.exec.os.Gpus;
 import io.tarmill.exec.program.CallUnit;
 import io.tarmill.exec.program.Program;
@@ -17,7 +15,9 @@ import io.tarmill.pipeline.request.Request;
 import io.tarmill.pipeline.run.JobPlan;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.catalog.Input;
+import io.tarmill.store.catalog.InputReader;
 import io.tarmill.store.catalog.Unit;
+import io.tarmill.store.fs.InPlaceSources;
 import io.tarmill.store.fs.Spool;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.fs.Threads;
@@ -58,7 +58,9 @@ public record Debug(String work, Request request, Observer observer) {
         Storage storage = job.folder().storage();
         SavedCheckpoint checkpoint = job.ledger().resumePoint(unit.number()).checkpoint();
         Path scratch = Files.createDirectories(Request.orTemp(request.scratch()));
-        try (Spool shipped = Scratch.spoolIn(scratch)) {
+        try (Spool shipped = Scratch.spoolIn(scratch);
+                InPlaceSources sources = queries.sources();
+                InputReader reader = new InputReader(new PackReader(storage), sources)) {
             if (plan.shipment() != null) {
                 plan.shipment().writeTo(shipped);
             } else {
@@ -71,7 +73,7 @@ public record Debug(String work, Request request, Observer observer) {
                 DebugAttempt.Materials materials = new DebugAttempt.Materials(
                         plan.program(),
                         shipment,
-                        callUnit(job, unit),
+                        callUnit(job, unit, reader),
                         checkpoint == null ? List.of() : CheckpointPack.read(storage, checkpoint),
                         gpus(plan.program()));
                 Optional<String> failure = DebugAttempt.run(
@@ -94,12 +96,11 @@ public record Debug(String work, Request request, Observer observer) {
         return program.gpusPerFile() > 0 ? Gpus.find(request.gpus().orElse(null), System.getenv()) : Gpus.NONE;
     }
 
-    private static CallUnit callUnit(Job job, Unit unit) throws IOException {
-        PackReader packs = new PackReader(job.folder().storage());
+    /** It gets copies even under {@code --link-inputs}, since nothing watches the originals here. */
+    private static CallUnit callUnit(Job job, Unit unit, InputReader reader) throws IOException {
         List<CallUnit.Member> files = new ArrayList<>();
         for (Input member : unit.members()) {
-            files.add(CallUnit.Member.stored(
-                    member.name(), requireNonNull(member.extent()), member.row(), member.attributes(), packs));
+            files.add(CallUnit.Member.of(member, out -> reader.copyOrRefuse(member, out), ""));
         }
         return CallUnit.of(unit.number(), unit.name(), files, job.units().areGroups());
     }

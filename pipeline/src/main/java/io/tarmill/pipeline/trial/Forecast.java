@@ -1,5 +1,6 @@
 package io.tarmill.pipeline.trial;
 
+import io.tarmill.aggregate.report.JobForecast;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.job.Ledger;
 import io.tarmill.store.job.Outcome;
@@ -12,8 +13,6 @@ import java.util.List;
 
 /** What a trial's sample says about the whole job. */
 final class Forecast {
-    /** What tarmill itself spends on a file, outside the time of its attempt. */
-    private static final double OWN_MILLIS = 0.5;
 
     private static final long SHORT_WAIT_MILLIS = 25;
 
@@ -77,7 +76,7 @@ final class Forecast {
      */
     static double millisPerFile(List<Outcome> sample) {
         long least = sample.stream().mapToLong(Forecast::waited).min().orElse(0);
-        return OWN_MILLIS
+        return JobForecast.OWN_MILLIS
                 + sample.stream()
                         .mapToLong(file ->
                                 file.wallMillis() - (waited(file) < SHORT_WAIT_MILLIS ? waited(file) - least : 0))

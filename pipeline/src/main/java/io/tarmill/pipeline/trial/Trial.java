@@ -75,7 +75,7 @@ public final class Trial {
     @SuppressWarnings({"FutureReturnValueIgnored", "UnnecessaryMethodReference"}) // interrupt() only sets flags.
     public Findings execute() throws IOException {
         int size = request.count(Flag.SAMPLE, 1).orElse(DEFAULT_SAMPLE);
-        ProcessRequest asked = ProcessRequest.of(request, null, false);
+        ProcessRequest asked = ProcessRequest.of(whole(), null, false);
         JobPlan plan = JobPlan.of(asked, AggregateRequest.of(request), null, new JobAddress("WORK", request.job()));
         int here = Launcher.slotsThatFit(Launcher.defaultCores(), plan.program());
         int slots = request.count(Flag.SLOTS, 1).orElse(here);
@@ -86,7 +86,7 @@ public final class Trial {
             Start start = readStart(workspace, asked.grouping(), size);
             Set<Integer> sample = sample(Units.of(workspace.catalog(), asked.grouping()), size);
             // More slots than cores would only make each file seem slower.
-            Request local = request.without(Flag.CHECKPOINT_EVERY)
+            Request local = whole().without(Flag.CHECKPOINT_EVERY)
                     .with(Flag.SLOTS, Integer.toString(Math.min(slots, here)))
                     .with(Flag.MASTER, EngineRequest.THREADS)
                     .with(Flag.MAX_FAILURES, "100%")
@@ -111,6 +111,11 @@ public final class Trial {
         } finally {
             org.apache.commons.io.FileUtils.deleteQuietly(folder.toFile());
         }
+    }
+
+    /** A trial chooses its files by itself. */
+    private Request whole() {
+        return request.without(Flag.SAMPLE).without(Flag.SEED).without(Flag.ONLY);
     }
 
     private Start readStart(Workspace workspace, @Nullable Grouping grouping, int size) throws IOException {

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tarmill.aggregate.report.JobStatus;
+import io.tarmill.pipeline.request.IngestRequest;
+import io.tarmill.pipeline.request.Request;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.workspace.Job;
 import io.tarmill.store.workspace.Workspace;
@@ -32,13 +34,16 @@ class ExportTest {
     /** Exports, verifies and observes the workspace in the current folder, in a JVM of its own. */
     public static void main(String[] args) throws IOException {
         Workspace workspace = Workspace.open(Storage.at("work", Map.of()));
-        List<String> damaged = Verify.of(workspace).damaged();
+        List<String> damaged =
+                Verify.of(workspace, IngestRequest.access(Request.EMPTY, null)).damaged();
         Job job = workspace.job("main").read();
-        System.out.print(new Export(job, Export.Layout.OUTPUTS, name -> true, null)
-                        .to(Storage.at("out", Map.of()))
-                        .files()
-                + " " + damaged
-                + " " + JobStatus.observe(job, new JobAddress("work", "main")).done());
+        System.out.print(
+                new Export(job, Export.Layout.OUTPUTS, unit -> true, null, IngestRequest.access(Request.EMPTY, null))
+                                .to(Storage.at("out", Map.of()))
+                                .files()
+                        + " " + damaged
+                        + " "
+                        + JobStatus.observe(job, new JobAddress("work", "main")).done());
     }
 
     @BeforeEach
@@ -132,7 +137,13 @@ class ExportTest {
     }
 
     private List<String> export(Export.Layout layout, Predicate<String> only) throws IOException {
-        return new Export(job.stored(), layout, only, null)
+        Job stored = job.stored();
+        return new Export(
+                        stored,
+                        layout,
+                        unit -> only.test(stored.units().name(unit)),
+                        null,
+                        IngestRequest.access(Request.EMPTY, null))
                 .to(Storage.at(out.toString(), Map.of()))
                 .notes();
     }

@@ -99,7 +99,10 @@ class StorageFaultsTest {
         assertThat(run(context(), real).status().state()).as(where).isEqualTo("done");
         assertExact(where);
         assertThat(stored().results().toList()).as(where).containsAll(recorded);
-        assertThat(Verify.of(Workspace.open(real)).damaged()).as(where).isEmpty();
+        assertThat(Verify.of(Workspace.open(real), IngestRequest.access(Request.EMPTY, null))
+                        .damaged())
+                .as(where)
+                .isEmpty();
     }
 
     private static Job stored() throws IOException {
@@ -129,7 +132,15 @@ class StorageFaultsTest {
             Ingest.holdingsOf(workspace, ingest.options()).ifPresent(held -> ingest.check(workspace, held));
             JobFolder job = workspace.job(address.job());
             try (Lease lease = job.lease(note -> {})) {
-                return new LeasedRun(context, job, lease, plan.spec(), plan.spec(), new BitSet(), machines)
+                return new LeasedRun(
+                                context,
+                                job,
+                                lease,
+                                plan.spec(),
+                                plan.spec(),
+                                new BitSet(),
+                                machines,
+                                IngestRequest.access(Request.EMPTY, null))
                         .run(Optional.of(ingest), Optional.of(plan), AggregateRequest.of(REQUEST), number -> true);
             }
         }

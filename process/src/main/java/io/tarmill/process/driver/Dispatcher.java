@@ -1,7 +1,5 @@
 package io.tarmill.process.driver;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tarmill.engine.Driver;
 import io.tarmill.exec.runner.Launcher;
 import io.tarmill.process.plan.Planner;
@@ -9,8 +7,12 @@ import io.tarmill.process.plan.PlannerOrder;
 import io.tarmill.process.protocol.Assignment;
 import io.tarmill.process.protocol.Message;
 import io.tarmill.process.protocol.Slice;
+import io.tarmill.process.protocol.SliceFault;
 import io.tarmill.process.protocol.Steering;
+import io.tarmill.store.TarmillException;
 import io.tarmill.store.catalog.Unit;
+import io.tarmill.store.fs.InPlaceFailure;
+import io.tarmill.store.fs.StampedFile;
 import io.tarmill.store.job.Cause;
 import io.tarmill.store.job.Consequence;
 import io.tarmill.store.job.JobSpec;
@@ -24,8 +26,11 @@ import io.tarmill.text.Words;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
@@ -50,6 +55,9 @@ final class Dispatcher implements Driver, Planner.ResultLog {
     private final Consumer<String> notes;
     private final Consumer<String> halter;
     private final Set<String> topics = ConcurrentHashMap.newKeySet();
+    /** The files of the source that an executor has found changed or gone. */
+    private final Queue<StampedFile> suspects = new ConcurrentLinkedQueue<>();
+
     private volatile Steering steering = Steering.NONE;
     private volatile String lastLoss = "";
 
@@ -95,6 +103,7 @@ final class Dispatcher implements Driver, Planner.ResultLog {
             return new Message.Keep(
                     checkIn.slices().stream().map(planner::checkIn).toList(), steering);
         } else if (message instanceof Message.Finished end) {
+            Optional.ofNullable(end.fault()).map(SliceFault::changed).ifPresent(suspects::add);
             return next(planner.finished(end));
         } else if (message instanceof Message.Stored pack) {
             planner.stored(pack);
@@ -138,6 +147,20 @@ final class Dispatcher implements Driver, Planner.ResultLog {
         lastLoss = Words.firstLine(why);
         details.accept("executor " + executor + " left: " + lastLoss);
         planner.left(executor);
+    }
+
+    /** Ends the run if such a file has changed for the driver too. Otherwise that machine is at fault. */
+    void requireSourceAsItWas() throws IOException {
+        for (StampedFile file = suspects.poll(); file != null; file = suspects.poll()) {
+            try {
+                assignment.sources().check(file);
+            } catch (InPlaceFailure e) {
+                if (e.reason == InPlaceFailure.Reason.CHANGED) {
+                    throw TarmillException.storage(e.getMessage() + ".\nWhat was finished is kept. `tarmill run` with"
+                            + " that source takes it as it is now, and goes on.");
+                }
+            }
+        }
     }
 
     /** Why the latest executor to leave did so, or empty. */
@@ -189,16 +212,13 @@ final class Dispatcher implements Driver, Planner.ResultLog {
 
     private Slice.Item item(int number, boolean probe) {
         Unit unit = job.units().get(number);
-        List<Slice.Member> members = unit.members().stream()
-                .map(input ->
-                        new Slice.Member(input.name(), requireNonNull(input.extent()), input.row(), input.attributes()))
-                .toList();
+
         ResumePoint point = job.ledger().resumePoint(number);
         boolean single = job.ledger().hasFailed(number) || point.timeSteps() + point.memorySteps() > 0;
         return new Slice.Item(
                 number,
                 unit.name(),
-                members,
+                unit.members(),
                 single,
                 probe ? limits.most() : limits.of(point),
                 assignment.program().checkpointing().wanted() ? point.checkpoint() : null);

@@ -202,7 +202,9 @@ public final class ProcessStage {
             setting.reuse().accept(units);
             for (int unit : units) {
                 limit.saw(unit);
-                planner.add(unit);
+                if (job.isPending(unit)) {
+                    planner.add(unit, job.units().get(unit).weight());
+                }
             }
         }
     }
@@ -223,7 +225,9 @@ public final class ProcessStage {
                     .ifPresent(this::stop);
         }
         List<Activity.Machine> machines = planner.machines(this::nameOf, executor -> 0);
-        watchFaults(machines);
+        Optional<SliceFault> common = planner.hopeless().or(planner::commonFault);
+        dispatcher.requireSourceAsItWas();
+        watchFaults(machines, common);
         String was = waitingFor;
         waitingFor = waitingFor(machines, moreInputs);
         if (!waitingFor.isEmpty() && !waitingFor.equals(was)) {
@@ -239,8 +243,7 @@ public final class ProcessStage {
         }
     }
 
-    private void watchFaults(List<Activity.Machine> machines) throws IOException {
-        Optional<SliceFault> common = planner.hopeless().or(planner::commonFault);
+    private void watchFaults(List<Activity.Machine> machines, Optional<SliceFault> common) throws IOException {
         long patience = planner.anySuccess() ? ALL_ASIDE_MILLIS : ALL_ASIDE_AT_FIRST_MILLIS;
         if (common.isEmpty() || halt.get() != null) {
             lastHadSoundExecutor = now();

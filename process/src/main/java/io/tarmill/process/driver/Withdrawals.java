@@ -9,9 +9,12 @@ import io.tarmill.store.workspace.Job;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,12 +30,17 @@ public final class Withdrawals {
      * Applies to the attempts made before an epoch.
      *
      * @param only the patterns of a redo; none means all
+     * @param names in their place, the units of a sample
      * @param from for a cut of the catalog, the first number that was lost; 0 for a redo
      * @param staleFor set where format 2 recorded a {@code --redo-stale}, which the versions of the results now replace
      */
     record Withdrawal(
             long epoch,
             List<String> only,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            Set<String> names,
+
             int from,
 
             @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
@@ -42,7 +50,13 @@ public final class Withdrawals {
 
     /** Makes the matching files pending, and returns how many had been run. */
     public static int redo(Job job, long epoch, List<String> only) throws IOException {
-        return add(job, new Withdrawal(epoch, only, 0, null));
+        return add(job, new Withdrawal(epoch, only, null, 0, null));
+    }
+
+    /** The same for some units. */
+    public static int redo(Job job, long epoch, BitSet units) throws IOException {
+        Set<String> names = units.stream().mapToObj(job.units()::name).collect(Collectors.toSet());
+        return add(job, new Withdrawal(epoch, List.of(), names, 0, null));
     }
 
     /** Applies the cuts that this job has not heard of, and all earlier withdrawals if the ledger may lack some. */
@@ -56,7 +70,7 @@ public final class Withdrawals {
         }
         List<Integer> cuts = job.folder().workspace().cuts();
         for (int i = (int) stored.stream().filter(one -> one.from() > 0).count(); i < cuts.size(); i++) {
-            add(job, new Withdrawal(epoch, List.of(), cuts.get(i) + 1, null));
+            add(job, new Withdrawal(epoch, List.of(), null, cuts.get(i) + 1, null));
         }
     }
 
@@ -68,7 +82,8 @@ public final class Withdrawals {
     }
 
     private static int apply(Job job, Withdrawal withdrawal) throws IOException {
-        Predicate<String> only = Globs.orAll(withdrawal.only());
+        Predicate<String> only =
+                withdrawal.names() != null ? withdrawal.names()::contains : Globs.orAll(withdrawal.only());
 
         // Any group may have had a member among the inputs that a cut lost.
         int[] chosen = IntStream.rangeClosed(

@@ -33,6 +33,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** An executor's part in a run: it fetches slices for its tasks, and keeps the driver told how far they are. */
@@ -138,6 +139,7 @@ public final class ExecutorAgent implements Agent, SliceRun.Reporter {
         }
         reporter.abandon();
         watcher.abandon();
+        IOUtils.closeQuietly(job == null ? null : job.sources());
         synchronized (this) {
             if (launcher != null) {
                 launcher.close();

@@ -12,6 +12,7 @@ import io.tarmill.process.protocol.Slice;
 import io.tarmill.process.protocol.SliceFault;
 import io.tarmill.process.protocol.SliceProgress;
 import io.tarmill.process.protocol.Steering;
+import io.tarmill.store.fs.InPlaceFailure;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.job.Consequence;
 import io.tarmill.store.job.Outcome;
@@ -56,7 +57,10 @@ final class SliceRun {
     static SliceFault faultOf(Exception e) {
         return new SliceFault(
                 requireNonNullElse(e.getMessage(), e.toString()),
-                e instanceof IOException && !(e instanceof MachineFault));
+                e instanceof IOException && !(e instanceof MachineFault),
+                e instanceof InPlaceFailure failure && failure.reason == InPlaceFailure.Reason.CHANGED
+                        ? failure.file
+                        : null);
     }
 
     SliceProgress progress() {
@@ -106,8 +110,9 @@ final class SliceRun {
 
     Message.Finished run(Storage storage, Launcher launcher) throws IOException {
         if (slice.pack().isEmpty()) {
-            return new Message.Finished(
-                    slice.id(), null, probe(new SliceInputs(storage, assignment.program()), launcher), null);
+            try (SliceInputs inputs = new SliceInputs(storage, assignment)) {
+                return new Message.Finished(slice.id(), null, probe(inputs, launcher), null);
+            }
         }
         try (SliceWork begun = new SliceWork(this, assignment, storage, launcher)) {
             work = begun;

@@ -29,6 +29,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.List;
 import java.util.Optional;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The calls of a slice that is no probe: it makes each, judges it, and has it stored. For one thread. */
@@ -55,7 +56,7 @@ final class SliceWork implements Closeable {
         this.storage = storage;
         this.launcher = launcher;
         slice = run.slice;
-        inputs = new SliceInputs(storage, assignment.program());
+        inputs = new SliceInputs(storage, assignment);
         live = new LiveFiles(storage, assignment.live());
         results = new SliceResults(storage, slice, assignment, run.driver::stored);
     }
@@ -77,7 +78,7 @@ final class SliceWork implements Closeable {
 
     @Override
     public void close() throws IOException {
-        results.close();
+        IOUtils.close(results, inputs);
     }
 
     /** Returns a fault that leaves the pack sound, so that the files before it are kept; throws any other. */
@@ -111,8 +112,7 @@ final class SliceWork implements Closeable {
                         null);
                 return null;
             }
-            SliceFault fault = SliceRun.faultOf(e);
-            return new SliceFault("at " + first.name() + ": " + fault.message(), fault.ofStorage());
+            return SliceRun.faultOf(e).at(first.name());
         }
         try (attempt) {
             if (call.hasAnyOf(run.steering().followed())) {
@@ -137,6 +137,13 @@ final class SliceWork implements Closeable {
     private void judge(
             List<CallUnit> units, Attempt attempt, long start, Allowance allowance, @Nullable SavedCheckpoint from)
             throws IOException {
+        Optional<String> original = inputs.changedOriginal();
+        if (original.isPresent()) {
+            ending = true;
+            run.driver.halt(original.get() + " has changed while the program had a link to it, so that result is"
+                    + " dropped. Restore the file, and leave out --link-inputs if the program writes to its input");
+            return;
+        }
         Optional<String> changed = attempt.changedShipped().stream()
                 .filter(assignment.shippedByWord()::contains)
                 .findFirst();
@@ -195,7 +202,11 @@ final class SliceWork implements Closeable {
     /** The slice is done with these units. One that has saved its state or was cancelled is heard of at once. */
     private void store(List<CallUnit> units, List<Outcome> outcomes, @Nullable Attempt attempt) throws IOException {
         Outcome first = outcomes.get(0);
-        results.add(units, outcomes, attempt, run.calls.finished() + units.size());
+        results.add(
+                units,
+                outcomes.stream().map(inputs::identified).toList(),
+                attempt,
+                run.calls.finished() + units.size());
         if (first.consequence().saved() != null || first.cause() == Cause.CANCELLED) {
             results.store();
         }

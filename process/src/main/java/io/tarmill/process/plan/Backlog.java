@@ -21,6 +21,10 @@ final class Backlog {
         units.clear(unit);
     }
 
+    boolean has(int unit) {
+        return units.get(unit);
+    }
+
     int size() {
         return size;
     }

@@ -19,6 +19,7 @@ public final class FailureLimit {
     private final boolean anyDoneBefore;
     private final List<Integer> first = new ArrayList<>();
     private int badInputs;
+    private int seen;
 
     /** With an empty {@code limit}, the run halts when its first files all fail. */
     public FailureLimit(Job job, String limit) {
@@ -32,6 +33,7 @@ public final class FailureLimit {
 
     /** Told of every unit when it is ready. */
     public void saw(int unit) {
+        seen++;
         if (job.units().isBad(unit)) {
             badInputs++;
         } else if (first.size() < FIRST_FILES
@@ -63,7 +65,9 @@ public final class FailureLimit {
                         .count();
         // A share of the inputs means nothing until they are all known.
         boolean reached = limit.endsWith("%")
-                ? allInputsKnown && failed * 100.0 >= Double.parseDouble(limit.replace("%", "")) * counts.inputs()
+                ? allInputsKnown
+                        && failed * 100.0
+                                >= Double.parseDouble(limit.replace("%", "")) * Math.min(counts.inputs(), seen)
                 : failed >= Long.parseLong(limit);
         return reached && failed > 0
                 ? Optional.of(Words.count(failed, "file") + " failed, and --max-failures is " + limit)

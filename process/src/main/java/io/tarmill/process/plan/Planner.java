@@ -63,6 +63,7 @@ public final class Planner {
     private final MachinePool pool;
     private final WaitingLines waiting;
     private final LossSearch losses = new LossSearch();
+    private final LargestFiles largest = new LargestFiles();
     private final FileRate rate = new FileRate();
     private final RunningSlices running = new RunningSlices();
     /** The tasks that hold a slot on a doubted machine until it can be tested. */
@@ -95,6 +96,12 @@ public final class Planner {
     /** Queues a file, if it is pending. */
     public synchronized void add(int unit) {
         waiting.add(unit, false);
+    }
+
+    /** The same for one that is new to this run, with its size or -1. */
+    public synchronized void add(int unit, long bytes) {
+        largest.saw(unit, bytes);
+        add(unit);
     }
 
     /** Takes a file that is pending no more out of the queue. */
@@ -160,6 +167,11 @@ public final class Planner {
             // A task that ended at once would only be followed by the next.
             return new PlannerOrder.Wait();
         }
+        int large = largest.first(pool.usableSlots(), waiting::isOrdinary);
+        if (large != 0) {
+            waiting.remove(large);
+            return start(machine, task, List.of(large), false);
+        }
         long size = SliceSize.atStart(machine, pool, running.size(), waiting.ordinaryFiles());
         List<Integer> units = waiting.take((size + filesPerCall - 1) / filesPerCall * filesPerCall);
         return units.isEmpty() ? new PlannerOrder.Leave() : start(machine, task, units, false);
@@ -185,7 +197,10 @@ public final class Planner {
         for (; slice.kept > progress.kept(); slice.kept--) {
             add(slice.order.units().get(slice.kept - 1));
         }
-        if (draining || slice.machine.sharesHostWith(beingCleared) || slice.machine.sharesHostWith(makingRoom)) {
+        if (draining
+                || slice.machine.sharesHostWith(beingCleared)
+                || slice.machine.sharesHostWith(makingRoom)
+                || largest.first(pool.usableSlots(), waiting::isOrdinary) != 0) {
             return SliceSize.least(slice);
         }
         return SliceSize.toKeep(slice, waiting() > 0 ? 0 : pool.usableSlots() - running.size(), now);

@@ -63,6 +63,11 @@ final class WaitingLines {
         return needOwnMachine.size() > 0;
     }
 
+    /** Whether a file waits in the ordinary line, and so may leave it out of turn. */
+    boolean isOrdinary(int unit) {
+        return ordinary.has(unit) && isPending.test(unit);
+    }
+
     /** The files of the next slice: at most so many, and perhaps none. */
     List<Integer> take(long most) {
         return ordinary.size() > 0 ? cut(ordinary, most) : cut(last, 1);

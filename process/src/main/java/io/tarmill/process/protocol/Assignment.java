@@ -1,6 +1,7 @@
 package io.tarmill.process.protocol;
 
 import io.tarmill.exec.program.Program;
+import io.tarmill.store.fs.InPlaceSources;
 import io.tarmill.store.fs.Place;
 import java.io.Serializable;
 import java.util.List;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param gpus the value of {@code --gpus}, if it is meant for the executors
  * @param shippedByWord the shipped files that no option names, and that the program therefore must not change
  * @param credentials values that are struck from the stored command lines
+ * @param linksInputs whether a plain file in place is given to the program as a symbolic link
  */
 public record Assignment(
         Place workspace,
@@ -28,7 +30,9 @@ public record Assignment(
         @Nullable String scratch,
         @Nullable String gpus,
         Set<String> shippedByWord,
-        List<String> credentials)
+        List<String> credentials,
+        InPlaceSources sources,
+        boolean linksInputs)
         implements Serializable {
     /** As many as the largest slice has. */
     private static final int LARGEST_BATCH = 10_000;

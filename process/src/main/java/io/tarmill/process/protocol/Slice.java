@@ -1,8 +1,7 @@
 package io.tarmill.process.protocol;
 
-import io.tarmill.store.fs.InputAttributes;
+import io.tarmill.store.catalog.Input;
 import io.tarmill.store.job.SavedCheckpoint;
-import io.tarmill.store.pack.Extent;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,12 +21,9 @@ public record Slice(long id, String pack, boolean watched, boolean alone, List<I
     public record Item(
             int number,
             String name,
-            List<Member> members,
+            List<Input> members,
             boolean single,
             Allowance allowance,
             @Nullable SavedCheckpoint checkpoint)
             implements Serializable {}
-
-    /** An input; {@code row} if it is one of a table. */
-    public record Member(String name, Extent extent, boolean row, InputAttributes attributes) implements Serializable {}
 }

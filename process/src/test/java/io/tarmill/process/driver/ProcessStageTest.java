@@ -186,7 +186,7 @@ class ProcessStageTest {
     }
 
     private static JobSpec.Limits limits(int attempts, String failures, int batch, Checkpointing checkpointing) {
-        return new JobSpec.Limits(attempts, 0, 1, 0, failures, batch, null, null, checkpointing, 0);
+        return new JobSpec.Limits(attempts, 0, 1, 0, failures, batch, null, null, checkpointing, 0, false);
     }
 
     private List<String> lines(String name) throws IOException {

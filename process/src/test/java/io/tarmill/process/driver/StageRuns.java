@@ -12,6 +12,9 @@ import io.tarmill.process.protocol.Assignment;
 import io.tarmill.store.catalog.Catalog;
 import io.tarmill.store.catalog.IngestState;
 import io.tarmill.store.catalog.Input;
+import io.tarmill.store.fs.InPlace;
+import io.tarmill.store.fs.InPlaceSources;
+import io.tarmill.store.fs.StampedFile;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.job.JobSpec;
 import io.tarmill.store.job.Recipe;
@@ -26,6 +29,8 @@ import io.tarmill.store.workspace.JobFolder;
 import io.tarmill.store.workspace.LiveFiles;
 import io.tarmill.store.workspace.Workspace;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -38,6 +43,28 @@ import java.util.function.BooleanSupplier;
 
 /** A real workspace with numbered inputs, and runs of a shell line on it with threads. */
 final class StageRuns implements AutoCloseable {
+    /** All inputs here lie in packs. */
+    private static final InPlaceSources NO_SOURCES = new InPlaceSources() {
+        @Override
+        public Reader reader() {
+            return new Reader() {
+                @Override
+                public InPlace copy(InPlace input, OutputStream out) {
+                    throw new IllegalStateException();
+                }
+
+                @Override
+                public void close() {}
+            };
+        }
+
+        @Override
+        public void check(StampedFile file) {}
+
+        @Override
+        public void close() {}
+    };
+
     final List<String> notes = new CopyOnWriteArrayList<>();
     JobSpec.Limits limits = JobSpec.Limits.DEFAULT;
     Agent.Factory agents = ExecutorAgent::new;
@@ -104,6 +131,7 @@ final class StageRuns implements AutoCloseable {
                     Map.of(),
                     "",
                     0,
+                    null,
                     null));
             Assignment assignment = new Assignment(
                     workspace.storage().place(),
@@ -116,7 +144,9 @@ final class StageRuns implements AutoCloseable {
                     folder + "/scratch",
                     null,
                     Set.of(),
-                    List.of());
+                    List.of(),
+                    NO_SOURCES,
+                    false);
             stage = new ProcessStage(
                     job,
                     limits,

@@ -7,6 +7,7 @@ import io.tarmill.process.plan.Simulation.Nature;
 import io.tarmill.process.protocol.MachineFit;
 import io.tarmill.process.protocol.Message;
 import io.tarmill.process.protocol.SliceFault;
+import io.tarmill.store.job.Cause;
 import io.tarmill.store.job.Origin;
 import io.tarmill.store.job.Outcome;
 import io.tarmill.store.job.State;
@@ -19,6 +20,8 @@ import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PlannerTest {
     private static final long DAY = 86_400_000;
@@ -201,6 +204,71 @@ class PlannerTest {
         planner.newSlotNumber("a", "host");
         assertThat(planner.machines(machine -> machine.executor, executor -> 0)).isEmpty();
         assertThat(planner.waiting()).isEqualTo(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 3000})
+    void aLargeFileAtTheEndStartsFirstAlsoIfItArrivesLate(int arrival) {
+        List<File> files = new ArrayList<>(Collections.nCopies(400, new File(100, Nature.GOOD)));
+        files.add(new File(40_000, Nature.GOOD));
+        Simulation pool = new Simulation(files);
+        pool.knowsSizes = true;
+        pool.arrive(400);
+        pool.after(arrival, () -> pool.arrive(401));
+        pool.join(2, false);
+        assertThat(pool.run(DAY)).isTrue();
+        assertThat(pool.now).isLessThan(41_000L + arrival);
+    }
+
+    @Test
+    void aFileThatABrokenMachineHasGivenUpIsPardonedAndQueuedAgain() {
+        Simulation pool = evenPool(Collections.nCopies(2, new File(1, Nature.GOOD)), 0, 0);
+        finish(pool.planner, pool.planner.ask("good", "good", MachineFit.ANY, 1), null);
+        pool.failures[2] = Simulation.MAX_ATTEMPTS - 1;
+        PlannerOrder probe = finish(pool.planner, pool.planner.ask("bad", "bad", MachineFit.ANY, 2), Cause.EXIT);
+        assertThat(List.of(pool.states[2], pool.planner.isJudging())).containsExactly(State.FAILED, true);
+        finish(pool.planner, probe, Cause.EXIT);
+        assertThat(List.of(pool.states[2], pool.planner.waiting())).containsExactly(State.PENDING, 1);
+        assertThat(pool.planner.ask("bad", "bad", MachineFit.ANY, 3)).isEqualTo(new PlannerOrder.Wait());
+    }
+
+    @Test
+    void onlyTheSlicesOfAnExecutorThatHasLeftAreGivenUpSoon() {
+        Simulation pool = evenPool(Collections.nCopies(2, new File(1, Nature.GOOD)), 0, 0);
+        pool.planner.ask("a", "a", MachineFit.ANY, 1);
+        pool.planner.ask("b", "b", MachineFit.ANY, 2);
+        pool.planner.left("b");
+        pool.now = 9000;
+        pool.planner.expire();
+        assertThat(pool.planner.waiting()).isZero();
+        pool.now = 11_000;
+        pool.planner.expire();
+        assertThat(((PlannerOrder.Run) pool.planner.ask("c", "c", MachineFit.ANY, 3)).units())
+                .containsExactly(2);
+    }
+
+    @Test
+    void aFailureThatIsStoredEarlyIsQueuedOnce() {
+        Simulation pool = evenPool(List.of(new File(1, Nature.GOOD)), 0, 0);
+        PlannerOrder.Run run = (PlannerOrder.Run) pool.planner.ask("a", "a", MachineFit.ANY, 1);
+        pool.planner.stored(new Message.Stored(
+                run.slice(),
+                new Origin("p", 1, "a", "v"),
+                List.of(new Outcome(1, Cause.EXIT, 1, "", 0, 1, -1, -1)),
+                1));
+        assertThat(((PlannerOrder.Run) pool.planner.ask("a", "a", MachineFit.ANY, 2)).units())
+                .containsExactly(1);
+        pool.planner.finished(new Message.Finished(run.slice(), null, List.of(), 1, null, false));
+        assertThat(List.of(pool.failures[1], pool.planner.waiting())).containsExactly(1, 0);
+    }
+
+    private static PlannerOrder finish(Planner planner, PlannerOrder order, Cause cause) {
+        PlannerOrder.Run run = (PlannerOrder.Run) order;
+        return planner.finished(new Message.Finished(
+                run.slice(),
+                run.probe() ? null : new Origin("p", 1, "", "v"),
+                List.of(new Outcome(run.units().get(0), cause, 0, "", 0, 1, -1, -1)),
+                null));
     }
 
     private static Planner waitingFiles(int count) {

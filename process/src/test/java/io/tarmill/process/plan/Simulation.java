@@ -44,6 +44,7 @@ final class Simulation implements Planner.ResultLog {
     final List<Integer> convicted = new ArrayList<>();
     final List<Node> nodes = new ArrayList<>();
     long now;
+    boolean knowsSizes;
     long busyMillis;
     long slices;
     long messages;
@@ -71,7 +72,8 @@ final class Simulation implements Planner.ResultLog {
     /** Lets ingest deliver the files up to this number. */
     void arrive(int upTo) {
         while (arrived < upTo) {
-            planner.add(++arrived);
+            planner.add(arrived + 1, knowsSizes ? units.get(arrived).millis() : -1);
+            arrived++;
         }
     }
 

@@ -23,6 +23,8 @@ public final class ArchiveFormats {
     private static final Pattern BARE_COMPRESSED_NAME =
             Pattern.compile("(?is)(?!.*\\.[a-z][a-z0-9]*\\.\\w+$).*\\.(gz|bz2|xz|zst)");
 
+    private static final Pattern ORDINARY_NAME = Pattern.compile("(?is)(?!.*\\.(tar|tgz)\\b).+\\.[a-z][a-z0-9]*");
+
     /** More than any compression needs for its first block. */
     private static final int PEEKED = 4 << 20;
 
@@ -121,20 +123,35 @@ public final class ArchiveFormats {
         return new TarArchive(file, head.compression(), codecs);
     }
 
+    /** Whether the name alone is taken to show that a file is no archive, where looking is to be avoided. */
+    public static boolean isCalledLikeNone(String path) {
+        return ORDINARY_NAME.matcher(SlashPaths.base(path)).matches() && !isCalledLikeOne(path);
+    }
+
+    static boolean isTar(BufferedFile file) throws IOException {
+        return headOf(file).isTar();
+    }
+
     private Head head(BufferedFile file) throws IOException {
+        // The wait for a server is no part of decoding.
+        file.peek(1).read();
+        decoders.acquireUninterruptibly();
+        try {
+            return headOf(file);
+        } finally {
+            decoders.release();
+        }
+    }
+
+    private static Head headOf(BufferedFile file) throws IOException {
         byte[] raw = file.peek(PEEKED).readNBytes(TarHeader.BLOCK);
         // A plain tar begins with a name, which may look like any magic.
         Compression compression = new TarHeader(raw).isValid() ? null : Compression.of(raw);
-        if (compression == null) {
-            return new Head(raw, null, raw);
-        }
-        decoders.acquireUninterruptibly();
         try {
-            return new Head(raw, compression, compression.head(file.peek(PEEKED), TarHeader.BLOCK, codecs));
+            return new Head(
+                    raw, compression, compression == null ? raw : compression.head(file.peek(PEEKED), TarHeader.BLOCK));
         } catch (IOException damaged) {
             return new Head(raw, compression, null);
-        } finally {
-            decoders.release();
         }
     }
 }

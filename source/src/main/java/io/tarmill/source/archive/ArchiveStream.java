@@ -9,6 +9,7 @@ import io.tarmill.bzip2.ParallelBzip2InputStream;
 import io.tarmill.source.decode.CodecPool;
 import io.tarmill.source.decode.Compression;
 import io.tarmill.source.file.BufferedFile;
+import io.tarmill.store.fs.Span;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.text.Words;
 import java.io.BufferedInputStream;
@@ -56,7 +57,7 @@ public final class ArchiveStream implements Closeable {
         if (block != null) {
             decoder = codecs.bzip2(raw, block);
         } else if (compression == null) {
-            decoder = new BufferedInputStream(raw, 1 << 16);
+            decoder = raw instanceof JumpingStream ? raw : new BufferedInputStream(raw, 1 << 16);
         }
     }
 
@@ -82,6 +83,23 @@ public final class ArchiveStream implements Closeable {
                 codecs);
         in.skip(reach.offset() - in.offset());
         return in;
+    }
+
+    /** For a plain tar. What {@link #skip} passes over is neither read nor part of the checksum. */
+    static ArchiveStream jumping(ReadPosition.Reach reach, BufferedFile file, CodecPool codecs) {
+        return new ArchiveStream("tar", new JumpingStream(file, reach.offset()), null, null, reach.offset(), codecs);
+    }
+
+    /** Where so many bytes lie that come next, if they can be found again. */
+    @Nullable
+    Span span(long length) {
+        Bzip2Position block = block();
+        if (compression == null) {
+            return new Span.Range(offset, length);
+        }
+        return block == null || pushedBack.hasRemaining()
+                ? null
+                : new Span.Blocks(block.bit(), offset - block.decoded(), length);
     }
 
     public long offset() {
@@ -161,6 +179,11 @@ public final class ArchiveStream implements Closeable {
 
     /** Returns whether there were so many bytes. */
     public boolean skip(long length) {
+        if (raw instanceof JumpingStream jumping && !pushedBack.hasRemaining()) {
+            long passed = jumping.skip(length);
+            offset += passed;
+            return passed == length;
+        }
         for (long left = length; left > 0; ) {
             int count = read(skipped, 0, (int) Math.min(left, skipped.length));
             if (count < 0) {

@@ -2,9 +2,11 @@ package io.tarmill.source.archive;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tarmill.bzip2.Bzip2Exception;
 import io.tarmill.source.file.SourceFailure;
 import io.tarmill.store.TarmillException;
 import java.io.EOFException;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
 import java.util.Objects;
@@ -31,5 +33,13 @@ public final class ExceptionText {
         String why = of(failure) + (failure instanceof NoSuchFileException ? " has gone" : "");
         return TarmillException.storage(
                 why + ". What was stored is kept; run the same command again to go on.", failure);
+    }
+
+    /** Why a member's bytes cannot be had, as the problem of its input. */
+    public static String ofMember(IOException e) {
+        if (e instanceof MeasuringStream.TooLarge || ZipMembers.isDamage(e)) {
+            return of(e);
+        }
+        return (e instanceof Bzip2Exception ? "it " : "it cannot be decompressed: ") + of(e);
     }
 }

@@ -70,7 +70,8 @@ public final class InnerArchives<T> implements Members.Visitor<T> {
             Optional<Archive> archive = formats.find(file, path);
             if (archive.isEmpty()) {
                 return show(new Member(path, Member.Kind.FILE, member.size(), "", file.read(0, Storage.TO_END))
-                        .with(member.attributes()));
+                        .with(member.attributes())
+                        .at(member.span()));
             } else if (depth > DEEPEST) {
                 return damaged(path, "it is nested deeper than the limit of " + DEEPEST + " archives");
             }

@@ -1,6 +1,7 @@
 package io.tarmill.source.archive;
 
 import io.tarmill.store.fs.InputAttributes;
+import io.tarmill.store.fs.Span;
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param detail what a hard link points to, or why the member cannot be read
  * @param body its bytes as they are stored, to be read before the next member is asked for
  * @param stored present, in place of a body, if another machine has dealt with its bytes
+ * @param span where the body lies in the archive's file; absent if it cannot be found again
  */
 public record Member(
         String path,
@@ -21,7 +23,8 @@ public record Member(
         InputStream body,
         @Nullable Encoding encoding,
         @Nullable Elsewhere stored,
-        InputAttributes attributes) {
+        InputAttributes attributes,
+        @Nullable Span span) {
     public enum Kind {
         FILE,
         /** A part of a file that is cut already. */
@@ -55,7 +58,7 @@ public record Member(
     public interface Elsewhere {}
 
     public Member(String path, Kind kind, long size, String detail, InputStream body, @Nullable Encoding encoding) {
-        this(path, kind, size, detail, body, encoding, null, InputAttributes.NONE);
+        this(path, kind, size, detail, body, encoding, null, InputAttributes.NONE, null);
     }
 
     public Member(String path, Kind kind, long size, String detail, InputStream body) {
@@ -72,7 +75,11 @@ public record Member(
     }
 
     public Member with(InputAttributes others) {
-        return new Member(path, kind, size, detail, body, encoding, stored, others);
+        return new Member(path, kind, size, detail, body, encoding, stored, others, span);
+    }
+
+    public Member at(@Nullable Span where) {
+        return new Member(path, kind, size, detail, body, encoding, stored, attributes, where);
     }
 
     /** Its {@code size} bytes. */

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Walks an archive member by member, and knows after each how far it has come. */
 public abstract class Members implements Closeable {
     private final ReadPosition.Copy copy;
+    final boolean headersOnly;
     private boolean done;
     private boolean damaged;
 
@@ -28,6 +29,7 @@ public abstract class Members implements Closeable {
 
     public Members(ReadPosition from) {
         copy = from.copy();
+        headersOnly = from.headersOnly();
         reach = from.reach();
         damaged = from.damaged();
     }
@@ -108,7 +110,7 @@ public abstract class Members implements Closeable {
     }
 
     public final ReadPosition mark() {
-        return new ReadPosition(copy, reach, done, damaged, 0, "");
+        return new ReadPosition(copy, reach, done, damaged, 0, "", headersOnly);
     }
 
     public final boolean done() {

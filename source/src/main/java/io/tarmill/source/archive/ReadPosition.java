@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param damaged whether this copy of it turned out to be cut or damaged
  * @param inner how many steps have been made inside the next member, if that is an archive too
  * @param within the next member, if some of its inputs are stored already; else empty
+ * @param headersOnly whether the digest leaves out the members' own bytes, which are then passed over unread
  */
 public record ReadPosition(
         Copy copy,
@@ -21,7 +22,8 @@ public record ReadPosition(
         boolean done,
         boolean damaged,
         long inner,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) String within) {
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) String within,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean headersOnly) {
     /** The start, for a walk whose marks are not kept. */
     public static final ReadPosition UNMARKED = start(new Copy("", "", -1));
 
@@ -30,11 +32,15 @@ public record ReadPosition(
     }
 
     public static ReadPosition start(Copy copy) {
-        return new ReadPosition(copy, Reach.START, false, false, 0, "");
+        return start(copy, false);
+    }
+
+    public static ReadPosition start(Copy copy, boolean headersOnly) {
+        return new ReadPosition(copy, Reach.START, false, false, 0, "", headersOnly);
     }
 
     public ReadPosition inside(String member, long steps) {
-        return new ReadPosition(copy, reach, done, damaged, steps, member);
+        return new ReadPosition(copy, reach, done, damaged, steps, member, headersOnly);
     }
 
     public boolean partlyInNext() {

@@ -6,7 +6,6 @@ import io.tarmill.store.fs.Spool;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param scratch where a big compressed member waits until its size is known
  * @param cutting absent if each file is one input
  * @param zipNames the charset of the names in a zip that do not say theirs, or empty
+ * @param inPlace whether inputs stay where they lie, as far as they can be read there
  */
 public record ReadingOptions(
         List<String> include,
@@ -33,13 +33,14 @@ public record ReadingOptions(
         int threads,
         Path scratch,
         @Nullable Cutting cutting,
-        String zipNames) {
+        String zipNames,
+        boolean inPlace) {
     public ReadingOptions {
         include = List.copyOf(include);
         exclude = List.copyOf(exclude);
         decompress = Set.copyOf(decompress);
         for (String suffix : decompress) {
-            if (Arrays.stream(Compression.values()).noneMatch(known -> known.suffix.equals(suffix))) {
+            if (Compression.withSuffix(suffix) == null) {
                 throw TarmillException.usage(
                         "--decompress does not know '" + suffix + "'. Choose among bz2, gz, xz and zst, or say none.");
             }
@@ -78,6 +79,7 @@ public record ReadingOptions(
                 Runtime.getRuntime().availableProcessors(),
                 Path.of(System.getProperty("java.io.tmpdir")),
                 null,
-                "");
+                "",
+                false);
     }
 }

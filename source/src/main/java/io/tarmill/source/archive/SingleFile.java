@@ -2,6 +2,7 @@ package io.tarmill.source.archive;
 
 import io.tarmill.source.file.BufferedFile;
 import io.tarmill.store.fs.BulkInputStream;
+import io.tarmill.store.fs.Span;
 import io.tarmill.store.fs.Storage;
 import java.io.IOException;
 import java.io.InputStream;
@@ -51,7 +52,8 @@ public record SingleFile(BufferedFile file, String path) implements Archive {
             return reach.members() > 0
                     ? null
                     : new Member(path, Member.Kind.FILE, file.size(), "", body)
-                            .with(file.file().attributes());
+                            .with(file.file().attributes())
+                            .at(new Span.Whole(file.size(), false));
         }
 
         @Override

@@ -9,10 +9,21 @@ import org.jspecify.annotations.Nullable;
 record TarArchive(BufferedFile file, @Nullable Compression compression, CodecPool codecs) implements Archive {
     @Override
     public Members open(ReadPosition from) {
-        return new TarMembers(
-                ArchiveStream.at(from.reach(), file, compression, codecs, "tar"),
-                file.file().shown(),
-                from);
+        ArchiveStream in =
+                from.headersOnly() && compression == null && file.file().seeks()
+                        ? ArchiveStream.jumping(from.reach(), file, codecs)
+                        : ArchiveStream.at(from.reach(), file, compression, codecs, "tar");
+        return new TarMembers(in, file.file().shown(), from);
+    }
+
+    @Override
+    public String whyNotInPlace() {
+        return Archive.whyNotInPlace(file, compression);
+    }
+
+    @Override
+    public boolean hasBodiesToPass() {
+        return compression == null && whyNotInPlace().isEmpty();
     }
 
     @Override

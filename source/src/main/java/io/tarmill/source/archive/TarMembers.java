@@ -26,6 +26,10 @@ final class TarMembers extends Members {
     private final String address;
     private Body body = new Body(0);
     private int headerCrc;
+
+    /** Of the member's headers together. */
+    private int headersCrc;
+
     private long trailer = -1;
     private boolean exhausted;
 
@@ -52,7 +56,9 @@ final class TarMembers extends Members {
                     throw badChecksum(in.offset() - BLOCK);
                 }
             }
-            return member(header, extras).with(InputAttributes.of(extras.modifiedMillis(header), header.isRunnable()));
+            Member member = member(header, extras);
+            headersCrc = in.crc();
+            return member.with(InputAttributes.of(extras.modifiedMillis(header), header.isRunnable()));
         } catch (NumberFormatException e) {
             throw new SourceDamage("is damaged at " + in.describe(start) + ": a header makes no sense", e);
         }
@@ -61,7 +67,7 @@ final class TarMembers extends Members {
     @Override
     public void finish(Member member) {
         body.finish();
-        pass(MemberName.shown(member.path()), in.offset(), in.crc(), headerCrc, in.block());
+        pass(MemberName.shown(member.path()), in.offset(), headersOnly ? headersCrc : in.crc(), headerCrc, in.block());
     }
 
     @Override
@@ -185,7 +191,8 @@ final class TarMembers extends Members {
         }
         body = new Body(stored);
         if (kind != Member.Kind.FILE || (sparseSize < 0 && header.type() != 'S')) {
-            return new Member(path, kind, stored, kind == Member.Kind.HARD_LINK ? extras.target(header) : "", body);
+            return new Member(path, kind, stored, kind == Member.Kind.HARD_LINK ? extras.target(header) : "", body)
+                    .at(in.span(stored));
         }
         if (extras.sparseMapIsInBody()) {
             map.addLines(body);

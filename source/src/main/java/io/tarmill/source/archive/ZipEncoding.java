@@ -1,6 +1,7 @@
 package io.tarmill.source.archive;
 
 import io.tarmill.store.fs.BulkInputStream;
+import io.tarmill.store.fs.Span;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -15,7 +16,7 @@ import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Expands a zip's member, and checks its length and its CRC. */
-record ZipEncoding(DirectoryEntry entry) implements Member.Encoding {
+record ZipEncoding(Span.ZipEntry entry) implements Member.Encoding {
     static final int STORED = 0;
     private static final int DEFLATE = 8;
     private static final int DEFLATE64 = 9;
@@ -27,7 +28,7 @@ record ZipEncoding(DirectoryEntry entry) implements Member.Encoding {
 
     @Override
     public long storedSize() {
-        return entry.storedSize();
+        return entry.length();
     }
 
     @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tarmill.source.file.BufferedFile;
 import io.tarmill.source.file.SourceFailure;
 import io.tarmill.store.fs.BulkInputStream;
+import io.tarmill.store.fs.Span;
 import io.tarmill.store.fs.Spool;
 import io.tarmill.text.Words;
 import java.io.BufferedInputStream;
@@ -89,6 +90,11 @@ public final class ZipMembers extends Members {
         return bytes.limit() == LOCAL_SIZE && bytes.getInt(0) == LOCAL_SIGNATURE;
     }
 
+    /** With the name and the extra fields, which its member's bytes follow. */
+    static int headerLength(ByteBuffer local) {
+        return LOCAL_SIZE + local.getChar(26) + local.getChar(28);
+    }
+
     static InputStream copied(BufferedFile file, long start, long length, Spool spool) throws IOException {
         try (InputStream in = file.read(start, length)) {
             in.transferTo(spool);
@@ -138,7 +144,11 @@ public final class ZipMembers extends Members {
             return Member.unreadable(path, DAMAGED + "it overlaps the member before it");
         }
         body = new Body(now);
-        return new Member(path, Member.Kind.FILE, now.size(), "", body, new ZipEncoding(now)).with(now.attributes());
+        Span.ZipEntry span =
+                new Span.ZipEntry(now.offset() + end.shift(), now.storedSize(), now.method(), now.crc(), now.size());
+        return new Member(path, Member.Kind.FILE, now.size(), "", body, new ZipEncoding(span))
+                .with(now.attributes())
+                .at(span.offset() >= 0 && span.offset() < end.start() ? span : null);
     }
 
     @Override
@@ -210,7 +220,7 @@ public final class ZipMembers extends Members {
                 ByteBuffer local = DirectoryEntry.littleEndian(dataAt(header).readNBytes(LOCAL_SIZE));
                 dataAt += local.limit();
                 boolean found = isLocalHeader(local);
-                next = found ? dataAt + local.getChar(26) + local.getChar(28) : dataAt;
+                next = found ? header + headerLength(local) : dataAt;
                 left = found && next < end.start() ? left : 0;
             }
             int count = left == 0 ? -1 : dataAt(next).read(into, at, (int) Math.min(length, left));

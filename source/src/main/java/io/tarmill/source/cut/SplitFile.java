@@ -23,11 +23,7 @@ import io.tarmill.text.Words;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
-import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.TreeMap;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -70,9 +66,13 @@ public record SplitFile(
         return new Walk(from);
     }
 
+    @Override
+    public String whyNotInPlace() {
+        return Archive.whyNotInPlace(file, compression);
+    }
+
     private final class Walk extends Members {
-        /** Where a bzip2 stream can be entered, by the decoded bytes before that. The splitter reads ahead. */
-        private final NavigableMap<Long, Bzip2Position> blocks = new TreeMap<>();
+        private PieceSpans spans = new PieceSpans(0, compression);
 
         private @Nullable ArchiveStream in;
         private @Nullable Splitter splitter;
@@ -96,16 +96,17 @@ public record SplitFile(
                 throw TarmillException.usage(file.file().shown() + " " + e.getMessage() + ".");
             }
             boolean empty = piece != null && piece.size() == 0;
-            return piece == null || empty ? null : piece.asMember(file.file().attributes());
+            return piece == null || empty
+                    ? null
+                    : spans.placed(piece).asMember(file.file().attributes());
         }
 
         @Override
         public void finish(Member member) throws IOException {
             long end = requireNonNull(splitter).offset();
-            Map.Entry<Long, Bzip2Position> block = blocks.floorEntry(end);
-            blocks.headMap(block == null ? 0 : block.getKey()).clear();
+            Bzip2Position block = spans.blockOf(end);
             int crc = requireNonNull(piece).crc();
-            pass(MemberName.shown(member.path()), end, crc, crc, block == null ? reach.block() : block.getValue());
+            pass(MemberName.shown(member.path()), end, crc, crc, block == null ? reach.block() : block);
         }
 
         /** Past damage, nothing shows where a record begins. */
@@ -147,14 +148,14 @@ public record SplitFile(
 
         private InputStream open(ReadPosition.Reach place) {
             IOUtils.closeQuietly(in);
-            blocks.clear();
+            spans = new PieceSpans(0, compression);
             ArchiveStream opened = ArchiveStream.at(place, file, compression, codecs, "file");
             in = opened;
             return new BulkInputStream() {
                 @Override
                 protected int readSome(byte[] into, int at, int length) {
                     int count = opened.read(into, at, length);
-                    Optional.ofNullable(opened.block()).ifPresent(block -> blocks.put(block.decoded(), block));
+                    spans.saw(opened.block());
                     if (count < 0 && compression == null) {
                         // Unlike an archive, a plain file does not show whether it is whole.
                         file.confirm(opened.offset());

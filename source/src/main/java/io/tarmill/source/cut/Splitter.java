@@ -105,6 +105,7 @@ final class Splitter implements Pieces {
         boolean rest = (split.count() > 0 && isText) ? takeCount() : takeSize();
         long end = rest || records.end <= start ? records.seen : records.end;
         long count = records.count - before + (rest && records.isInRecord() ? 1 : 0);
+        Piece.Cut place = new Piece.Cut(header.length, offset());
         cut = header.length + end - start;
         start = end;
         boolean whole = ++parts == 1 && (!isText || (rest && split.count() == 0));
@@ -117,7 +118,7 @@ final class Splitter implements Pieces {
         }
         String called = whole ? name : PieceNames.part(name, parts);
         CountedPiece counted = split.count() > 0 && !whole ? new CountedPiece(parts, count) : null;
-        return new Piece(called, cut, () -> bytes(spool, 0, cut), counted, notes(called));
+        return new Piece(called, cut, () -> bytes(spool, 0, cut), counted, notes(called), place, null);
     }
 
     /** Takes what fits in a piece, or else one record. Returns whether that is all the rest. */

@@ -80,7 +80,7 @@ final class TableRows implements Pieces {
         byte[] json = (Json.line(row) + "\n").getBytes(UTF_8);
 
         String name = SlashPaths.join(folder, label + (nth == 1 ? "" : "~" + nth) + ".json");
-        return new Piece(name, json.length, () -> new ByteArrayInputStream(json), null, List.of());
+        return new Piece(name, json.length, () -> new ByteArrayInputStream(json), null, List.of(), null, null);
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.tarmill.bzip2.ParallelBzip2InputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.BufferOverflowException;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -63,9 +64,9 @@ public enum Compression {
     }
 
     /** The first decoded bytes, fewer if there are no more. It starts no thread, and reads little more than it must. */
-    public byte[] head(InputStream in, int length, CodecPool codecs) throws IOException {
+    public byte[] head(InputStream in, int length) throws IOException {
         if (this != BZIP2) {
-            try (InputStream decoded = open(in, codecs)) {
+            try (InputStream decoded = openSerial(in)) {
                 return decoded.readNBytes(length);
             }
         }
@@ -86,9 +87,33 @@ public enum Compression {
         return head.toByteArray();
     }
 
+    public static @Nullable Compression withSuffix(String suffix) {
+        for (Compression kind : values()) {
+            if (kind.suffix.equals(suffix)) {
+                return kind;
+            }
+        }
+        return null;
+    }
+
+    /** Decodes on this thread alone. */
+    public void decode(InputStream in, OutputStream out) throws IOException {
+        if (this == BZIP2) {
+            Bzip2.decode(in, out);
+            return;
+        }
+        try (InputStream decoded = openSerial(in)) {
+            decoded.transferTo(out);
+        }
+    }
+
     public InputStream open(InputStream in, CodecPool codecs) throws IOException {
+        return this == BZIP2 ? codecs.bzip2(in, Bzip2Position.START) : openSerial(in);
+    }
+
+    private InputStream openSerial(InputStream in) throws IOException {
         return switch (this) {
-            case BZIP2 -> codecs.bzip2(in, Bzip2Position.START);
+            case BZIP2 -> throw new IllegalStateException("bzip2 has decoders of its own");
             case GZIP ->
                 new ConcatenatedStreams(in, this, one -> new GzipCompressorInputStream(new GzipWithoutExtraField(one)));
             case XZ -> new ConcatenatedStreams(in, this, one -> new SingleXZInputStream(one, XZ_MOST_KIB));

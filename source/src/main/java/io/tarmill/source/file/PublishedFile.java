@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.tarmill.store.fs.BulkInputStream;
 import io.tarmill.store.fs.InputAttributes;
 import io.tarmill.store.fs.SlashPaths;
+import io.tarmill.store.fs.StampedFile;
 import io.tarmill.store.fs.Storage;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
@@ -160,6 +161,27 @@ final class PublishedFile implements SourceFile {
     @Override
     public Optional<Handle> handle() {
         return hasUnknownName() ? Optional.empty() : Optional.of(sent.handle());
+    }
+
+    @Override
+    public String whyNotInPlace() {
+        if (sent.address.hasQuery() || !sent.address.login().isEmpty()) {
+            return "its address has a query or a login, which is never stored";
+        } else if (decodes()) {
+            return "its server sends it compressed, and so gives no ranges of it";
+        }
+        return seeks() && version().size() >= 0 ? "" : "its server gives no ranges, or no lasting ETag or time";
+    }
+
+    @Override
+    public StampedFile stamped() {
+        return new StampedFile(
+                shown(), hashedStamp(), hashedStamp(), !headerServer().isEmpty());
+    }
+
+    @Override
+    public String headerServer() {
+        return sent.address.mayHaveSecretsOf(sent.named) ? sent.address.origin().toURI() : "";
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.tarmill.source.file;
 
 import io.tarmill.store.fs.Hashes;
 import io.tarmill.store.fs.InputAttributes;
+import io.tarmill.store.fs.StampedFile;
 import java.io.InputStream;
 import java.io.Serializable;
 import java.util.Optional;
@@ -85,6 +86,21 @@ public interface SourceFile {
     /** Empty if only this process can read it. */
     default Optional<Handle> handle() {
         return Optional.empty();
+    }
+
+    /** Why it could not be found and read again by its address, beginning with "it"; or empty. */
+    default String whyNotInPlace() {
+        return isPipe() ? "it can be read only once" : "it is no file with an address of its own";
+    }
+
+    /** For one that can be read in place. */
+    default StampedFile stamped() {
+        throw new IllegalStateException(whyNotInPlace());
+    }
+
+    /** Its server, if that is one which gets the user's headers; else empty. */
+    default String headerServer() {
+        return "";
     }
 
     /** The file as it is now. */

@@ -1,9 +1,11 @@
 package io.tarmill.source.file;
 
+import io.tarmill.store.fs.Hashes;
 import io.tarmill.store.fs.InputAttributes;
 import io.tarmill.store.fs.Place;
 import io.tarmill.store.fs.RawNames;
 import io.tarmill.store.fs.SlashPaths;
+import io.tarmill.store.fs.StampedFile;
 import io.tarmill.store.fs.Storage;
 import java.io.IOException;
 import java.io.InputStream;
@@ -111,6 +113,24 @@ public final class StoredFile implements SourceFile {
     public Optional<Handle> handle() {
         Place place = new Place(address(), storage().place().conf());
         return Optional.of(new Address(place, listed || place.location().startsWith("/") ? seen() : null));
+    }
+
+    @Override
+    public String whyNotInPlace() {
+        return "";
+    }
+
+    /** It rests on what {@link #confirm} looks at. */
+    @Override
+    public StampedFile stamped() {
+        Storage.Item item = seen();
+        boolean exact = item.changedNanos() != 0;
+        long version = Hashes.then(item.size(), exact ? item.modifiedMillis() : item.modifiedMillis() / 1000);
+        return new StampedFile(
+                address(),
+                Hashes.then(version, exact ? item.changedNanos() : item.identity()),
+                Hashes.then(version, item.identity() != 0 ? item.identity() : Hashes.of(address())),
+                false);
     }
 
     @Override

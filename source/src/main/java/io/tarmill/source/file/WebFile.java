@@ -25,7 +25,7 @@ final class WebFile {
 
     final WebClient web;
     final WebAddress address;
-    private final WebAddress named;
+    final WebAddress named;
     private volatile @Nullable FileFacts first;
     private volatile boolean ranges;
     private volatile @Nullable Boolean keepsTag;

@@ -49,6 +49,11 @@ public final class FileAddresses implements Closeable {
                         + " In a password, write /, ? and # as %2F, %3F and %23."));
     }
 
+    /** The file at an absolute address. Nothing is asked yet. */
+    public SourceFile file(String address) {
+        return locate(address).file();
+    }
+
     Located locate(String address) {
         if (WebAddress.isOne(address)) {
             WebAddress named = parse(address);

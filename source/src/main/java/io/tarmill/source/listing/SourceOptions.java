@@ -4,6 +4,9 @@ import io.tarmill.source.file.RetryTimes;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the words of a source mean, and how its files are reached.
@@ -14,6 +17,7 @@ import java.util.Set;
  * @param headers for web servers, each as {@code NAME: VALUE}
  * @param connections how many files are fetched at once; 0 for what suits the kind of source
  * @param mostNamed of how many addresses without a file name the server is asked for one
+ * @param sampler present if only a sample of the files is going to run
  * @param env where the proxy variables and the home folder are looked up
  */
 public record SourceOptions(
@@ -25,7 +29,8 @@ public record SourceOptions(
         int connections,
         Map<String, String> env,
         RetryTimes retryTimes,
-        int mostNamed) {
+        int mostNamed,
+        @Nullable Sampler sampler) {
     public static final int MOST_CONNECTIONS = 256;
 
     private static final int AT_ONCE = 4;
@@ -43,14 +48,28 @@ public record SourceOptions(
         KEEP_GONE
     }
 
+    /** Tells, from the names of all inputs, those that a sample needs. */
+    public interface Sampler {
+        Predicate<String> among(Stream<String> names);
+    }
+
     public static SourceOptions of(Switch... switches) {
         return new SourceOptions(
-                Set.of(switches), "", "", Map.of(), List.of(), 0, Map.of(), RetryTimes.USUAL, Integer.MAX_VALUE);
+                Set.of(switches), "", "", Map.of(), List.of(), 0, Map.of(), RetryTimes.USUAL, Integer.MAX_VALUE, null);
+    }
+
+    /** For reading files by their addresses, on this machine. */
+    public static SourceOptions reaching(Map<String, String> conf, List<String> headers) {
+        return new SourceOptions(Set.of(), "", "", conf, headers, 0, System.getenv(), RetryTimes.USUAL, 0, null);
+    }
+
+    public SourceOptions sampledBy(Sampler other) {
+        return new SourceOptions(switches, from, name, conf, headers, connections, env, retryTimes, mostNamed, other);
     }
 
     /** For a look at the start of a source alone. */
     public SourceOptions namingOnly(int first) {
-        return new SourceOptions(switches, from, name, conf, headers, connections, env, retryTimes, first);
+        return new SourceOptions(switches, from, name, conf, headers, connections, env, retryTimes, first, sampler);
     }
 
     public boolean has(Switch option) {

@@ -15,6 +15,7 @@ import io.tarmill.source.archive.ReadingOptions;
 import io.tarmill.source.archive.SingleFile;
 import io.tarmill.source.archive.SourceNote;
 import io.tarmill.source.cut.Piece;
+import io.tarmill.source.cut.PieceSpans;
 import io.tarmill.source.cut.Pieces;
 import io.tarmill.source.cut.SplitFile;
 import io.tarmill.source.decode.CodecPool;
@@ -25,9 +26,11 @@ import io.tarmill.store.fs.SlashPaths;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.commons.io.function.IOConsumer;
 import org.apache.commons.io.function.Uncheck;
 
@@ -89,6 +92,15 @@ public record SourceReading(
                 : has(SourceOptions.Switch.NESTED) && ArchiveFormats.isCalledLikeOne(part.name());
     }
 
+    /** The servers of its files that get the user's headers. */
+    public Set<String> headerServers() {
+        return source.parts().stream()
+                .limit(sourceOptions.headers().isEmpty() ? 0 : Long.MAX_VALUE)
+                .map(part -> part.file().headerServer())
+                .filter(server -> !server.isEmpty())
+                .collect(Collectors.toSet());
+    }
+
     /** Names the members of an archive. {@code part} has its key in the workspace. */
     public Function<String, MemberName> names(Part part, Archive archive, String scope) {
         if (archive instanceof SingleFile) {
@@ -115,11 +127,13 @@ public record SourceReading(
      */
     public boolean cut(MemberName name, Member member, IOConsumer<Piece> taker) throws IOException {
         Compression compression = name.compression();
+        PieceSpans spans = PieceSpans.of(member, compression);
         try (InputStream in = compression == null ? member.open() : compression.open(member.open(), codecs);
-                Pieces pieces = Pieces.of(in, name.name(), source.kind() == Source.Kind.TABLE, options)) {
+                Pieces pieces =
+                        Pieces.of(spans.following(in), name.name(), source.kind() == Source.Kind.TABLE, options)) {
             for (Piece piece = pieces.next(); piece != null; piece = pieces.next()) {
                 throwIfStopped();
-                Uncheck.accept(taker, piece);
+                Uncheck.accept(taker, spans.placed(piece));
             }
             return Compression.trailerOf(in).isPresent();
         }

@@ -3,8 +3,10 @@ package io.tarmill.store.catalog;
 import static java.util.Objects.requireNonNull;
 
 import io.tarmill.store.fs.Hashes;
+import io.tarmill.store.fs.InPlace;
 import io.tarmill.store.fs.InputAttributes;
 import io.tarmill.store.fs.Json;
+import io.tarmill.store.fs.RawNames;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.journal.Journal;
 import io.tarmill.store.journal.Lease;
@@ -39,14 +41,19 @@ public final class Catalog {
     private static final int SUFFIXED = 1;
     private static final int ROW = 2;
     private static final int WITH_ATTRIBUTES = 4;
+    private static final int IN_PLACE = 8;
 
     private final Journal journal;
     private final List<byte[]> records = new ArrayList<>();
+    /** The packs of each record, and the addresses that its inputs in place share. */
     private final List<List<String>> packsOfRecord = new ArrayList<>();
+
     private final List<String> sourceRecords = new ArrayList<>();
     private final BitSet superseded = new BitSet();
     private final BitSet bad = new BitSet();
     private final BitSet rows = new BitSet();
+    private final BitSet inPlace = new BitSet();
+    private final BitSet unfetched = new BitSet();
     private final InputOrder order = new InputOrder();
     /** For each input, its record in the upper half and its position there in the lower. */
     private long[] places = new long[1024];
@@ -143,7 +150,7 @@ public final class Catalog {
         return HexFormat.of().toHexDigits(hash);
     }
 
-    /** No input has more bytes. */
+    /** No input in a pack has more bytes. */
     public synchronized long largest() {
         return largest;
     }
@@ -168,7 +175,7 @@ public final class Catalog {
         while (in.hasMore()) {
             inputs.add(decode(in, packs));
         }
-        return new Batch(packs, inputs, then, sourceRecord);
+        return new Batch(packs.stream().filter(Catalog::isPack).toList(), inputs, then, sourceRecord);
     }
 
     /** The source record of every batch, oldest first. */
@@ -178,7 +185,10 @@ public final class Catalog {
 
     /** Every pack that a batch has named, also those whose inputs have since been stored again. */
     public synchronized Set<String> packs() {
-        return packsOfRecord.stream().flatMap(List::stream).collect(Collectors.toCollection(TreeSet::new));
+        return packsOfRecord.stream()
+                .flatMap(List::stream)
+                .filter(Catalog::isPack)
+                .collect(Collectors.toCollection(TreeSet::new));
     }
 
     public synchronized BitSet counting() {
@@ -194,13 +204,31 @@ public final class Catalog {
 
     /** The inputs that count and are rows of tables. */
     public synchronized BitSet rows() {
-        BitSet found = counting();
-        found.and(rows);
-        return found;
+        return counting(rows);
+    }
+
+    /** The inputs that count and lie in no pack. */
+    public synchronized BitSet inPlace() {
+        return counting(inPlace);
+    }
+
+    /** Those among them that a sample has left out. */
+    public synchronized BitSet unfetched() {
+        return counting(unfetched);
     }
 
     public Journal journal() {
         return journal;
+    }
+
+    private BitSet counting(BitSet among) {
+        BitSet found = (BitSet) among.clone();
+        found.andNot(superseded);
+        return found;
+    }
+
+    private static boolean isPack(String path) {
+        return !path.isEmpty() && !path.startsWith("/") && !path.contains(":");
     }
 
     private byte[] encode(Batch batch) {
@@ -214,18 +242,24 @@ public final class Catalog {
             next = Math.max(next, input.number() + 1);
             if (input.extent() != null) {
                 packs.putIfAbsent(input.extent().pack(), packs.size());
+            } else if (input.inPlace() != null) {
+                packs.putIfAbsent(InPlaceFields.sharedAddress(input.inPlace(), input.member()), packs.size());
             }
         }
         Encoder out = new Encoder().number(BATCH).text(Json.line(batch.state())).text(batch.sourceRecord());
         out.number(packs.size());
-        packs.keySet().forEach(out::text);
+        packs.keySet().forEach(path -> out.bytes(RawNames.encode(path)));
         for (Input input : batch.inputs()) {
             out.number(input.number()).number(input.supersedes()).text(input.problem());
             // The member is nearly always the name, or the name and a suffix.
             boolean suffixed = input.member().startsWith(input.name());
             boolean described = !input.attributes().equals(InputAttributes.NONE);
+            InPlace place = input.inPlace();
             out.text(input.name())
-                    .number((suffixed ? SUFFIXED : 0) | (input.row() ? ROW : 0) | (described ? WITH_ATTRIBUTES : 0));
+                    .number((suffixed ? SUFFIXED : 0)
+                            | (input.row() ? ROW : 0)
+                            | (described ? WITH_ATTRIBUTES : 0)
+                            | (place != null ? IN_PLACE : 0));
             out.text(suffixed ? input.member().substring(input.name().length()) : input.member());
             Extent extent = input.extent();
             out.optional(extent == null ? -1 : requireNonNull(packs.get(extent.pack())));
@@ -234,6 +268,10 @@ public final class Catalog {
             }
             if (described) {
                 out.attributes(input.attributes());
+            }
+            if (place != null) {
+                out.number(requireNonNull(packs.get(InPlaceFields.sharedAddress(place, input.member()))));
+                InPlaceFields.write(place, out);
             }
         }
         return out.toBytes();
@@ -248,7 +286,9 @@ public final class Catalog {
         String member = (flags & SUFFIXED) != 0 ? name.concat(in.text()) : in.text();
         int pack = (int) in.optional();
         Extent extent = pack < 0 ? null : Extent.read(packs.get(pack), in);
-        return new Input(number, name, member, extent, problem, supersedes, (flags & ROW) != 0, attributes(in, flags));
+        InputAttributes attributes = attributes(in, flags);
+        InPlace place = (flags & IN_PLACE) == 0 ? null : InPlaceFields.read(packs.get(in.integer()), member, in);
+        return new Input(number, name, member, extent, place, problem, supersedes, (flags & ROW) != 0, attributes);
     }
 
     private static InputAttributes attributes(Decoder in, int flags) {
@@ -256,10 +296,10 @@ public final class Catalog {
     }
 
     /**
-     * Passes over what {@link #decode} reads after the problem, and returns the flags. Opening a catalog need not make
+     * Passes over what {@link #decode} reads after the problem, and notes the flags. Opening a catalog need not make
      * the strings.
      */
-    private int skipNameAndExtent(Decoder in) {
+    private void skim(int number, Decoder in, List<String> packs) {
         in.skipBytes();
         int flags = in.integer();
         in.skipBytes();
@@ -267,13 +307,18 @@ public final class Catalog {
             largest = Math.max(largest, Extent.read("", in).size());
         }
         attributes(in, flags);
-        return flags;
+        rows.set(number, (flags & ROW) != 0);
+        inPlace.set(number, (flags & IN_PLACE) != 0);
+        if ((flags & IN_PLACE) != 0) {
+            unfetched.set(number, packs.get(in.integer()).isEmpty());
+            InPlaceFields.read("", "", in);
+        }
     }
 
     private static List<String> readPacks(Decoder in) {
         List<String> packs = new ArrayList<>();
         for (int left = in.integer(); left > 0; left--) {
-            packs.add(in.text());
+            packs.add(RawNames.decode(in.bytes()));
         }
         return packs;
     }
@@ -296,7 +341,7 @@ public final class Catalog {
             int number = in.integer();
             superseded.set(in.integer());
             bad.set(number, in.skipBytes() > 0);
-            rows.set(number, (skipNameAndExtent(in) & ROW) != 0);
+            skim(number, in, packs);
             if (number > places.length) {
                 places = Arrays.copyOf(places, places.length + places.length / 2);
             }

@@ -1,8 +1,8 @@
 package io.tarmill.store.catalog;
 
 import io.tarmill.store.fs.Hashes;
-import io.tarmill.store.pack.Extent;
 import java.util.List;
+import java.util.function.ToLongFunction;
 
 /**
  * What a job counts as done or failed: one input, or a group of them.
@@ -12,8 +12,14 @@ import java.util.List;
  * @param problem why it fails as {@code bad-input}, or empty
  */
 public record Unit(int number, String name, List<Input> members, String problem) {
+    /** -1 if a member's is unknown. */
     public long size() {
-        return members.stream().mapToLong(Input::size).sum();
+        return sum(Input::size);
+    }
+
+    /** See {@link Input#weight}. */
+    public long weight() {
+        return sum(Input::weight);
     }
 
     /** Stands for its members' bytes, whatever they are called. */
@@ -24,7 +30,9 @@ public record Unit(int number, String name, List<Input> members, String problem)
     /** Stands for where its members' bytes are stored, which a renamed file shares with its former self. */
     public long storage() {
         return members.stream()
-                .mapToLong(input -> Hashes.of(String.valueOf(input.extent())))
+                .mapToLong(input -> input.inPlace() != null
+                        ? input.inPlace().location()
+                        : Hashes.of(String.valueOf(input.extent())))
                 .sorted()
                 .reduce(0, Hashes::then);
     }
@@ -38,8 +46,20 @@ public record Unit(int number, String name, List<Input> members, String problem)
                 .reduce(Hashes.of(name), Hashes::then);
     }
 
+    private long sum(ToLongFunction<Input> figure) {
+        long sum = 0;
+        for (Input member : members) {
+            long own = figure.applyAsLong(member);
+            sum = own < 0 || sum < 0 ? -1 : sum + own;
+        }
+        return sum;
+    }
+
+    /** Bytes that nobody has read are known by where they lie. */
     private static long contentOf(Input input) {
-        Extent bytes = input.extent();
-        return bytes == null ? 0 : Hashes.then(Hashes.then(input.row() ? 1 : 2, bytes.size()), bytes.crc());
+        if (input.crc() < 0) {
+            return input.inPlace() == null ? 0 : input.inPlace().version();
+        }
+        return Hashes.then(Hashes.then(input.row() ? 1 : 2, input.size()), input.crc());
     }
 }

@@ -84,6 +84,13 @@ final class HadoopStorage implements Storage {
     }
 
     @Override
+    public long freeBytes() throws IOException {
+        return objectStore
+                ? Long.MAX_VALUE
+                : call("look at", "", () -> client.fs.getStatus().getRemaining());
+    }
+
+    @Override
     public Storage onSameServer(String location) {
         String path = location.replaceFirst("[^/]*//[^/]*", "");
         return new HadoopStorage(this, place.location().replaceFirst("(?s)(//[^/]*).*", "$1"), tidy(path));

@@ -3,6 +3,7 @@ package io.tarmill.store.fs;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -75,6 +76,16 @@ final class LocalStorage implements Storage {
     @Override
     public Upload replaceLoosely(String path) throws IOException {
         return new LocalUpload(path, true, false);
+    }
+
+    /** A mount that has no size of its own says 0 for both. */
+    @Override
+    public long freeBytes() {
+        File folder = new File(place.location());
+        while (!folder.exists()) {
+            folder = requireNonNull(folder.getParentFile());
+        }
+        return folder.getTotalSpace() == 0 ? Long.MAX_VALUE : folder.getUsableSpace();
     }
 
     @Override

@@ -111,6 +111,11 @@ public interface Storage {
         return true;
     }
 
+    /** How many more bytes it can take, whether or not the location exists yet. */
+    default long freeBytes() throws IOException {
+        return Long.MAX_VALUE;
+    }
+
     /** Whether this kind of storage can hold a file at that path. */
     default boolean accepts(String path) {
         return true;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.tarmill.store.catalog.Grouping;
+import io.tarmill.store.catalog.Selection;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param reducersDirectory the folder in which the reducers were named, where their scripts and classes are
  * @param reduceTimeoutMillis the longest that one call of a command reducer may take, or 0
  * @param grouping absent if each input is a unit
+ * @param sample present while the job's last {@code run} or {@code process} has taken one
  */
 public record JobSpec(
         Recipe recipe,
@@ -23,10 +25,11 @@ public record JobSpec(
         Map<String, String> reducers,
         String reducersDirectory,
         long reduceTimeoutMillis,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Grouping grouping) {
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Grouping grouping,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Selection sample) {
     /** With reducers that were named together with the program. */
     public JobSpec(Recipe recipe, Shipping shipping, Limits limits, Map<String, String> reducers) {
-        this(recipe, shipping, limits, reducers, shipping.directory(), 0, null);
+        this(recipe, shipping, limits, reducers, shipping.directory(), 0, null, null);
     }
 
     /**
@@ -78,6 +81,7 @@ public record JobSpec(
      *
      * @param maxFailures a count, or a share of the inputs such as {@code 5%}
      * @param batch the most units in one call; 0 if the program takes no batches
+     * @param linksInputs whether a plain file in place is given to the program as a symbolic link
      */
     public record Limits(
             int maxAttempts,
@@ -89,9 +93,10 @@ public record JobSpec(
             Adapting adapting,
             Stopping stopping,
             Checkpointing checkpointing,
-            @JsonInclude(JsonInclude.Include.NON_DEFAULT) double gpusPerFile) {
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) double gpusPerFile,
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean linksInputs) {
         public static final Limits DEFAULT =
-                new Limits(3, 0, 1, 0, "", 0, Adapting.NONE, Stopping.DEFAULT, Checkpointing.NONE, 0);
+                new Limits(3, 0, 1, 0, "", 0, Adapting.NONE, Stopping.DEFAULT, Checkpointing.NONE, 0, false);
 
         /** An earlier release stored none of these. */
         public Limits {
@@ -102,15 +107,21 @@ public record JobSpec(
     }
 
     public JobSpec withShipping(Shipping other) {
-        return new JobSpec(recipe, other, limits, reducers, reducersDirectory, reduceTimeoutMillis, grouping);
+        return new JobSpec(recipe, other, limits, reducers, reducersDirectory, reduceTimeoutMillis, grouping, sample);
     }
 
     public JobSpec withReducers(Map<String, String> others, String directory, long timeoutMillis) {
-        return new JobSpec(recipe, shipping, limits, others, directory, timeoutMillis, grouping);
+        return new JobSpec(recipe, shipping, limits, others, directory, timeoutMillis, grouping, sample);
     }
 
-    public JobSpec withGrouping(@Nullable Grouping other) {
-        return new JobSpec(recipe, shipping, limits, reducers, reducersDirectory, reduceTimeoutMillis, other);
+    /** With the units that it counts, and those of them that it runs. */
+    public JobSpec withUnits(@Nullable Grouping groups, @Nullable Selection chosen) {
+        return new JobSpec(recipe, shipping, limits, reducers, reducersDirectory, reduceTimeoutMillis, groups, chosen);
+    }
+
+    /** The folder of its aggregates, within the job's. */
+    public String aggregatesFolder() {
+        return sample == null ? "aggregate" : "sample";
     }
 
     /** Where the reducers' files come from. They share the program's {@code --files} only if they share its folder. */

@@ -299,6 +299,23 @@ public final class Ledger {
         return history;
     }
 
+    /** How long a unit's latest version has worked on it since the success before. */
+    public long latestMillis(int unit) {
+        List<Entry> history = history(unit);
+        long millis = 0;
+        for (int at = history.size() - 1; at >= 0; at--) {
+            Entry attempt = history.get(at);
+            boolean sameVersion = attempt.origin()
+                    .version()
+                    .equals(history.get(history.size() - 1).origin().version());
+            if (at < history.size() - 1 && (attempt.outcome().succeeded() || !sameVersion)) {
+                break;
+            }
+            millis += Math.max(attempt.outcome().wallMillis(), 0);
+        }
+        return millis;
+    }
+
     /** Every attempt at any file, in the order of recording. */
     public synchronized Stream<Entry> entries() {
         BitSet copied = (BitSet) copies.clone();

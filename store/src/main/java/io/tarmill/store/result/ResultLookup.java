@@ -36,6 +36,9 @@ public final class ResultLookup {
     private final BitSet unchained = new BitSet();
 
     private final Chains byIdentity;
+    /** For units in place, by what their attempts have read. */
+    private final Chains byReadIdentity;
+
     private final Chains byStorage;
     private final Chains byContentAndBaseName;
 
@@ -66,6 +69,7 @@ public final class ResultLookup {
         int units = Math.min(job.units().size(), job.ledger().highestInput());
         unchained.set(1, units + 1);
         byIdentity = new Chains(units);
+        byReadIdentity = new Chains(units);
         byStorage = new Chains(units);
         byContentAndBaseName = new Chains(units);
         // gc deletes a pack of which nothing counts, and tells the ledger nothing.
@@ -85,6 +89,12 @@ public final class ResultLookup {
                 .forEach(number -> {
                     Unit unit = job.units().get(number);
                     byIdentity.add(unit.identity(), number);
+                    job.ledger().history(number).stream()
+                            .filter(entry -> entry.outcome().unit() == number)
+                            .mapToLong(entry -> entry.outcome().identity())
+                            .filter(read -> read != 0 && read != unit.identity())
+                            .findAny()
+                            .ifPresent(read -> byReadIdentity.add(read, number));
                     byStorage.add(unit.storage(), number);
                     byContentAndBaseName.add(contentAndBaseName(unit), number);
                     anyChained = true;
@@ -94,6 +104,11 @@ public final class ResultLookup {
     /** The latest result, done or failed, that is not stale for this unit. */
     public Optional<Ledger.Reuse> current(int unit) {
         return latest(alike(unit), unit, this::isOfThisVersion, false);
+    }
+
+    /** The latest success of any version for the same names and bytes, as they were stored before. */
+    public Optional<Ledger.Reuse> kept(int unit) {
+        return latest(alike(unit).skip(1), unit, entry -> entry.outcome().succeeded(), false);
     }
 
     /** The latest success that another version made of this unit, or else any version of it under a former name. */
@@ -139,11 +154,14 @@ public final class ResultLookup {
         return Hashes.then(unit.content(), Hashes.of(SlashPaths.base(unit.name())));
     }
 
+    /** The unit itself comes first. */
     private IntStream alike(int unit) {
-        IntStream own = IntStream.of(unit);
-        return anyChained
-                ? IntStream.concat(own, byIdentity.of(job.units().get(unit).identity()))
-                : own;
+        if (!anyChained) {
+            return IntStream.of(unit);
+        }
+        long identity = job.units().get(unit).identity();
+        return IntStream.concat(
+                IntStream.of(unit), IntStream.concat(byIdentity.of(identity), byReadIdentity.of(identity)));
     }
 
     private Optional<Ledger.Reuse> latest(IntStream units, int unit, Predicate<Ledger.Entry> fits, boolean renamed) {

@@ -104,7 +104,8 @@ class JournalTest {
         Journal next = claimed(lease, Journal.Mend.REFUSE);
         append(next, lease, 3);
         assertThat(records()).containsExactly(1, 3);
-        assertThat(List.of(writer.droppedTornSegment(), next.droppedTornSegment())).containsExactly(false, true);
+        assertThat(List.of(writer.droppedTornSegment(), next.droppedTornSegment()))
+                .containsExactly(false, true);
     }
 
     @ParameterizedTest

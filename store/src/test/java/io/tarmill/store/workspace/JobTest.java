@@ -29,6 +29,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -152,12 +153,14 @@ class JobTest {
         Job job = stored();
         assertThat(job.numbers().boxed()).containsExactlyElementsOf(order);
         assertThat(job.units().counting().stream().boxed()).containsExactlyInAnyOrderElementsOf(order);
+        assertThat(IntStream.rangeClosed(1, catalog.size() + 1).filter(job.units()::counts))
+                .containsExactlyInAnyOrderElementsOf(order);
         assertThat(job.units().name(1234)).isEqualTo("f1234");
     }
 
     @Test
     void aRowKeepsItsMarkAndItsAttributes() throws IOException {
-        Input row = new Input(3, "r.json", "t.csv", BYTES, "", 0, true, InputAttributes.of(5000, true));
+        Input row = new Input(3, "r.json", "t.csv", BYTES, null, "", 0, true, InputAttributes.of(5000, true));
         add(row, new Input(4, "d", "d", BYTES, "", 0));
         assertThat(stored().catalog().get(3)).isEqualTo(row);
         assertThat(stored().catalog().rows().stream()).containsExactly(3);
@@ -202,9 +205,16 @@ class JobTest {
         assertThat(stored().results()).containsExactly(new ResultRef(2, "b~2", "p", 1, 1));
         assertThat(stored().stale("v1").stream()).containsExactly(2);
         assertThat(stored().ledger().attemptsMade()).isEqualTo(1);
+        assertThat(List.of(ledger.history(2).size(), ledger.attempts(2), ledger.version(2)))
+                .containsExactly(1, 1, "v1");
         ledger.setAside(units(2));
         attempt("q", 2, null, "");
         assertThat(stored().stale("v1").isEmpty()).isTrue();
+        assertThat(List.of(stored().isStale(2, "v1"), stored().isStale(2, "v2")))
+                .containsExactly(false, true);
+        ledger.repack("p", new Origin("p2", 1, "", ""), Set.of());
+        assertThat(stored().ledger().reusable(1, 1)).isEmpty();
+        attempt("r", 1, null, "");
         ledger.reopen(IntStream.of(1));
         assertThat(stored().ledger().reusable(1, 2)).isEmpty();
     }
