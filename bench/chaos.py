@@ -1,4 +1,4 @@
-"""Runs jobs calmly, and again while killing drivers, executors and workers at random: chaos.py LAUNCHER KILLS
+"""Runs jobs calmly, and again while killing drivers, executors and workers: chaos.py LAUNCHER KILLS [OPTION...]
 
 It expects in.tar in the current folder. Every run of the program is logged, so that the repeated work can be counted.
 """
@@ -46,7 +46,9 @@ def start(*arguments: str) -> "subprocess.Popen[bytes]":
 
 
 def start_driver(program: List[str]) -> "subprocess.Popen[bytes]":
-    return start("run", "in.tar", "work", "--pool", "127.0.0.1", "--slots", "0", *SECRET, *FOLD, *program)
+    return start(
+        "run", "in.tar", "work", "--pool", "127.0.0.1", "--slots", "0", *SECRET, *FOLD, *sys.argv[3:], *program
+    )
 
 
 def start_worker() -> "subprocess.Popen[bytes]":

@@ -61,6 +61,15 @@ make_linux_tar_bz2() {
     make_data linux.tar.bz2 lbzip2 -9 -c "$BENCH_DATA/linux.tar"
 }
 
+# Debian's sagemath-doc, without its 77,000 hard links.
+short_tar() (
+    cd "$SCRATCH" && apt-get download -qq sagemath-doc
+    dpkg --fsys-tarfile sagemath-doc_*.deb | python3 -c 'import sys, tarfile
+with tarfile.open(fileobj=sys.stdin.buffer, mode="r|") as old, tarfile.open(fileobj=sys.stdout.buffer, mode="w|") as new:
+    for member in filter(tarfile.TarInfo.isfile, old):
+        new.addfile(member, old.extractfile(member))'
+)
+
 # The same files in the same order, each compressed by itself.
 make_linux_members_tar() {
     make_linux_tar
@@ -107,6 +116,24 @@ ratio() {
     awk -v label="$1" -v ours="$2" -v peer="$3" -v theirs="$4" 'BEGIN {
         printf "%-24s tarmill %7.2f s   %-30s %7.2f s   %5.2f times as fast\n", label, ours, peer, theirs, theirs / ours
     }'
+}
+
+# alternate LABEL RESULT OURS PEER...: times each in turn. After the first round, RESULT must print the same for all.
+alternate() {
+    local label=$1 result=$2 round command
+    shift 2
+    rm -f "$SCRATCH"/times.* "$SCRATCH/sums"
+    for ((round = 0; round < BENCH_RUNS; round++)); do
+        for command in "$@"; do
+            clean
+            seconds "$command" >>"$SCRATCH/times.$command"
+            [ $round -gt 0 ] || "$result" | cksum >>"$SCRATCH/sums"
+        done
+        [ "$(sort -u "$SCRATCH/sums" | wc -l)" = 1 ] || die "$label: the results differ among $*"
+    done
+    for command in "${@:2}"; do
+        ratio "$label" "$(middle <"$SCRATCH/times.$1")" "$command" "$(middle <"$SCRATCH/times.$command")"
+    done
 }
 
 # field NAME: prints one top-level field of the JSON on stdin.

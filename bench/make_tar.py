@@ -1,6 +1,7 @@
 """Writes a made-up archive to stdout.
 
 make_tar.py plain|bz2 COUNT         a tar of COUNT small text files, or of the same as .bz2 members
+make_tar.py holes COUNT             a tar of COUNT .bz2 members of 200 kB that are holes; stdout must be a file
 make_tar.py stream GIGABYTES FILE   a bzip2-compressed tar of that size, whose members all hold the start of FILE
 make_tar.py pieces GIGABYTES FILE   the same, with members of 800 kB from all over FILE
 """
@@ -35,6 +36,14 @@ def small_files(out: BinaryIO, count: int, compressed: bool) -> None:
     out.write(bytes(2 * BLOCK))
 
 
+def holes(out: BinaryIO, count: int) -> None:
+    size = 390 * BLOCK
+    for number in range(count):
+        out.write(header(f"data/{number // 1000:04}/{number:07}.txt.bz2", size))
+        out.seek(size, os.SEEK_CUR)
+    out.write(bytes(2 * BLOCK))
+
+
 def stream(out: BinaryIO, gigabytes: float, path: str, size: int, kinds: int) -> None:
     """Each header is a small stream of its own, between copies of payloads that are compressed once."""
     with open(path, "rb") as source:
@@ -51,6 +60,8 @@ def stream(out: BinaryIO, gigabytes: float, path: str, size: int, kinds: int) ->
 if __name__ == "__main__":
     if sys.argv[1] == "stream":
         stream(sys.stdout.buffer, float(sys.argv[2]), sys.argv[3], PAYLOAD, 1)
+    elif sys.argv[1] == "holes":
+        holes(sys.stdout.buffer, int(sys.argv[2]))
     elif sys.argv[1] == "pieces":
         stream(sys.stdout.buffer, float(sys.argv[2]), sys.argv[3], 1600 * BLOCK, 100)
     else:

@@ -16,15 +16,6 @@ CORPUS=${CORPUS:-short}
 TAR=$BENCH_DATA/$CORPUS.tar
 JOB=(--output 'a={}.a' --output 'b={}.b' --output 'c={}.c' --output 'd={}.d' --output 'e={}.e' --reduce a=sum --reduce b=concat)
 
-# Without the package's 77,000 hard links.
-short_tar() (
-    cd "$SCRATCH" && apt-get download -qq sagemath-doc
-    dpkg --fsys-tarfile sagemath-doc_*.deb | python3 -c 'import sys, tarfile
-with tarfile.open(fileobj=sys.stdin.buffer, mode="r|") as old, tarfile.open(fileobj=sys.stdout.buffer, mode="w|") as new:
-    for member in filter(tarfile.TarInfo.isfile, old):
-        new.addfile(member, old.extractfile(member))'
-)
-
 # Each of these leaves its results in $OUT.
 run() { tarmill run "$TAR.bz2" "$OUT/work" "${JOB[@]}" "$@"; }
 glue() (
@@ -63,24 +54,6 @@ files() {
     fi
 }
 stdout() { "$command"; }
-
-# alternate LABEL RESULT OURS PEER...: times each in turn. After the first round, RESULT must print the same for all.
-alternate() {
-    local label=$1 result=$2 round command
-    shift 2
-    rm -f "$SCRATCH"/times.* "$SCRATCH/sums"
-    for ((round = 0; round < BENCH_RUNS; round++)); do
-        for command in "$@"; do
-            clean
-            seconds "$command" >>"$SCRATCH/times.$command"
-            [ $round -gt 0 ] || "$result" | cksum >>"$SCRATCH/sums"
-        done
-        [ "$(sort -u "$SCRATCH/sums" | wc -l)" = 1 ] || die "$label: the results differ among $*"
-    done
-    for command in "${@:2}"; do
-        ratio "$label" "$(middle <"$SCRATCH/times.$1")" "$command" "$(middle <"$SCRATCH/times.$command")"
-    done
-}
 
 python_job() { alternate --python aggregates with_python Pool Dask; }
 sh_job() { alternate sh aggregates with_sh xargs_n1; }

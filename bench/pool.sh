@@ -59,8 +59,10 @@ joining() {
 
 chaos() {
     archive "${CHAOS_FILES:-5000}"
-    python3 "$ROOT/bench/chaos.py" "$LAUNCHER" "${KILLS:-1000}" || die "$(tail -n 20 chaos.log)"
+    python3 "$ROOT/bench/chaos.py" "$LAUNCHER" "${KILLS:-1000}" "$@" || die "$(tail -n 20 chaos.log)"
 }
+
+chaos_in_place() { KILLS=${KILLS:-200} chaos --no-copy; }
 
 checkpoints() {
     cd "$SCRATCH" && clean && cd "$OUT"
@@ -104,4 +106,4 @@ namespaces() {
 }
 
 begin
-parts busy joining chaos checkpoints namespaces
+parts busy joining chaos chaos_in_place checkpoints namespaces

@@ -3,6 +3,7 @@ package io.tarmill.ingest.run;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tarmill.source.archive.MemberName;
 import io.tarmill.store.TarmillException;
@@ -28,6 +29,8 @@ import org.junit.jupiter.api.TestFactory;
 
 /** Other projects' test archives, against what GNU tar makes of them. */
 class PublicArchivesTest extends WorkTest {
+    private static final String WHOLE_WITHOUT_FILES = ".*/(directory|emptyDir|longsymlink/gnu|trailing-slash)\\.tar";
+
     @TestFactory
     Stream<DynamicTest> eachArchiveGivesTheFilesThatGnuTarGives() throws IOException {
         Path formats = Checkout.formats();
@@ -40,6 +43,9 @@ class PublicArchivesTest extends WorkTest {
                         checkDamaged(own, formats.resolve(row[0]), members.getOrDefault(row[0], List.of()));
                     } else if (row[1].equals("skipped")) {
                         checkHuge(own, formats.resolve(row[0]));
+                    } else if (row[0].matches(WHOLE_WITHOUT_FILES)) {
+                        assertThatThrownBy(() -> own.ingest(formats.resolve(row[0])))
+                                .hasMessageContaining("gives no input");
                     } else {
                         ingest(own, formats.resolve(row[0]), Work.PLAIN.maxFileSize());
                         assertThat(digests(own)).isEqualTo(expected(members.getOrDefault(row[0], List.of())));

@@ -4,6 +4,7 @@ import io.tarmill.engine.Driver;
 import io.tarmill.exec.runner.Launcher;
 import io.tarmill.process.plan.Planner;
 import io.tarmill.process.plan.PlannerOrder;
+import io.tarmill.process.plan.ResultLog;
 import io.tarmill.process.protocol.Assignment;
 import io.tarmill.process.protocol.Message;
 import io.tarmill.process.protocol.Slice;
@@ -35,7 +36,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /** The driver's end of the conversation with the executors: it puts the planner's orders into full words. */
-final class Dispatcher implements Driver, Planner.ResultLog {
+final class Dispatcher implements Driver, ResultLog {
     /** With no other machine to turn to, a test is worth its cost only after a long row of failures. */
     private static final int DOUBT_WHEN_ALONE = 150;
 

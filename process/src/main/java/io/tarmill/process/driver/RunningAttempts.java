@@ -1,5 +1,6 @@
 package io.tarmill.process.driver;
 
+import io.tarmill.process.plan.CurrentCall;
 import io.tarmill.process.plan.Machine;
 import io.tarmill.process.plan.Planner;
 import io.tarmill.store.journal.Activity;
@@ -71,7 +72,7 @@ final class RunningAttempts {
         long usual = times.median();
         double least = 0;
         double doubt = 0;
-        for (Planner.CurrentCall call : planner.current()) {
+        for (CurrentCall call : planner.current()) {
             long expected = usual * call.units().size();
             least = Math.max(least, (expected - millis(call)) / 1000.0);
             doubt = millis(call) > 2 * expected + PUBLISH_MILLIS ? Math.max(doubt, millis(call) / 1000.0) : doubt;
@@ -90,7 +91,7 @@ final class RunningAttempts {
         }
     }
 
-    private LiveFiles.Running describe(Planner.CurrentCall call) {
+    private LiveFiles.Running describe(CurrentCall call) {
         int first = call.units().get(0);
         return new LiveFiles.Running(
                 job.units().name(first),
@@ -102,7 +103,7 @@ final class RunningAttempts {
                 call.units().size());
     }
 
-    private static long millis(Planner.CurrentCall call) {
+    private static long millis(CurrentCall call) {
         return call.call().millis() + call.millisAgo();
     }
 }

@@ -3,6 +3,7 @@ package io.tarmill.process.plan;
 import io.tarmill.process.protocol.MachineFit;
 import io.tarmill.process.protocol.SliceFault;
 import io.tarmill.store.job.Outcome;
+import io.tarmill.store.journal.Activity;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -121,5 +122,16 @@ public final class Machine {
     /** The slots that can take files. */
     int usable() {
         return fault != null ? 0 : Math.min(slots, fit.most());
+    }
+
+    Activity.Machine activity(String name, long now, long ingested) {
+        return new Activity.Machine(
+                name,
+                Math.min(slots, fit.most()),
+                busy,
+                rate.count(),
+                rate.perSecond(now),
+                fault == null ? "" : fault.message(),
+                ingested);
     }
 }

@@ -38,25 +38,6 @@ public final class Planner {
     private static final int SPARE_TASKS = 4;
     private static final int MOST_BREAKDOWNS = 4;
 
-    /** The record of results, which alone says whether a file still has to run. */
-    public interface ResultLog {
-        boolean isPending(int unit);
-
-        /** How many files of the usual size its next attempt stands for, in memory. */
-        default int weight(int unit) {
-            return 1;
-        }
-
-        void record(Origin origin, List<Outcome> outcomes);
-
-        void pardon(List<Integer> units);
-
-        void convict(int unit, String host);
-    }
-
-    /** A call that is running, as of {@code millisAgo}. */
-    public record CurrentCall(Machine machine, List<Integer> units, SliceProgress.Call call, long millisAgo) {}
-
     private final ResultLog resultLog;
     private final LongSupplier clock;
     private final int filesPerCall;
@@ -366,16 +347,8 @@ public final class Planner {
     public synchronized List<Activity.Machine> machines(
             Function<Machine, String> naming, ToLongFunction<String> ingested) {
         return pool.machines().stream()
-                .map(machine -> new Activity.Machine(
-                        naming.apply(machine),
-                        Math.min(machine.slots, machine.fit.most()),
-                        machine.busy,
-                        machine.rate.count(),
-                        machine.rate.perSecond(clock.getAsLong()),
-                        Optional.ofNullable(machine.fault())
-                                .map(SliceFault::message)
-                                .orElse(""),
-                        ingested.applyAsLong(machine.executor)))
+                .map(machine -> machine.activity(
+                        naming.apply(machine), clock.getAsLong(), ingested.applyAsLong(machine.executor)))
                 .toList();
     }
 

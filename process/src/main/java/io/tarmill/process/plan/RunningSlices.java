@@ -44,12 +44,12 @@ final class RunningSlices {
         return byNumber.isEmpty();
     }
 
-    List<Planner.CurrentCall> current(long now) {
-        List<Planner.CurrentCall> calls = new ArrayList<>();
+    List<CurrentCall> current(long now) {
+        List<CurrentCall> calls = new ArrayList<>();
         for (RunningSlice slice : byNumber.values()) {
             List<Integer> units = slice.order.units();
             if (slice.call != null && !slice.order.probe() && slice.finished + slice.call.units() <= units.size()) {
-                calls.add(new Planner.CurrentCall(
+                calls.add(new CurrentCall(
                         slice.machine,
                         units.subList(slice.finished, slice.finished + slice.call.units()),
                         slice.call,

@@ -12,7 +12,7 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** Files whose memory has been raised. */
-class HeavyFilesTest implements Planner.ResultLog {
+class HeavyFilesTest implements ResultLog {
     private static final MachineFit SMALL = new MachineFit(2, 2);
     private static final MachineFit LARGE = new MachineFit(4, 4);
 

@@ -19,7 +19,7 @@ import java.util.Set;
  * A pool in simulated time around the real {@link Planner}: Spark's queue of tasks, executors that check in and obey as
  * {@code SliceRun} does, and a ledger. Messages take time, and machines can die, go silent or be broken.
  */
-final class Simulation implements Planner.ResultLog {
+final class Simulation implements ResultLog {
     static final int MAX_ATTEMPTS = 3;
 
     private static final long CHECK_IN = 400;
