@@ -125,3 +125,22 @@ def test_stop_and_ctrl_c_keep_what_is_finished(folder):
     assert caller.wait() == -signal.SIGINT
     assert "(incomplete)" in repr(tarmill.open("work"))
     assert tarmill.open("work").done > done
+
+
+def test_a_sample_gives_its_own_rows_and_the_whole_runs_only_the_rest(folder, capfd):
+    log = folder / "calls"
+
+    def count(path):
+        with open(log, "a") as calls:
+            print(path, file=calls)
+        return {"lines": len(Path(path).read_text()) // 5}
+
+    job = tarmill.run("in", "work", count, sample=2, no_copy=True, reduce={"result": "sum"})
+    chosen = sorted(log.read_text().split())
+    assert len(chosen) == 2
+    assert "a sample of 2" in capfd.readouterr().err
+    assert job.df()["file"].tolist() == chosen
+    assert job.aggregate("result") == folder / "work/jobs/main/sample/result"
+
+    job = tarmill.run("in", "work", count, no_copy=True, reduce={"result": "sum"})
+    assert job.df()["file"].tolist() == sorted(log.read_text().split()) == list("123456")
