@@ -147,7 +147,7 @@ free_address() {
 }
 
 # Starts nginx on loopback, and sets WEB to the address at which it serves $BENCH_DATA. /loop redirects to itself, and
-# /slow/ serves the same at 500 kB a second on each connection.
+# /slow/ serves the same at 500 kB a second on each connection. Any name below /any/ is a file, and is logged in $SCRATCH/any.log.
 start_nginx() {
     need nginx curl
     WEB=http://$(free_address)
@@ -156,6 +156,7 @@ start_nginx() {
         echo "daemon off; master_process off; pid nginx.pid; events {} http { access_log off; sendfile on;"
         for kind in client_body proxy fastcgi uwsgi scgi; do echo "${kind}_temp_path temp;"; done
         echo "server { listen ${WEB#http://}; root '$BENCH_DATA'; location = /loop { return 302 /loop; }"
+        echo "location /any/ { access_log any.log; return 200 1; }"
         echo "location /slow/ { alias '$BENCH_DATA/'; limit_rate 500k; } } }"
     } >"$SCRATCH/nginx.conf"
     nginx -p "$SCRATCH" -c nginx.conf -e stderr &

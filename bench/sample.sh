@@ -27,18 +27,13 @@ intervals() {
     python3 "$ROOT/bench/intervals.py" "$OUT" "${SEEDS:-200}"
 }
 
-# Only the chosen files exist on the server, as links that are made once the first run has named them.
 long_list() {
     local took
     clean
-    mkdir -p "$BENCH_DATA/listed"
     start_nginx
-    seq -f "$WEB/listed/%07.0f.txt" 1000000 >"$OUT/list"
-    tarmill run "$OUT/list" "$OUT/probe" --list --sample 100 -- cat 2>/dev/null || true
-    tarmill ls "$OUT/probe" | sort | comm -13 - <(seq -f %07.0f.txt 1000000) | while read -r name; do echo 1 >"$BENCH_DATA/listed/$name"; done
+    seq -f "$WEB/any/%07.0f.txt" 1000000 >"$OUT/list"
     took=$(TARMILL_JAVA_OPTS=-Xmx1g seconds tarmill run "$OUT/list" "$OUT/work" --list --sample 100 -- cat)
-    echo "a sample of 100 from 1,000,000 addresses, with $(find "$BENCH_DATA/listed" -type f | wc -l) files on the server: $took s"
-    rm -r "$BENCH_DATA/listed"
+    echo "a sample of 100 from 1,000,000 addresses: $took s, and $(wc -l <"$SCRATCH/any.log") requests"
 }
 
 # Each file takes a second for each 10,000 bytes.

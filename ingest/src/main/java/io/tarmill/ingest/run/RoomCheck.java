@@ -67,6 +67,9 @@ final class RoomCheck {
     }
 
     private static List<Stretch> ofParts(SourceReading reading, @Nullable IngestPlan plan, boolean filtered) {
+        if (reading.source().parts().stream().noneMatch(part -> part.file().isListed() || isOnDisk(part.file()))) {
+            return List.of();
+        }
         SourceChanges changes = plan == null ? null : plan.changes();
         NamedParts parts = changes != null ? changes.parts : new NamedParts(reading, "", name -> false).sampled(true);
         List<Stretch> stretches = new ArrayList<>();
@@ -90,9 +93,13 @@ final class RoomCheck {
         return stretches;
     }
 
+    private static boolean isOnDisk(SourceFile file) {
+        return !file.shown().contains("://");
+    }
+
     private static long sizeOnDisk(SourceFile file) {
         try {
-            return file.shown().contains("://") ? -1 : file.version().size();
+            return isOnDisk(file) ? file.version().size() : -1;
         } catch (SourceFailure leftToTheReader) {
             return -1;
         }

@@ -4,6 +4,8 @@ import io.tarmill.source.file.BufferedFile;
 import io.tarmill.store.fs.BulkInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A file of which little is read, at places far apart. It asks for a few blocks at a time, and for more while those
@@ -20,6 +22,9 @@ final class JumpingStream extends BulkInputStream {
     private final int shortGap;
 
     private final byte[] window;
+    /** A file on a disk stays open, since on NFS each opening asks the server. Others are asked for ranges. */
+    private final @Nullable InputStream onDisk;
+
     private int wanted = SMALLEST;
     private long start;
     private int filled;
@@ -31,6 +36,7 @@ final class JumpingStream extends BulkInputStream {
         boolean local = file.file().address().startsWith("/");
         shortGap = local ? 1 << 13 : 1 << 15;
         window = new byte[local ? 1 << 18 : 1 << 22];
+        onDisk = local ? file.file().read(offset, size - offset) : null;
         start = offset;
         next = offset;
     }
@@ -46,9 +52,7 @@ final class JumpingStream extends BulkInputStream {
     protected int readSome(byte[] into, int at, int length) throws IOException {
         if (next >= start + filled) {
             wanted = next - start - filled <= shortGap ? Math.min(2 * wanted, window.length) : SMALLEST;
-            try (InputStream in = file.file().read(next, wanted)) {
-                filled = in.readNBytes(window, 0, (int) Math.max(Math.min(wanted, size - next), 0));
-            }
+            filled = fill((int) Math.max(Math.min(wanted, size - next), 0));
             start = next;
             file.passTo(next);
         }
@@ -56,5 +60,20 @@ final class JumpingStream extends BulkInputStream {
         System.arraycopy(window, (int) (next - start), into, at, count);
         next += count;
         return count == 0 ? -1 : count;
+    }
+
+    private int fill(int length) throws IOException {
+        if (onDisk != null) {
+            long gap = next - start - filled;
+            return onDisk.skip(gap) == gap ? onDisk.readNBytes(window, 0, length) : 0;
+        }
+        try (InputStream in = file.file().read(next, length)) {
+            return in.readNBytes(window, 0, length);
+        }
+    }
+
+    @Override
+    public void close() {
+        IOUtils.closeQuietly(onDisk);
     }
 }

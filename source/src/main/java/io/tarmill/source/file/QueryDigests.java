@@ -42,6 +42,9 @@ final class QueryDigests {
 
     /** Differs wherever two queries may ask for different files. Empty if one holds nothing but a signature. */
     static String exact(String query) {
+        if (query.isEmpty()) {
+            return "";
+        }
         Set<String> names = names(query);
         List<Scheme> used = SCHEMES.stream()
                 .filter(scheme -> names.containsAll(scheme.needed()))
@@ -55,7 +58,7 @@ final class QueryDigests {
 
     /** Stays the same when anything is renewed that is called like a token. */
     static String lasting(String query) {
-        boolean azure = names(query).contains("sig");
+        boolean azure = !query.isEmpty() && names(query).contains("sig");
         return digest(query, name -> PERHAPS_SECRET.matcher(name).matches() || (azure && name.matches(AZURE)));
     }
 

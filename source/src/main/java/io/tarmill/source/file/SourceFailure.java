@@ -64,6 +64,11 @@ public final class SourceFailure extends UncheckedIOException {
             }
 
             @Override
+            public long skip(long length) {
+                return calling(file, () -> in.skip(length));
+            }
+
+            @Override
             public void close() {
                 IOUtils.closeQuietly(in);
             }

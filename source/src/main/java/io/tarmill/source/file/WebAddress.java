@@ -57,7 +57,7 @@ public final class WebAddress implements Serializable {
         }
         return Optional.of(new WebAddress(
                 new HttpHost(
-                        form.group(1), host.group(1).replaceAll("[\\[\\]]", "").toLowerCase(Locale.ROOT), port),
+                        form.group(1), StringUtils.strip(host.group(1), "[]").toLowerCase(Locale.ROOT), port),
                 decoded(requireNonNullElse(form.group(2), "")),
                 form.group(4).isEmpty() ? "/" : escaped(form.group(4)),
                 escaped(requireNonNullElse(form.group(5), ""))));
@@ -170,7 +170,7 @@ public final class WebAddress implements Serializable {
     }
 
     private static String decoded(String text) {
-        return PercentCodec.decode(text, UTF_8);
+        return text.indexOf('%') < 0 ? text : PercentCodec.decode(text, UTF_8);
     }
 
     private static String escaped(String text) {

@@ -156,14 +156,14 @@ final class AddressList {
 
     private Located locate(String line, int number) {
         if (onWeb != null && !FileAddresses.hasScheme(line)) {
-            String reference = line.replaceFirst("\\s+#.*", "");
+            String reference = withoutComment(line);
             Located file = addresses.locate(
                     resolve(onWeb, reference.startsWith("/") ? reference : start + reference, number), onWeb);
             return reference.startsWith("/")
                     ? file
                     : file.relative(SlashPaths.tidy(reference.replaceFirst("[?#].*", "")));
         } else if (WebAddress.isOne(line)) {
-            String address = line.replaceFirst("\\s+#.*", "");
+            String address = withoutComment(line);
             WebAddress named = onWeb == null ? WebAddress.parse(address).orElseThrow(() -> noAddress(number)) : onWeb;
             return addresses.locate(onWeb == null ? named : resolve(onWeb, address, number), named);
         } else if (onWeb != null && line.regionMatches(true, 0, "file:", 0, 5)) {
@@ -172,6 +172,10 @@ final class AddressList {
         return FileAddresses.hasScheme(line) || line.startsWith("/")
                 ? addresses.locate(line)
                 : addresses.locate(start + line).relative(SlashPaths.tidy(line));
+    }
+
+    private static String withoutComment(String line) {
+        return line.indexOf('#') < 0 ? line : line.replaceFirst("\\s+#.*", "");
     }
 
     private WebAddress resolve(WebAddress list, String reference, int number) {

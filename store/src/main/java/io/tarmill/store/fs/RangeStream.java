@@ -28,6 +28,17 @@ final class RangeStream extends BulkInputStream {
     }
 
     @Override
+    public long skip(long length) throws IOException {
+        try {
+            long count = in.skip(Math.min(length, left));
+            left -= count;
+            return count;
+        } catch (IOException e) {
+            throw explain.apply(e);
+        }
+    }
+
+    @Override
     public void close() throws IOException {
         in.close();
     }
