@@ -19,9 +19,10 @@ from typing import Counter, List, Optional
 
 WORKERS = 2
 CORES = 4
-KILLS_IN_A_JOB = 200
+KILLS_IN_A_JOB = int(os.environ.get("KILLS_IN_A_JOB", "200"))
 SECRET = ["--secret-file", "secret"]
-FOLD = ["--stdout", "n", "--reduce", "n=concat", "--output", "sum={}", "--reduce", "sum=sum"]
+FOLD = ["--stdout", "n", "--reduce", "n=concat", "--reduce", "sum=sum"]
+OUTPUT = ["--output", "sum={}"]
 LOG = Path("ran").resolve()
 # While this file exists, each file takes 0.1 s, so that a job does not run out before its kills do.
 SLOW = Path("slow").resolve()
@@ -33,6 +34,15 @@ def run(path):
     with open("{LOG}", "a") as log:
         log.write(f"{{path}} {{os.getppid()}}\\n")
 """
+IN_MEMORY = f"""import os, time
+def run(name, data):
+    time.sleep(0.1 * os.path.exists("{SLOW}"))
+    print(data.decode(), end="")
+    with open("{LOG}", "a") as log:
+        log.write(f"{{name}} {{os.getppid()}}\\n")
+    return {{"sum": data}}
+"""
+RETURNING = ["--python", "in_memory:run", "--returns", "sum"]
 PROGRAMS = [
     ["--", "sh", "-c", SCRIPT],
     ["--python", "function:run"],
@@ -124,11 +134,14 @@ def check() -> int:
 
 
 def main() -> None:
-    subprocess.run([sys.argv[1], "run", "in.tar", "calm", *FOLD, "--", "cat"], stderr=subprocess.DEVNULL, check=True)
+    subprocess.run([sys.argv[1], "run", "in.tar", "calm", "--quiet", *FOLD, *OUTPUT, "--", "cat"], check=True)
+    Path("in_memory.py").write_text(IN_MEMORY)
+    in_memory = [RETURNING, [*RETURNING, "--concurrency", "2"]]
+    programs = in_memory if "--in-memory" in sys.argv else [OUTPUT + program for program in PROGRAMS]
     Path("function.py").write_text(FUNCTION)
     dice = random.Random(1)
     kills: Counter[str] = collections.Counter()
-    for job, program in enumerate(itertools.cycle(PROGRAMS), 1):
+    for job, program in enumerate(itertools.cycle(programs), 1):
         kills += run_under_kills(program, dice, min(KILLS_IN_A_JOB, int(sys.argv[2]) - sum(kills.values())))
         print(f"job {job}: the calm run's aggregates, no file failed, {check()} runs repeated", flush=True)
         if sum(kills.values()) >= int(sys.argv[2]):

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # tarmill beside the usual glue, in alternating runs, with default options. Arguments choose among the parts.
 #   CORPUS   short (Debian's sagemath-doc, the default) or linux
-#   PYTHON   an interpreter that has Dask and rapidgzip
+#   PYTHON   an interpreter that has Dask, rapidgzip and, for the part ray_job, Ray Data. That part needs root
 #   BASELINE the launcher of another build, for the parts python_baseline and sh_baseline
 # Each peer is also the independent computation that tarmill's results must equal.
 BENCH_RUNS=${BENCH_RUNS:-5}
@@ -38,6 +38,21 @@ Dask() { glue "$PYTHON" "$HERE/five_dask.py" "$SCRATCH/names"; }
 xargs_n1() { glue xargs -a "$SCRATCH/names" -d '\n' -n 1 -P "$CORES" sh "$HERE/five.sh"; }
 xargs_n100() { glue xargs -a "$SCRATCH/names" -d '\n' -n 100 -P "$CORES" sh "$HERE/five.sh"; }
 GNU_parallel() { glue parallel -a "$SCRATCH/names" sh "$HERE/five.sh"; }
+in_memory() {
+    tarmill run "$TAR.bz2" "$OUT/work" --python five_values:five --python-exe "$PYTHON" --in-memory --returns a,b,c,d,e \
+        --reduce a=sum --reduce b=concat
+}
+with_values() (
+    mkdir "$OUT/tree" && cd "$OUT/tree"
+    lbzip2 -dc "$TAR.bz2" | tar -x
+    "${@:2}" "$PYTHON" "$HERE/five_values.py" "$1" "$SCRATCH/names" "$OUT"
+)
+Pool_values() { with_values Pool; }
+Dask_values() { with_values Dask; }
+# Ray listens on every interface and asks the outside for its address, so it gets a network of its own.
+Ray_values() { RAY_USAGE_STATS_ENABLED=0 with_values Ray unshare -n sh -c 'ip link set lo up && exec "$@"' sh; }
+empty_function() { tarmill run "$FILE" "$OUT/work" --python five_values:nothing --python-exe "$PYTHON" --in-memory; }
+tarfile_imap() { "$PYTHON" tar_imap.py "$FILE" >"$OUT/count"; }
 lbzip2_tar() { unpack lbzip2 -dc; }
 pigz_tar() { unpack pigz -dc; }
 rapidgzip_tar() { unpack "$PYTHON" -c 'import sys, rapidgzip; sys.exit(rapidgzip.cli())' -dc; }
@@ -54,8 +69,15 @@ files() {
     fi
 }
 stdout() { "$command"; }
+count() { if [ -d "$OUT/work" ]; then tarmill status "$OUT/work" --json | field 'done'; else cat "$OUT/count"; fi; }
 
 python_job() { alternate --python aggregates with_python Pool Dask; }
+values_job() { alternate --in-memory aggregates in_memory Pool_values Dask_values; }
+ray_job() { alternate --in-memory aggregates in_memory Ray_values; }
+tiny_members() {
+    make_data plain-1000000.tar python3 ../make_tar.py plain 1000000
+    FILE=$BENCH_DATA/plain-1000000.tar alternate '1,000,000 members' count empty_function tarfile_imap
+}
 sh_job() { alternate sh aggregates with_sh xargs_n1; }
 python_baseline() { alternate --python aggregates with_python baseline_python Pool; }
 sh_baseline() { alternate sh aggregates with_sh baseline_sh xargs_n1; }
@@ -83,4 +105,4 @@ for member in tarfile.open(sys.argv[1]):
         print(member.name.removeprefix("./"))' "$TAR" >"$SCRATCH/names"
 begin
 lscpu | grep -E '^(Model name|L[123])' | tr -s ' '
-parts python_job sh_job batch_job bz2 gz zst decoding noise
+parts python_job values_job tiny_members sh_job batch_job bz2 gz zst decoding noise

@@ -64,6 +64,28 @@ chaos() {
 
 chaos_in_place() { KILLS=${KILLS:-200} chaos --no-copy; }
 
+chaos_in_memory() { KILLS=${KILLS:-200} KILLS_IN_A_JOB=100 chaos --in-memory; }
+
+# 3,000 calls from two workers to a service that allows 50 a second: within that rate, and with none given.
+service() {
+    local address rate took server workers=()
+    address=$(free_address)
+    python3 "$ROOT/bench/service.py" "$address" &
+    server=$!
+    for rate in --rate=50/s --max-attempts=1; do
+        cd "$SCRATCH" && clean && cd "$OUT"
+        cp "$ROOT/bench/programs/ask.py" .
+        (echo n && seq 3000) >rows.csv
+        worker a 1 && workers=($!)
+        worker b 1 && workers+=($!)
+        took=$(seconds "$LAUNCHER" run rows.csv work --rows --python ask:ask --arg server="$address" --concurrency 16 \
+            --reduce result=sum --pool 127.0.0.1 --slots 0 "${SECRET[@]}" $rate)
+        dismiss "${workers[@]}"
+        echo "$rate: $took s, $(cat work/jobs/main/aggregate/result), $(curl -s --noproxy '*' "$address/counts")"
+    done
+    dismiss $server
+}
+
 checkpoints() {
     cd "$SCRATCH" && clean && cd "$OUT"
     mkdir in
@@ -106,4 +128,4 @@ namespaces() {
 }
 
 begin
-parts busy joining chaos chaos_in_place checkpoints namespaces
+parts busy joining chaos chaos_in_place chaos_in_memory service checkpoints namespaces

@@ -35,5 +35,10 @@
       <groupId>io.tarmill</groupId>
       <artifactId>tarmill-engine</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.tarmill</groupId>
+      <artifactId>tarmill-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -140,7 +140,8 @@ def test_a_sample_gives_its_own_rows_and_the_whole_runs_only_the_rest(folder, ca
     assert len(chosen) == 2
     assert "a sample of 2" in capfd.readouterr().err
     assert job.df()["file"].tolist() == chosen
-    assert job.aggregate("result") == folder / "work/jobs/main/sample/result"
+    with pytest.warns(tarmill.TarmillWarning, match="a sample of 2"):
+        assert job.aggregate("result") == folder / "work/jobs/main/sample/result"
 
     job = tarmill.run("in", "work", count, no_copy=True, reduce={"result": "sum"})
     assert job.df()["file"].tolist() == sorted(log.read_text().split()) == list("123456")

@@ -9,22 +9,24 @@ from __future__ import annotations
 from typing import Any
 
 from ._arguments import Location, Program
-from ._errors import TarmillError, TarmillWarning
+from ._errors import TarmillError, TarmillWarning, TryLater
 from ._job import Failure, Job
+from ._source import Source
 
-__all__ = ["Failure", "Job", "TarmillError", "TarmillWarning", "open", "run", "start"]
+__all__ = ["Failure", "Job", "TarmillError", "TarmillWarning", "TryLater", "open", "run", "start"]
 
 
-def run(source: Location, work: Location, program: Program | None = None, **options: Any) -> Job:
+def run(source: Source, work: Location, program: Program | None = None, **options: Any) -> Job:
     """Runs the program on every file that is not done yet, and returns at the end. Ctrl-C keeps what is finished.
 
+    The source is a path or an address, a list of those, a list of dicts, or a DataFrame.
     The program is a function, "module:function" or a list of words. Each option of `tarmill run` is a keyword:
     `timeout="2m"`, `reduce={"words": "sum"}`, `redo_stale=True`. `args` has the keywords for the function.
     """
     return start(source, work, program, **options).wait()
 
 
-def start(source: Location, work: Location, program: Program | None = None, **options: Any) -> Job:
+def start(source: Source, work: Location, program: Program | None = None, **options: Any) -> Job:
     """As `run`, but returns at once. The run goes on until it ends or is stopped, even if Python does not."""
     job = Job(work, options.pop("job", "main"), options.pop("conf", None))
     job._begin(source, program, options)

@@ -17,7 +17,7 @@ Program = Union[Callable[..., Any], str, Sequence[Location]]
 
 LONGEST_KEYWORD = 4096
 # These take their list in one value; all others are repeated.
-WITH_COMMAS = ("decompress", "gpus")
+WITH_COMMAS = ("decompress", "gpus", "returns")
 
 
 def location(given: Location) -> str:

@@ -22,7 +22,13 @@ OWN_PYTHON = {"TARMILL_INTERNAL_PYTHON": sys.executable}
 class Command:
     """It has a session of its own, so that Ctrl-C reaches it only through Python."""
 
-    def __init__(self, words: list[str], stdout: IO[bytes] | int = subprocess.PIPE, paths: str = "") -> None:
+    def __init__(
+        self,
+        words: list[str],
+        stdout: IO[bytes] | int = subprocess.PIPE,
+        paths: str = "",
+        stdin: IO[bytes] | None = None,
+    ) -> None:
         """`paths` is a file that lists the absolute ones among the pickled keywords, which no word shows."""
         self.notes: list[str] = []
         self.summary = ""
@@ -30,7 +36,7 @@ class Command:
         self._errors: list[str] = []
         self.process = subprocess.Popen(
             LAUNCHER + words,
-            stdin=subprocess.DEVNULL,
+            stdin=stdin or subprocess.DEVNULL,
             stdout=stdout,
             stderr=subprocess.PIPE,
             env={**os.environ, **OWN_PYTHON, "TARMILL_INTERNAL_EVENTS": "1", "TARMILL_INTERNAL_PICKLED_PATHS": paths},

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import datetime
 import inspect
+import time
 import warnings
 
 
@@ -12,6 +14,29 @@ class TarmillError(Exception):
     def __init__(self, message: str, exit_code: int = 2) -> None:
         super().__init__(message)
         self.exit_code = exit_code
+
+
+class TryLater(Exception):
+    """A function raises it to say "not now". That is no attempt: the file waits, for `after` seconds if they are given.
+
+    `after` may be the text of a Retry-After header.
+    """
+
+    def __init__(self, after: float | str | datetime.timedelta | None = None) -> None:
+        self.after = _seconds(after)
+        super().__init__(*([] if self.after is None else [self.after]))
+
+    def __str__(self) -> str:
+        return "not now" if self.after is None else f"not for {self.after:g} s"
+
+
+def _seconds(after: float | str | datetime.timedelta | None) -> float | None:
+    if isinstance(after, str) and not after.strip().replace(".", "", 1).isdigit():
+        from email.utils import mktime_tz, parsedate_tz
+
+        date = parsedate_tz(after)
+        return max(mktime_tz(date) - time.time(), 0) if date else None
+    return after.total_seconds() if isinstance(after, datetime.timedelta) else None if after is None else float(after)
 
 
 class TarmillWarning(UserWarning):

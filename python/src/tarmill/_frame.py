@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import datetime
 import json
 from typing import IO, Any
+
+from . import _values
 
 try:
     import pandas
@@ -15,9 +18,12 @@ EXACT_IN_A_FLOAT = 1 << 53
 
 
 def read_frame(lines: IO[bytes]) -> pandas.DataFrame:
+    """The first line has the columns' types."""
+    first = lines.readline().decode()
+    types, exactly = json.loads(first), '"decimal"' in first
     columns: dict[str, list[Any]] = {"file": []}
     while chunk := lines.readlines(CHUNK_BYTES):
-        rows = json.loads(b"[" + b",".join(chunk) + b"]")
+        rows = _values.parse((b"[" + b",".join(chunk) + b"]").decode(), exactly)
         before = len(columns["file"])
         for names in dict.fromkeys(map(tuple, rows)):
             for name in names:
@@ -25,6 +31,18 @@ def read_frame(lines: IO[bytes]) -> pandas.DataFrame:
                     columns[name] = [None] * before
         for name, values in columns.items():
             values += [row.get(name) for row in rows]
+    for name, values in columns.items():
+        if exactly or types.get(name):
+            values[:] = [in_utc(_values.restored(value, types.get(name), exactly)) for value in values]
+    return frame_of(columns)
+
+
+def in_utc(value: Any) -> Any:
+    """A column has one time zone."""
+    return value.astimezone(datetime.timezone.utc) if getattr(value, "tzinfo", None) else value
+
+
+def frame_of(columns: dict[str, list[Any]]) -> pandas.DataFrame:
     return pandas.DataFrame({name: pandas.Series(values, dtype=dtype(values)) for name, values in columns.items()})
 
 

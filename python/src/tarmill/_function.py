@@ -29,13 +29,13 @@ for name, lines in {sources!a}.items():
 function, pickled = pickle.loads(base64.b64decode({pickled!r}))
 
 @functools.wraps(function, updated=())
-def run(argument, /, **keywords):
+def run(*arguments, **keywords):
     for name, value in keywords.items():
         if value == {mark!r}:
             if name not in pickled:
                 raise TypeError(f"the job was started with {{name}} in args. Give that to retry too")
             keywords[name] = pickled[name]
-    return function(argument, **keywords)
+    return function(*arguments, **keywords)
 """
 # The module's text is part of the job's version, so only a job that needs this has it.
 WITH_CREDENTIALS = MODULE.replace(

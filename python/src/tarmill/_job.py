@@ -2,26 +2,33 @@
 
 from __future__ import annotations
 
+import contextlib
+import itertools
 import json
 import os
+import shutil
 import tarfile
+import tempfile
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from . import _arguments
+from . import _arguments, _source
 from ._arguments import Location, Program
 from ._command import reading
 from ._errors import TarmillError, warn
+from ._results import read_results
 from ._run import Run
 
 if TYPE_CHECKING:
     import pandas
+    import pyarrow
 
 # Reading `done`, `failed` and `pending` one after the other asks once.
 STATUS_SECONDS = 1
+ROWS_IN_A_BATCH = 16_384
 
 
 @dataclass(frozen=True)
@@ -99,10 +106,29 @@ class Job:
 
     def df(self, output: str = "result") -> pandas.DataFrame:
         """One output of all done files as a table, with the types that the reducer `parquet` gives."""
-        with reading(self._words("export", "-", f"--output={output}", "--json")) as rows:
+        with reading(self._words("export", "-", f"--output={output}", "--json", "--with-types")) as rows:
             from ._frame import read_frame  # pandas loads while tarmill reads.
 
             return read_frame(rows)
+
+    def arrow(self, output: str = "result") -> pyarrow.RecordBatchReader:
+        """The same table as a stream of record batches, of any size. It lies in a temporary file until it is read."""
+        try:
+            import pyarrow.parquet
+        except ImportError:
+            raise ImportError("arrow() needs pyarrow. Install it, or use df() or results().") from None
+        with tempfile.NamedTemporaryFile() as file:
+            with reading(self._words("export", "-", f"--output={output}", "--parquet")) as stream:
+                shutil.copyfileobj(stream, file)
+            file.flush()
+            table = pyarrow.parquet.ParquetFile(pyarrow.OSFile(file.name))
+        groups = (table.iter_batches(ROWS_IN_A_BATCH, [group]) for group in range(table.num_row_groups))
+        return pyarrow.RecordBatchReader.from_batches(table.schema_arrow, itertools.chain.from_iterable(groups))
+
+    def results(self, output: str = "result") -> Iterator[tuple[str, Any]]:
+        """The name of each done file, with what the function returned for it, one at a time. A file's are its bytes."""
+        with reading(self._words("export", "-", f"--output={output}", "--with-types")) as stream:
+            yield from read_results(stream)
 
     def outputs(self, name: str) -> Iterator[tuple[str, bytes]]:
         """The name of each done file, with the bytes of its output `name`, one at a time."""
@@ -134,12 +160,14 @@ class Job:
             for file in self._ask("ls", "--state=failed", "--stderr")
         ]
 
-    def _begin(self, source: Location | None, program: Program | None, options: dict[str, Any]) -> None:
+    def _begin(self, source: _source.Source | None, program: Program | None, options: dict[str, Any]) -> None:
         """Starts a run, or without a source a retry."""
         self._with_program.update((key, options[key]) for key in ("args", "files", "python_exe") if key in options)
-        start = ["retry"] if source is None else ["run", _arguments.location(source)]
-        rest, paths = _arguments.with_program(program, options, f"{self._work}#{self._name}")
-        self._run = Run([*start, self._work, *self._options, "--json", *rest], paths)
+        word, options, stdin = ("", options, None) if source is None else _source.prepare(source, options)
+        with stdin or contextlib.nullcontext():
+            rest, paths = _arguments.with_program(program, options, f"{self._work}#{self._name}")
+            start = ["retry"] if source is None else ["run", word]
+            self._run = Run([*start, self._work, *self._options, "--json", *rest], paths, stdin)
 
     def _words(self, verb: str, *more: str) -> list[str]:
         return [verb, self._work, *more, *self._options]

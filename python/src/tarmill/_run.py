@@ -10,7 +10,7 @@ import sys
 import tempfile
 import warnings
 import weakref
-from typing import Any
+from typing import IO, Any
 
 from ._command import Command
 from ._errors import warn
@@ -21,12 +21,12 @@ REDRAW_SECONDS = 0.1
 
 
 class Run:
-    def __init__(self, words: list[str], paths: str) -> None:
+    def __init__(self, words: list[str], paths: str, stdin: IO[bytes] | None) -> None:
         # A file, since nobody may be there to read a pipe.
         self._out = tempfile.TemporaryFile()
         weakref.finalize(self, self._out.close)
         self._notes_shown = 0
-        self.command = Command(words, self._out, paths)
+        self.command = Command(words, self._out, paths, stdin)
 
     def is_alive(self) -> bool:
         return self.command.process.poll() is None

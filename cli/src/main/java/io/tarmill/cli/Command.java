@@ -117,12 +117,20 @@ enum Command {
             "Outputs go to DIR/<input name>/<output name>, on any storage. If names clash, nothing is written."
                     + " An output that counts no more is removed from DIR if it is still as it was exported."
                     + " Anything else there is left, and reported."
-                    + " For DIR -, a tar goes to stdout; or with --json, the rows of one output as JSON lines.",
+                    + " For DIR -, a tar goes to stdout; or with --json or --parquet, the rows of one output.",
             List.of(
                     "export work out",
                     "export work s3://bucket/in --inputs --only '2019/*'",
                     "export work - --output stats | tar -t"),
-            List.of(Flag.INPUTS, Flag.AS_WRITTEN, Flag.ONE_OUTPUT, Flag.ONLY, Flag.SHIPPED, Flag.JSON),
+            List.of(
+                    Flag.INPUTS,
+                    Flag.AS_WRITTEN,
+                    Flag.ONE_OUTPUT,
+                    Flag.ONLY,
+                    Flag.SHIPPED,
+                    Flag.JSON,
+                    Flag.PARQUET,
+                    Flag.WITH_TYPES),
             Flag.OF_READING_IN_PLACE),
     JOBS(
             "WORK",

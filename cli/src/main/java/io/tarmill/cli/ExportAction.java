@@ -7,20 +7,18 @@ import io.tarmill.pipeline.query.Export;
 import io.tarmill.pipeline.query.ExportRequest;
 import io.tarmill.pipeline.query.WorkspaceQueries;
 import io.tarmill.pipeline.request.Flag;
-import io.tarmill.pipeline.request.Request;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.text.Words;
 import java.io.IOException;
 import java.util.Map;
-import java.util.Optional;
 
 /** {@code export}, to a folder or to stdout. */
 record ExportAction(Invocation call, Terminal terminal, WorkspaceQueries queries) {
     int perform() throws IOException {
         String folder = call.argument(1);
-        if (call.has(Flag.JSON) && !(folder.equals("-") && call.has(Flag.ONE_OUTPUT))) {
-            throw TarmillException.usage("--json prints the rows of one output, as in: "
+        if (new ExportRequest(queries).isForOneStream() && !(folder.equals("-") && call.has(Flag.ONE_OUTPUT))) {
+            throw TarmillException.usage("--json, --parquet and --with-types print one output, as in: "
                     + queries.address().command("export", "-", "--output", "result", "--json"));
         } else if (folder.equals("-")) {
             toStdout();
@@ -50,10 +48,11 @@ record ExportAction(Invocation call, Terminal terminal, WorkspaceQueries queries
     private void toStdout() throws IOException {
         if (call.has(Flag.SHIPPED)) {
             throw TarmillException.usage("--shipped needs a folder, and not stdout.");
-        } else if (call.has(Flag.JSON)) {
-            new ExportRequest(queries).export().asRows(terminal.out, Request.orTemp(Optional.empty()));
-        } else if (Terminal.stdoutIsTerminal()) {
-            throw TarmillException.usage("a tar is not for a terminal. Add a pipe, or > FILE.");
+        } else if (!call.has(Flag.JSON) && Terminal.stdoutIsTerminal()) {
+            throw TarmillException.usage((call.has(Flag.PARQUET) || call.has(Flag.WITH_TYPES) ? "that" : "a tar")
+                    + " is not for a terminal. Add a pipe, or > FILE.");
+        } else if (new ExportRequest(queries).isForOneStream()) {
+            new ExportRequest(queries).exportOneStream(terminal.out);
         } else {
             tell(new ExportRequest(queries).export().asTar(terminal.out, Storage.at(".", Map.of())), "stdout");
         }

@@ -19,7 +19,7 @@ class PythonPackageIT extends ShellTestBase {
                 "the Python tools that .ci/run installs",
                 ShellWords.quote(python)
                         + " -c 'import hatchling, cloudpickle, tqdm,"
-                        + " pandas, pyarrow, duckdb, pytest, nbclient, ipykernel'");
+                        + " pandas, pyarrow, duckdb, pytest, nbclient, ipykernel, PIL'");
         shell.env.put("PYTHON", python);
         shell.env.put("CHECKOUT", Checkout.root().toString());
         Shell.Ended tests = shell.startScript("""

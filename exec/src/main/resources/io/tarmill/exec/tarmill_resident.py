@@ -1,7 +1,8 @@
 """Calls one function for each file, by tarmill's protocol for resident programs.
 
-Usage: python3 tarmill_resident.py module:function [ARGUMENT]. With an argument, in JSON, it makes that one call under
-the debugger. The keywords are in the variable KEYWORDS names. Standard library only, Python 3.8 and later.
+Usage: python3 tarmill_resident.py module:function [REQUEST]. With a request, whose inputs are files, it makes that one
+call under the debugger. The variables that KEYWORDS and CALLING name have the keywords, and the options that say how it
+is called. Standard library only, Python 3.8 and later.
 """
 
 import importlib
@@ -9,18 +10,25 @@ import json
 import operator
 import os
 import sys
-import traceback
+import time
 import types
-from typing import Any, Callable, Dict, Iterable, List, Tuple
+from typing import Any, BinaryIO, Callable, Dict, Iterator, List, Tuple
+
+import tarmill_values as values
+from tarmill_replies import Reply, explain, flattened, flush_streams
 
 REQUESTS = 3
 REPLIES = 4
 KEYWORDS = "TARMILL_INTERNAL_KEYWORDS"
-CONTAINERS = (dict, list, tuple)
-SAVED = 85  # The exit code of a program that has written a checkpoint.
+CALLING = "TARMILL_INTERNAL_CALLING"
+BUFFER = 1 << 16
+DECODER = json.JSONDecoder()
+ASYNCHRONOUS = (types.CoroutineType, types.AsyncGeneratorType)
+OWN_WRAPPERS = ("tarmill_resident.py", "tarmill_function.py")
+loops: List[Any] = []
 
 
-def load(target: str, keywords: Dict[str, Any]) -> Callable[[Any], Any]:
+def load(target: str, keywords: Dict[str, Any], in_memory: bool) -> Callable[..., Any]:
     """Imports `module:function` or `path/to/file.py:function` from the current folder."""
     module, name = target.split(":")
     folder = ""
@@ -31,245 +39,197 @@ def load(target: str, keywords: Dict[str, Any]) -> Callable[[Any], Any]:
     sys.argv[1:] = []
     # What was pickled in a script or a notebook looks for its names there, and must not find those of this file.
     sys.modules["__tarmill__"], sys.modules["__main__"] = sys.modules["__main__"], types.ModuleType("__main__")
-    function: Callable[[Any], Any] = operator.attrgetter(name)(importlib.import_module(module))
+    function: Callable[..., Any] = operator.attrgetter(name)(importlib.import_module(module))
     if not callable(function):
         raise TypeError(f"{target} is not a function")
+    if keywords or in_memory:
+        require_fit(function, ["a name", "bytes"] if in_memory else ["a path"], keywords)
     return with_keywords(function, keywords) if keywords else function
 
 
-def with_keywords(function: Callable[..., Any], keywords: Dict[str, Any]) -> Callable[[Any], Any]:
-    """Refuses keywords that the function does not take. Each call gets its own, since it may change a list."""
-    import copy
+def require_fit(function: Callable[..., Any], arguments: List[str], keywords: Dict[str, Any]) -> None:
     import inspect
 
     try:
-        inspect.signature(function).bind("path", **keywords)
+        inspect.signature(unwrapped(function), follow_wrapped=bool(keywords)).bind(*arguments, **keywords)
     except TypeError as error:
-        raise TypeError(f"the function cannot be called with a path and these --arg: {error}") from None
+        given = " and ".join(arguments + (["these --arg"] if keywords else []))
+        raise TypeError(f"the function cannot be called with {given}: {error}") from None
     except ValueError:
         pass  # A built-in function has no signature.
-    return lambda argument: function(argument, **copy.deepcopy(keywords))
 
 
-def c_flusher() -> Callable[[], object]:
-    """A function that flushes what C code has printed, which would otherwise come out with a later file."""
+def unwrapped(function: Any) -> Any:
+    """Without the wrappers of this file and of the Python package. A user's own may change how it is called."""
+    while os.path.basename(getattr(getattr(function, "__code__", None), "co_filename", "")) in OWN_WRAPPERS:
+        function = function.__wrapped__
+    return function
+
+
+def with_keywords(function: Callable[..., Any], keywords: Dict[str, Any]) -> Callable[..., Any]:
+    """Each call gets its own, since it may change a list."""
+    import copy
+    import functools
+
+    return functools.wraps(function, updated=())(lambda *arguments: function(*arguments, **copy.deepcopy(keywords)))
+
+
+def c_flusher() -> Callable[[Any], object]:
+    """A function of None that flushes what C code has printed, which would otherwise come out with a later file."""
     try:
         import ctypes
 
-        fflush = ctypes.CDLL(None).fflush
+        return ctypes.CDLL(None).fflush
     except (ImportError, OSError, AttributeError):
-        return lambda: None
-    return lambda: fflush(None)
+        return lambda _: None
 
 
-def is_a(value: Any, module: str, *names: str) -> bool:
-    """Whether a value is of one of a module's classes. It cannot be unless the user's code has imported the module."""
-    return any(isinstance(value, getattr(sys.modules.get(module), name, ())) for name in names)
-
-
-def labelled(labels: Iterable[Any], values: Iterable[Any]) -> Dict[Any, Any]:
-    result: Dict[Any, Any] = {}
-    for label, value in zip(labels, values):
-        if label in result:
-            raise TypeError(
-                f"the function returned a table or Series with the label {label!r} twice, which a JSON object"
-                " cannot hold. Rename it, or return its reset_index()"
-            )
-        result[label] = value
-    return result
-
-
-def rows(frame: Any) -> List[Dict[Any, Any]]:
-    """A DataFrame's rows. Its index gives columns too, unless it only numbers the rows or repeats a column."""
-    columns: List[Tuple[Any, Any]] = []
-    for level, name in enumerate(frame.index.names):
-        labels = frame.index.get_level_values(level).tolist()
-        if name is None and frame.index.nlevels > 1:
-            columns.append((f"level_{level}", labels))
-        elif name is None and (frame.index.dtype.kind not in "iu" or labels != list(range(len(labels)))):
-            columns.append(("index", labels))
-        elif name is not None and not (name in frame.columns and frame[name].tolist() == labels):
-            columns.append((name, labels))
-    columns += [(name, column.tolist()) for name, column in frame.items()]
-    return [labelled((name for name, _ in columns), row) for row in zip(*(values for _, values in columns))]
-
-
-def duration(nanoseconds: int) -> str:
-    """ISO 8601, as pandas spells it."""
-    seconds, fraction = divmod(nanoseconds, 10**9)
-    rest = f"{seconds % 60}.{fraction:09}".rstrip("0").rstrip(".")
-    return f"P{seconds // 86400}DT{seconds // 3600 % 24}H{seconds // 60 % 60}M{rest}S"
-
-
-def from_numpy(value: Any) -> Any:
-    """As `tolist`, which would turn times that Python's own types cannot hold into bare integers."""
-    kind = value.dtype.kind
-    if kind not in "mM" and not value.dtype.names:
-        return float(value) if kind == "f" and value.ndim == 0 else value.tolist()
-    if is_a(value, "numpy", "ndarray"):
-        return list(value) if value.ndim else value[()]
-    if value.dtype.names:
-        return [value[name] for name in value.dtype.names]
-    if not isinstance(value.item(), int):
-        return value.item()
-    if kind == "m":
-        return duration(int(value.astype("m8[ns]").astype("int64")))
-    coarse = value.astype("M8[us]")
-    return coarse.item() if coarse == value and not isinstance(coarse.item(), int) else str(value)
-
-
-def plain(value: Any) -> Any:
-    """Turns a value that JSON does not know into one that is nearer to it."""
-    if is_a(value, "pandas", "DataFrame"):
-        return rows(value)
-    if is_a(value, "pandas", "Series"):
-        return labelled(value.index.tolist(), value.tolist())
-    if is_a(value, "pandas", "Period", "Interval"):
-        return str(value)
-    if any(value is getattr(sys.modules.get("pandas"), name, None) for name in ("NA", "NaT")):
-        return None
-    if is_a(value, "numpy", "ndarray", "generic"):
-        return from_numpy(value)
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    if hasattr(value, "__dataclass_fields__"):
-        return {name: getattr(value, name) for name in value.__dataclass_fields__}
-    if hasattr(value, "isoformat"):
-        return value.isoformat()
-    if is_a(value, "datetime", "timedelta"):
-        return duration(1000 * (value // value.resolution))
-    if isinstance(value, (set, frozenset)):
-        return sorted(value)
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    raise TypeError(f"the function returned a {type(value).__name__}, which cannot be written as JSON")
-
-
-ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
-DECODER = json.JSONDecoder()
-
-
-def with_names(value: Any) -> Any:
-    """Makes a dict of each namedtuple, which the encoder would take for a list. All else stays the same object."""
-    if isinstance(value, tuple) and hasattr(value, "_fields"):
-        return with_names(dict(zip(value._fields, value)))
-    if not isinstance(value, CONTAINERS):
-        return value
-    items = value.values() if isinstance(value, dict) else value
-    if not any(issubclass(kind, CONTAINERS) for kind in set(map(type, items))):
-        return value
-    return dict(zip(value, map(with_names, items))) if isinstance(value, dict) else list(map(with_names, items))
-
-
-def to_json(value: Any) -> str:
-    """The encoder has no hook for keys or for exact numbers, so what it refuses is taken apart here."""
-    try:
-        return ENCODER.encode(value)
-    except (TypeError, ValueError):
-        if isinstance(value, int):  # too long to print
-            raise
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{to_key(key)}: {to_json(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, (list, tuple)):
-        return "[" + ", ".join(map(to_json, value)) + "]"
-    if is_a(value, "decimal", "Decimal") and value.is_finite():
-        return str(value)
-    if isinstance(value, float) or is_a(value, "decimal", "Decimal"):
-        # JSON has no word for infinity, but its readers take a number this large for it.
-        return "null" if "nan" in str(value).lower() else "1e999" if value > 0 else "-1e999"
-    return to_json(with_names(plain(value)))
-
-
-def to_key(key: Any) -> str:
-    text = to_json(key)
-    return text if text.startswith('"') else ENCODER.encode(text)
-
-
-def encode(reply: Dict[str, Any]) -> bytes:
-    # A lone surrogate becomes \udcXX, which is also how JSON spells it.
-    return to_json(reply).encode("utf-8", "backslashreplace") + b"\n"
-
-
-def explain(error: BaseException) -> str:
-    """Prints the traceback, less the frames that only lead to the user's code, and returns its last line."""
-    frames = error.__traceback__
-    while frames and (frames.tb_frame.f_globals is globals() or "importlib" in frames.tb_frame.f_code.co_filename):
-        frames = frames.tb_next
-    text = "".join(traceback.format_exception(type(error), error, frames))
-    os.write(2, text.encode("utf-8", "backslashreplace"))
-    return f"{type(error).__name__}: {error}" if str(error) else type(error).__name__
-
-
-def native(value: Any) -> Any:
-    """For a path, or each in a list, the name of the file whose bytes are its UTF-8, whatever the locale."""
+def native(value: Any, exactly: bool = False) -> Any:
+    """A row with its types; or for a path, the name of the file whose bytes are its UTF-8, whatever the locale."""
     if isinstance(value, list):
-        return [native(item) for item in value]
-    return os.fsdecode(value.encode("utf-8")) if isinstance(value, str) else value
+        return [native(item, exactly) for item in value]
+    if isinstance(value, dict):
+        return values.restored(value, value.pop(values.ROW_TYPES, ""), exactly)
+    return os.fsdecode(value.encode("utf-8"))
 
 
-def handle(function: Callable[[Any], Any], request: Dict[str, Any]) -> bytes:
+def with_bytes(request: Dict[str, Any], read: Callable[[str], bytes]) -> Tuple[Any, Any]:
+    """The name and the data of a call in memory. The inputs are read in their order."""
+    if "batch" in request:
+        names, contents = zip(*(with_bytes(unit, read) for unit in request["batch"]))
+        return list(names), list(contents)
+    name = request["name"]
+    return name, {member: read(member) for member in request["members"]} if "members" in request else read(name)
+
+
+def parse(line: bytes) -> Tuple[Dict[str, Any], Tuple[Any, ...]]:
+    """The request, and the function's arguments unless those follow it."""
+    text = line.decode("utf-8")
+    exactly = '"decimal"' in text
+    request: Dict[str, Any] = values.parse(text, True) if exactly else DECODER.raw_decode(text)[0]
+    if not request.get("dir", "").isascii():
+        request["dir"] = native(request["dir"])
+    if "argument" in request or "path" in request:
+        return request, (native(request.get("argument") or request["path"], exactly),)
+    return request, ()
+
+
+def read_requests(stream: BinaryIO) -> Iterator[Tuple[Dict[str, Any], Tuple[Any, ...]]]:
+    def whole(size: int) -> bytes:
+        data = stream.read(size)
+        if len(data) < size:  # tarmill is gone.
+            os._exit(1)
+        return data
+
+    def with_arguments(line: bytes) -> Tuple[Dict[str, Any], Tuple[Any, ...]]:
+        request, arguments = parse(line)
+        if "sizes" not in request:
+            return request, arguments
+        sizes = iter(request["sizes"])
+        return request, with_bytes(request, lambda _: whole(next(sizes)))
+
+    return map(with_arguments, stream)
+
+
+def awaited(value: Any) -> Any:
+    """What an `async def` comes to. All its calls have one loop."""
+    if not loops:
+        import asyncio
+
+        # Before 3.10, a lock that the module has made belongs to the default loop.
+        loops.append(asyncio.get_event_loop() if sys.version_info < (3, 10) else asyncio.new_event_loop())
+    if isinstance(value, types.CoroutineType):
+        return loops[0].run_until_complete(value)
+
+    def one_by_one() -> Iterator[Any]:
+        try:
+            while True:
+                yield loops[0].run_until_complete(value.__anext__())
+        except StopAsyncIteration:
+            return
+
+    return one_by_one()
+
+
+def answer(function: Callable[..., Any], arguments: Tuple[Any, ...], reply: Reply) -> List[bytes]:
+    request = reply.request
+    if "until" in request and 1000 * time.time() > request["until"]:
+        return [b'{"id":%d,"skipped":true}\n' % request["id"]]
     try:
-        os.chdir(native(request["dir"]))
+        os.chdir(request["dir"])
         if request.get("resumed"):
             os.environ["TARMILL_RESUMED"] = "1"
         elif "resumed" in request:
             os.environ.pop("TARMILL_RESUMED", None)
-        result = with_names(function(native(request.get("argument", request["path"]))))
-        return b'{"id": %d}\n' % request["id"] if result is None else encode({"id": request["id"], "result": result})
+        value = function(*arguments)
+        return reply.returned(awaited(value) if isinstance(value, ASYNCHRONOUS) else value)
     except BaseException as error:
-        if isinstance(error, SystemExit) and error.code in (None, 0):
-            return encode({"id": request["id"]})
-        if isinstance(error, SystemExit) and error.code == SAVED and "resumed" in request:
-            raise
-        flush_streams()
-        return encode({"id": request["id"], "error": explain(error)})
+        return reply.raised(error)
 
 
-def flush_streams() -> None:
-    for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
-        if stream is not None and not getattr(stream, "closed", False):
-            getattr(stream, "flush", lambda: None)()
+def debug(target: str, keywords: Dict[str, Any], calling: Dict[str, Any], line: bytes) -> None:
+    import pathlib
 
-
-def debug(target: str, keywords: Dict[str, Any], argument: Any) -> None:
+    request, arguments = parse(line)
     try:
-        result = load(target, keywords)(native(argument))
-        if result is not None:
-            print(to_json(with_names(result)))
+        function = load(target, keywords, calling["inMemory"])
+        value = function(*(arguments or with_bytes(request, lambda name: pathlib.Path(native(name)).read_bytes())))
+        value = awaited(value) if isinstance(value, ASYNCHRONOUS) else value
+        for each in flattened(value) if isinstance(value, types.GeneratorType) else [value] * (value is not None):
+            print(repr(each) if calling["returns"] else values.encode(each)[0])
     except Exception as error:
         import pdb
 
-        flush_streams()
         explain(error)
         pdb.post_mortem(error.__traceback__)
         sys.exit(1)
 
 
-def serve(target: str, keywords: Dict[str, Any]) -> None:
+def serve(target: str, keywords: Dict[str, Any], calling: Dict[str, Any]) -> None:
     os.set_inheritable(REQUESTS, False)
     os.set_inheritable(REPLIES, False)
+    # The marks must arrive even if the function leads its output elsewhere.
+    stdout, stderr = os.dup(1), os.dup(2)
     own_id = os.getpid()
     flush_c = c_flusher()
-    with open(REQUESTS, "rb") as requests, open(REPLIES, "wb") as replies:
+    requests, replies = open(REQUESTS, "rb", BUFFER), open(REPLIES, "wb", BUFFER)
 
-        def send(line: bytes) -> None:
-            flush_streams()
-            flush_c()
-            if os.getpid() != own_id:  # The function forked, and the child came back too.
-                os._exit(0)
-            replies.write(line)
-            replies.flush()
+    def write(lines: List[bytes]) -> None:
+        if os.getpid() != own_id:  # The function forked, and the child came back too.
+            os._exit(0)
+        replies.writelines(lines)
+        replies.flush()
 
-        try:
-            function = load(target, keywords)
-        except BaseException as error:
-            send(encode({"error": explain(error)}))
-            return
-        send(encode({"ready": True}))
-        for line in requests:
-            send(handle(function, DECODER.decode(line.decode("utf-8"))))
+    def end_call(lines: List[bytes], mark: bytes = b"") -> None:
+        flush_streams()
+        flush_c(None)
+        if mark and os.getpid() == own_id:
+            os.write(stdout, mark)
+            os.write(stderr, mark)
+        write(lines)
+
+    server = None
+    if calling["concurrency"] > 1:
+        from tarmill_concurrent import Server
+
+        server = Server(calling, end_call)
+    try:
+        function = load(target, keywords, calling["inMemory"])
+    except BaseException as error:
+        end_call([values.to_bytes(values.to_json({"error": explain(error)}) + "\n")])
+        return
+    end_call([b'{"ready":true,"ahead":true}\n'])
+    if server:
+        server.serve(function, unwrapped(function), read_requests(requests))
+        return
+    for request, arguments in read_requests(requests):
+        end_call(answer(function, arguments, Reply(request, calling, write)), request.get("mark", "").encode())
+        del arguments  # The next input may be as large.
 
 
 if __name__ == "__main__":
-    given = json.loads(os.fsencode(os.environ.pop(KEYWORDS, "{}")))
-    (debug if len(sys.argv) > 2 else serve)(sys.argv[1], given, *(json.loads(os.fsencode(w)) for w in sys.argv[2:]))
+    given = [json.loads(os.fsencode(os.environ.pop(name, "{}"))) for name in (KEYWORDS, CALLING)]
+    if len(sys.argv) > 2:
+        debug(sys.argv[1], given[0], given[1], os.fsencode(sys.argv[2]))
+    else:
+        serve(sys.argv[1], given[0], given[1])

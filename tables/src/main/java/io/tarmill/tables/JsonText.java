@@ -14,9 +14,12 @@ import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonEOFException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.StringWriter;
 import java.util.HashSet;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import org.apache.commons.io.function.IOConsumer;
 
@@ -72,6 +75,31 @@ public final class JsonText {
         });
     }
 
+    /** Gives each object as one line, whether they stand one after another or in an array. */
+    public static void readObjects(InputStream in, IOConsumer<String> objects) throws IOException {
+        parse(OutputText.of(new OutputFile(0, "", Long.MAX_VALUE, in, Map.of()), 0), parser -> {
+            for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
+                if (token == JsonToken.START_OBJECT) {
+                    StringWriter line = new StringWriter();
+                    try (JsonGenerator json = FACTORY.createGenerator(line)) {
+                        copyValue(parser, json);
+                    }
+                    objects.accept(RowReader.encodable(line.toString()));
+                } else if (token.isScalarValue()) {
+                    throw noObject(parser);
+                }
+            }
+        });
+    }
+
+    private static BadOutput noObject(JsonParser parser) throws IOException {
+        return new BadOutput(line(parser), BadOutput.quote(parser.getText()) + " stands where a JSON object should");
+    }
+
+    static JsonParser parserOf(String json) throws IOException {
+        return FACTORY.createParser(json);
+    }
+
     /** Where the current token begins. The parser itself is past the line end that has closed a number. */
     static long tokenLine(JsonParser parser) {
         return parser.currentTokenLocation().getLineNr();
@@ -111,7 +139,11 @@ public final class JsonText {
     }
 
     private static void copyValue(JsonParser parser, JsonGenerator json) throws IOException {
+        int depth = 0;
         do {
+            depth += parser.currentToken().isStructStart()
+                    ? 1
+                    : parser.currentToken().isStructEnd() ? -1 : 0;
             if (!parser.currentToken().isNumeric()) {
                 json.copyCurrentEvent(parser);
             } else if (isNull(parser.currentToken(), parser.getText())) {
@@ -119,7 +151,7 @@ public final class JsonText {
             } else {
                 json.writeNumber(text(parser).replace(INFINITY, TOO_LARGE));
             }
-        } while (!parser.getParsingContext().inRoot() && parser.nextToken() != null);
+        } while (depth > 0 && parser.nextToken() != null);
     }
 
     /** Python writes NaN, which JSON has no way to say. */
@@ -142,8 +174,7 @@ public final class JsonText {
                 if (token == JsonToken.START_OBJECT) {
                     readObject(parser, fields);
                 } else if (token.isScalarValue()) {
-                    throw new BadOutput(
-                            line(parser), BadOutput.quote(parser.getText()) + " stands where a JSON object should");
+                    throw noObject(parser);
                 }
             }
         });

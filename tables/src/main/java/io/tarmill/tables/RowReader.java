@@ -1,12 +1,17 @@
 package io.tarmill.tables;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -43,9 +48,12 @@ public final class RowReader {
     }
 
     public static void read(OutputFile source, ReadOptions options, Sink sink) throws IOException {
+        if (!source.types().isEmpty() && readReturned(source, options, sink)) {
+            return;
+        }
         OutputText text = OutputText.of(source, options.skip());
         if (text.isJson() || (!options.describesTable() && JsonText.looksLikeValues(text))) {
-            JsonText.parse(text, parser -> new RowReader(parser, sink).documents());
+            JsonText.parse(text, parser -> new RowReader(parser, sink).documents(ValueTypes.PLAIN));
         } else if (!options.describesTable()
                 && text.head().lines().allMatch(line -> !ValueKind.of(line).isText())) {
             bareValues(text.characters(), sink);
@@ -59,6 +67,76 @@ public final class RowReader {
                                 + options.headerOrNot());
             }
         }
+    }
+
+    /** Gives the fields of the input's row, if it is one. */
+    public static void readInputRow(OutputFile source, Sink sink) throws IOException {
+        OutputFile.TypedRow row = source.typedRow();
+        if (row == null) {
+            for (Map.Entry<String, String> given : source.row().entrySet()) {
+                cell(given.getKey(), given.getValue(), sink);
+            }
+            return;
+        }
+        ValueTypes types = ValueTypes.parse(row.types());
+        try (JsonParser parser = JsonText.parserOf(row.json())) {
+            RowReader reader = new RowReader(parser, sink);
+            parser.nextToken();
+            for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+                parser.nextToken();
+                if (source.row().containsKey(name)) {
+                    sink.field(name);
+                    reader.value(types.field(name));
+                }
+                parser.skipChildren();
+            }
+        }
+    }
+
+    /**
+     * A value that a function has returned is read as what it was. Returns false for text that the options call a
+     * table.
+     */
+    private static boolean readReturned(OutputFile source, ReadOptions options, Sink sink) throws IOException {
+        ValueTypes.OfOutput types = ValueTypes.OfOutput.parse(source.types());
+        switch (types.form()) {
+            case "text", "bytes", "npy" -> {
+                if (types.form().equals("text") && options.describesTable()) {
+                    return false;
+                }
+                wholeValue(source, types.form(), sink);
+            }
+            case "rows" ->
+                JsonText.parse(OutputText.of(source, 0), parser -> {
+                    RowReader reader = new RowReader(parser, sink);
+                    for (long place = 0; parser.nextToken() != null; place++) {
+                        reader.row(types.value().element(place));
+                    }
+                });
+            default ->
+                JsonText.parse(
+                        OutputText.of(source, 0), parser -> new RowReader(parser, sink).documents(types.value()));
+        }
+        return true;
+    }
+
+    private static void wholeValue(OutputFile source, String form, Sink sink) throws IOException {
+        if (source.size() > LONGEST_ROW) {
+            throw new BadOutput(
+                    1, "a value is longer than the limit of 64 MiB for a row; read it with results() or export");
+        }
+        byte[] bytes = source.bytes().readAllBytes();
+        Optional<NpyArray> array = form.equals("npy") ? NpyArray.of(bytes) : Optional.empty();
+        sink.beginRow();
+        sink.field(VALUE);
+        if (array.isPresent()) {
+            array.get().writeTo(sink);
+        } else if (form.equals("text")) {
+            sink.value(ValueKind.TEXT, new String(bytes, UTF_8));
+        } else {
+            sink.value(ValueKind.BYTES, Base64.getEncoder().encodeToString(bytes));
+        }
+        sink.value(ValueKind.END, "");
     }
 
     /** Numbers and booleans in spellings that JSON lacks, such as {@code nan}, one in a line. */
@@ -89,36 +167,36 @@ public final class RowReader {
         return text;
     }
 
-    public static void cell(String name, String text, Sink sink) throws IOException {
+    private static void cell(String name, String text, Sink sink) throws IOException {
         sink.field(name);
         sink.value(ValueKind.of(text), text);
     }
 
-    private void documents() throws IOException {
+    private void documents(ValueTypes types) throws IOException {
         for (long lastLine = 0; parser.nextToken() != null; lastLine = JsonText.tokenLine(parser)) {
             JsonText.refuseSecondScalar(parser, lastLine);
             if (!parser.hasToken(JsonToken.START_ARRAY)) {
-                row();
+                row(types);
             } else if (parser.nextToken() == JsonToken.START_OBJECT || parser.hasToken(JsonToken.END_ARRAY)) {
-                for (; !parser.hasToken(JsonToken.END_ARRAY); parser.nextToken()) {
-                    row();
+                for (long place = 0; !parser.hasToken(JsonToken.END_ARRAY); parser.nextToken()) {
+                    row(types.element(place++));
                 }
             } else {
                 beginRow();
                 field(VALUE);
-                restOfList();
+                restOfList(types);
                 sink.value(ValueKind.END, "");
             }
         }
     }
 
-    private void row() throws IOException {
+    private void row(ValueTypes types) throws IOException {
         beginRow();
         if (parser.hasToken(JsonToken.START_OBJECT)) {
-            fields();
+            fields(types);
         } else {
             field(VALUE);
-            value();
+            value(types);
             sink.value(ValueKind.END, "");
         }
     }
@@ -133,26 +211,26 @@ public final class RowReader {
         sink.field(name);
     }
 
-    private void fields() throws IOException {
+    private void fields(ValueTypes types) throws IOException {
         Set<String> names = new HashSet<>();
         for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
             JsonText.refuseRepeated(encodable(name), names, parser);
             field(encodable(name));
             parser.nextToken();
-            value();
+            value(types.field(name));
         }
         sink.value(ValueKind.END, "");
     }
 
-    private void restOfList() throws IOException {
+    private void restOfList(ValueTypes types) throws IOException {
         sink.value(ValueKind.LIST, "");
-        for (; !parser.hasToken(JsonToken.END_ARRAY); parser.nextToken()) {
-            value();
+        for (long place = 0; !parser.hasToken(JsonToken.END_ARRAY); parser.nextToken()) {
+            value(types.element(place++));
         }
         sink.value(ValueKind.END, "");
     }
 
-    private void value() throws IOException {
+    private void value(ValueTypes types) throws IOException {
         JsonToken token = parser.currentToken();
         String text = encodable(JsonText.text(parser));
         rowLength += text.length() + 1L;
@@ -161,19 +239,21 @@ public final class RowReader {
                     JsonText.line(parser), "a row is longer than the limit of 64 MiB; use the reducer jsonl");
         } else if (token == JsonToken.START_OBJECT) {
             sink.value(ValueKind.OBJECT, "");
-            fields();
+            fields(types);
         } else if (token == JsonToken.START_ARRAY) {
             parser.nextToken();
-            restOfList();
+            restOfList(types);
         } else if (JsonText.isNull(token, text)) {
             sink.value(ValueKind.NULL, "");
         } else if (token == JsonToken.VALUE_NUMBER_FLOAT
+                && types == ValueTypes.PLAIN
                 && parser.getParsingContext().inRoot()
                 && ValueKind.of(text) == ValueKind.FRACTION_OR_CODE) {
             // Alone in a line, it need not be JSON at all.
             sink.value(ValueKind.FRACTION_OR_CODE, text);
         } else {
-            sink.value(token == JsonToken.VALUE_STRING ? ValueKind.TEXT : ValueKind.of(token, text), text);
+            ValueKind plain = token == JsonToken.VALUE_STRING ? ValueKind.TEXT : ValueKind.of(token, text);
+            sink.value(types.kind(plain, text), text);
         }
     }
 

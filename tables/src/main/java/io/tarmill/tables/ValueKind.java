@@ -20,9 +20,17 @@ public enum ValueKind {
     FRACTION_OR_CODE,
     /** Such as 1.200, which is twelve hundred where numbers have decimal commas. */
     FRACTION_OR_THOUSANDS,
+    /** A decimal that a function has returned as one. */
+    EXACT,
     FRACTION,
     /** Text such as 3,5. */
     DECIMAL_COMMA,
+    /** In Base64. */
+    BYTES,
+    /** A date, with or without a time. */
+    TIMESTAMP,
+    /** The same with an offset from UTC. */
+    INSTANT,
     TEXT,
     OBJECT,
     LIST,

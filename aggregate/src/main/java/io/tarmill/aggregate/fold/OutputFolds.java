@@ -4,9 +4,9 @@ import io.tarmill.aggregate.io.GuardedInputStream;
 import io.tarmill.aggregate.reducer.Folding;
 import io.tarmill.aggregate.reducer.HeadersInDoubt;
 import io.tarmill.aggregate.reducer.TypedFolding;
-import io.tarmill.aggregate.typed.JsonRowWriter;
+import io.tarmill.aggregate.typed.RowWriter;
 import io.tarmill.store.TarmillException;
-import io.tarmill.store.fs.Json;
+import io.tarmill.store.fs.InputRow;
 import io.tarmill.store.fs.Spool;
 import io.tarmill.store.fs.Threads;
 import io.tarmill.store.job.ResultRef;
@@ -51,17 +51,18 @@ public final class OutputFolds {
     }
 
     /**
-     * Writes one output of these units as JSON lines, read and typed as by the reducer {@code parquet}. It needs no
+     * Writes one output of these units as a table, read and typed as by the reducer {@code parquet}. It needs no
      * Spark.
      */
-    public static void writeRows(Job job, int[] units, String output, Path scratch, OutputStream out)
+    public static void writeRows(
+            Job job, int[] units, String output, RowWriter.Format format, Path scratch, OutputStream out)
             throws IOException {
         String how = job.folder()
                 .spec()
                 .map(spec -> spec.reducers().get(output))
                 .filter(stored -> stored.matches("(?s)(csv|parquet):.*"))
                 .orElse("parquet");
-        Folding folding = new TypedFolding(ReadOptions.parse(how), scratch, JsonRowWriter::new);
+        Folding folding = new TypedFolding(ReadOptions.parse(how), scratch, format);
 
         int threads = Runtime.getRuntime().availableProcessors();
         List<Spool> parts = new ArrayList<>();
@@ -112,13 +113,16 @@ public final class OutputFolds {
         if (output.isEmpty()) {
             return;
         }
-        Map<String, String> row =
-                result.row() == null ? Map.of() : Json.strings(reader.members().bytes(result.row()));
+        InputRow row = result.row() == null
+                ? new InputRow("", Map.of(), "")
+                : InputRow.of(reader.members().bytes(result.row()));
+        OutputFile.TypedRow typedRow = row.types().isEmpty() ? null : new OutputFile.TypedRow(row.json(), row.types());
+        String types = output.get().types(reader.members());
         try (InputStream stored = reader.members().open(output.get().extent())) {
             GuardedInputStream bytes = new GuardedInputStream(stored);
             try {
                 fold.accept(new OutputFile(
-                        unit, result.name(), output.get().extent().size(), bytes, row));
+                        unit, result.name(), output.get().extent().size(), bytes, row.columns(), typedRow, types));
             } catch (BadOutput e) {
                 bytes.verify();
                 throw e;

@@ -24,6 +24,10 @@ abstract class RowGathering implements Folding.Fold {
         rows = new WireOut(spool);
     }
 
+    boolean isEmpty(OutputFile source) {
+        return source.size() == 0;
+    }
+
     /** Writes the rows of an output that is not empty. */
     abstract void read(OutputFile source) throws IOException;
 
@@ -36,7 +40,7 @@ abstract class RowGathering implements Folding.Fold {
     @Override
     public final void add(OutputFile source) throws IOException {
         inputRow = source.row();
-        if (source.size() > 0) {
+        if (!isEmpty(source)) {
             inputRow.keySet().forEach(name -> columns.indexOf(name, false));
             columns.countTable();
             read(source);

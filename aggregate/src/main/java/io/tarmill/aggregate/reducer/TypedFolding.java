@@ -1,6 +1,7 @@
 package io.tarmill.aggregate.reducer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.tarmill.aggregate.io.WireIn;
 import io.tarmill.aggregate.io.WireOut;
@@ -138,6 +139,7 @@ public record TypedFolding(ReadOptions options, Path scratch, RowWriter.Format f
         /** The objects and lists that are open within the row, innermost first. */
         private final Deque<Shape> open = new ArrayDeque<>();
 
+        private @Nullable OutputFile reading;
         private byte[] file = {};
 
         private boolean inInputRow;
@@ -149,8 +151,15 @@ public record TypedFolding(ReadOptions options, Path scratch, RowWriter.Format f
             this.header = header;
         }
 
+        /** An empty text that a function has returned is a value. */
+        @Override
+        boolean isEmpty(OutputFile source) {
+            return super.isEmpty(source) && source.types().isEmpty();
+        }
+
         @Override
         void read(OutputFile source) throws IOException {
+            reading = source;
             file = source.file().getBytes(UTF_8);
             inTable = false;
             RowReader.read(source, options, this);
@@ -166,9 +175,7 @@ public record TypedFolding(ReadOptions options, Path scratch, RowWriter.Format f
         public void beginRow() throws IOException {
             rows.bytes(file);
             inInputRow = true;
-            for (Map.Entry<String, String> given : inputRow.entrySet()) {
-                RowReader.cell(given.getKey(), given.getValue(), this);
-            }
+            RowReader.readInputRow(requireNonNull(reading), this);
             inInputRow = false;
         }
 

@@ -26,6 +26,42 @@ public final class JsonRowWriter implements RowWriter {
         json = FACTORY.createGenerator(out);
     }
 
+    /** Its first line says what the JSON of each column leaves unsaid, as the types of a returned value do. */
+    public static JsonRowWriter withTypes(Map<String, Column> columns, OutputStream out) throws IOException {
+        JsonRowWriter writer = new JsonRowWriter(columns, out);
+        writer.json.writeStartObject();
+        for (Column column : columns.values()) {
+            writer.json.writeFieldName(column.name());
+            writer.writeTypes(column.shape());
+        }
+        writer.json.writeEndObject();
+        writer.json.writeRaw('\n');
+        return writer;
+    }
+
+    private void writeTypes(Shape shape) throws IOException {
+        switch (shape.type()) {
+            case BINARY -> json.writeString("bytes");
+            case TIMESTAMP, INSTANT -> json.writeString("datetime");
+            case DECIMAL -> json.writeString(shape.isExact() ? "decimal" : "");
+            case LIST -> {
+                json.writeStartArray();
+                json.writeString("list");
+                writeTypes(shape.element());
+                json.writeEndArray();
+            }
+            case STRUCT -> {
+                json.writeStartObject();
+                for (Map.Entry<String, Shape> field : shape.fields().entrySet()) {
+                    json.writeFieldName(field.getKey());
+                    writeTypes(field.getValue());
+                }
+                json.writeEndObject();
+            }
+            default -> json.writeString("");
+        }
+    }
+
     @Override
     public void write(StoredRows rows) throws IOException {
         json.writeStartObject();

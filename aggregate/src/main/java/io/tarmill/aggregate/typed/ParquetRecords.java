@@ -3,6 +3,7 @@ package io.tarmill.aggregate.typed;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.tarmill.tables.Timestamps;
 import io.tarmill.tables.ValueKind;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -10,7 +11,9 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.nio.ByteBuffer;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -123,6 +126,15 @@ final class ParquetRecords extends WriteSupport<StoredRows> {
                 Types.optional(PrimitiveTypeName.BINARY)
                         .as(LogicalTypeAnnotation.jsonType())
                         .named(name);
+            case BINARY -> Types.optional(PrimitiveTypeName.BINARY).named(name);
+            case TIMESTAMP, INSTANT ->
+                Types.optional(PrimitiveTypeName.INT64)
+                        .as(LogicalTypeAnnotation.timestampType(
+                                shape.type() == Shape.Type.INSTANT,
+                                shape.needsNanos()
+                                        ? LogicalTypeAnnotation.TimeUnit.NANOS
+                                        : LogicalTypeAnnotation.TimeUnit.MICROS))
+                        .named(name);
             case BOOLEAN -> Types.optional(PrimitiveTypeName.BOOLEAN).named(name);
             case LONG -> Types.optional(PrimitiveTypeName.INT64).named(name);
             case DOUBLE -> Types.optional(PrimitiveTypeName.DOUBLE).named(name);
@@ -147,6 +159,11 @@ final class ParquetRecords extends WriteSupport<StoredRows> {
         switch (shape.type()) {
             case TEXT -> record.addBinary(Binary.fromConstantByteArray(rows.in().bytes()));
             case JSON -> record.addBinary(asJson(kind, rows));
+            case BINARY ->
+                record.addBinary(Binary.fromConstantByteArray(
+                        Base64.getDecoder().decode(rows.in().bytes())));
+            case TIMESTAMP, INSTANT ->
+                record.addLong(sinceEpoch(Timestamps.parse(rows.text()), shape.needsNanos() ? 1 : 1000));
             case BOOLEAN -> record.addBoolean(rows.truth());
             case LONG -> record.addLong(Long.parseLong(rows.text().strip()));
             case DOUBLE -> record.addDouble(rows.fraction());
@@ -180,6 +197,10 @@ final class ParquetRecords extends WriteSupport<StoredRows> {
             record.endField(LIST, 0);
         }
         record.endGroup();
+    }
+
+    private static long sinceEpoch(Instant time, int nanosAUnit) {
+        return time.getEpochSecond() * (1_000_000_000 / nanosAUnit) + time.getNano() / nanosAUnit;
     }
 
     private static Binary asJson(ValueKind kind, StoredRows rows) throws IOException {

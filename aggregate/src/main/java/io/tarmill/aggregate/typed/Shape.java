@@ -14,9 +14,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.tarmill.aggregate.io.WireIn;
 import io.tarmill.aggregate.io.WireOut;
+import io.tarmill.tables.Timestamps;
 import io.tarmill.tables.ValueKind;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +40,9 @@ public final class Shape {
         LONG,
         DOUBLE,
         DECIMAL,
+        BINARY,
+        TIMESTAMP,
+        INSTANT,
         STRUCT,
         LIST,
         JSON
@@ -74,6 +79,12 @@ public final class Shape {
             wholeDigits = DECIMAL_DIGITS + 1;
         } else if (kind == ValueKind.SMALL_INTEGER) {
             wholeDigits = Math.max(wholeDigits, text.strip().length());
+        } else if (kind == ValueKind.TIMESTAMP || kind == ValueKind.INSTANT) {
+            // A time needs nanoseconds, or lies beyond the 292 years that 64 bits of them span each way.
+            Instant time = Timestamps.parse(text);
+            scale = Math.max(scale, time.getNano() % 1000 == 0 ? 0 : 1);
+            wholeDigits =
+                    Math.max(wholeDigits, Math.abs(time.getEpochSecond()) < Long.MAX_VALUE / 1_000_000_000 ? 0 : 1);
         } else if (kind.isNumber()) {
             BigDecimal number = new BigDecimal(text.strip());
             wholeDigits = Math.max(wholeDigits, number.precision() - number.scale());
@@ -135,11 +146,22 @@ public final class Shape {
             return isTooVaried() ? Type.JSON : struct ? Type.STRUCT : seen == bits(LIST) ? Type.LIST : Type.JSON;
         }
         seen &= ~bits(MISSING);
-        if (seen == 0 || has(TEXT) || hasDecimalCommas() || has(BOOLEAN)) {
+        if (has(ValueKind.BYTES)) {
+            return seen == bits(ValueKind.BYTES) ? Type.BINARY : Type.TEXT;
+        } else if (has(ValueKind.TIMESTAMP) || has(ValueKind.INSTANT)) {
+            boolean fits = Integer.bitCount(seen) == 1 && scale + wholeDigits < 2;
+            return !fits ? Type.TEXT : has(ValueKind.INSTANT) ? Type.INSTANT : Type.TIMESTAMP;
+        } else if (seen == 0 || has(TEXT) || hasDecimalCommas() || has(BOOLEAN)) {
             return seen == bits(BOOLEAN) ? Type.BOOLEAN : Type.TEXT;
         }
+        return typeOfNumbers();
+    }
+
+    private Type typeOfNumbers() {
         boolean fractions = has(FRACTION) || has(ValueKind.FRACTION_OR_THOUSANDS);
-        if (!fractions && has(ValueKind.FRACTION_OR_CODE)) {
+        if (isExact()) {
+            return wholeDigits + scale <= DECIMAL_DIGITS ? Type.DECIMAL : Type.TEXT;
+        } else if (!fractions && has(ValueKind.FRACTION_OR_CODE)) {
             return Type.TEXT;
         } else if (!fractions && !has(HUGE_INTEGER)) {
             return Type.LONG;
@@ -147,6 +169,16 @@ public final class Shape {
             return Type.DOUBLE;
         }
         return wholeDigits + scale <= DECIMAL_DIGITS ? Type.DECIMAL : Type.TEXT;
+    }
+
+    /** Whether a function has returned decimals here. */
+    boolean isExact() {
+        return has(ValueKind.EXACT);
+    }
+
+    /** For a type of time. */
+    boolean needsNanos() {
+        return scale > 0;
     }
 
     /** Has its values stay as they were written. */

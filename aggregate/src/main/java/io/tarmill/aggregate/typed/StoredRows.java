@@ -66,7 +66,7 @@ public record StoredRows(WireIn in) {
             }
             case NULL -> json.writeNull();
             case BOOLEAN -> json.writeBoolean(truth());
-            case TEXT, MISSING, DECIMAL_COMMA -> json.writeString(text());
+            case TEXT, MISSING, DECIMAL_COMMA, BYTES, TIMESTAMP, INSTANT -> json.writeString(text());
             default -> json.writeNumber(jsonNumber(text().strip()));
         }
     }

@@ -33,8 +33,13 @@ class RefreshPaceTest {
     }
 
     @Test
-    void theFirstRefreshWaitsOnlyIfLargeAggregatesAreThereAlready() {
-        assertThat(new RefreshPace(0).isDue()).isTrue();
-        assertThat(new RefreshPace(1L << 30).isDue()).isFalse();
+    void theFirstRefreshComesAfterASecondUnlessLargeAggregatesAreThereAlready() {
+        RefreshPace fresh = new RefreshPace(0);
+        RefreshPace large = new RefreshPace(1L << 30);
+        assertThat(fresh.isDue()).isFalse();
+        fresh.pass(1, 2);
+        large.pass(1, 2);
+        assertThat(fresh.isDue()).isTrue();
+        assertThat(large.isDue()).isFalse();
     }
 }

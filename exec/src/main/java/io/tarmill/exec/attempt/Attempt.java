@@ -2,8 +2,10 @@ package io.tarmill.exec.attempt;
 
 import io.tarmill.exec.program.Placeholders;
 import io.tarmill.store.job.Cause;
+import io.tarmill.store.job.Pacing;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +57,18 @@ public final class Attempt implements AutoCloseable {
     /** After a success, a file that it wrote and that is no output; or empty. */
     public String unkept() {
         return findings.unkept;
+    }
+
+    /** What the user should hear once; or empty. */
+    public String notice() {
+        return findings.notice;
+    }
+
+    /** If it has said "not now": for how many milliseconds, or 0 if it leaves that open. */
+    public OptionalLong later() {
+        return findings.failure == Cause.EXIT && findings.exitCode == Pacing.NOT_NOW
+                ? OptionalLong.of(findings.laterMillis)
+                : OptionalLong.empty();
     }
 
     /** The exit code (1 for an exception), or -1 if the program did not exit by itself. */

@@ -5,6 +5,7 @@ import io.tarmill.store.result.CheckpointPack;
 import io.tarmill.store.workspace.LiveFiles;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** What one attempt begins with, and the means by which other threads watch and stop it. */
@@ -21,6 +22,9 @@ public final class AttemptControl {
     private volatile @Nullable StopReason reason;
     private volatile boolean hurried;
     private volatile int doublings;
+    private volatile boolean waiting;
+    private volatile long startMillis = System.currentTimeMillis();
+    private volatile long start = System.nanoTime();
     private volatile @Nullable AttemptFindings findings;
 
     /** Set while a stop has to interrupt: there is no process to signal, and nothing that an interrupt would break. */
@@ -70,6 +74,31 @@ public final class AttemptControl {
 
     public boolean isHurried() {
         return hurried;
+    }
+
+    /** It has been sent to a program that is still at another call. */
+    public void awaitTurn() {
+        waiting = true;
+    }
+
+    /** The program has come to it. */
+    public void takeTurn() {
+        startMillis = System.currentTimeMillis();
+        start = System.nanoTime();
+        waiting = false;
+    }
+
+    public boolean isWaiting() {
+        return waiting;
+    }
+
+    public long startMillis() {
+        return startMillis;
+    }
+
+    /** Since its start. */
+    public long millis() {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
     }
 
     /** For the attempt's own thread. */

@@ -42,8 +42,14 @@ public final class AttemptFindings {
     public long cpuMillis = -1;
     public long peakMemory = -1;
 
-    /** The JSON values that a resident program returned, by the place of their unit in the call. */
-    public Map<Integer, byte[]> results = Map.of();
+    /** What a resident program returned, by the place of its unit in the call. */
+    public Map<Integer, List<AttemptOutput>> results = Map.of();
+
+    /** With exit code 75, how long the program has asked to be left alone; or 0. */
+    public long laterMillis;
+
+    /** What the user should hear once; or empty. */
+    public String notice = "";
 
     /** The name of a process that outlived the program and was killed; null if none did. */
     public @Nullable String leftover;

@@ -10,8 +10,14 @@ import org.jspecify.annotations.Nullable;
  * One output of a successful attempt.
  *
  * @param path the relative path at which it was written; null for stdout and for a returned value
+ * @param types what the bytes of a returned value leave unsaid, as JSON; or empty
  */
-public record AttemptOutput(String name, @Nullable String path, long size, IOSupplier<InputStream> source) {
+public record AttemptOutput(
+        String name, @Nullable String path, long size, IOSupplier<InputStream> source, String types) {
+    public AttemptOutput(String name, @Nullable String path, long size, IOSupplier<InputStream> source) {
+        this(name, path, size, source, "");
+    }
+
     public static AttemptOutput of(String name, @Nullable String path, Spool spool) {
         return new AttemptOutput(name, path, spool.size(), spool::open);
     }

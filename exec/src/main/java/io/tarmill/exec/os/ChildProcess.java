@@ -3,7 +3,6 @@ package io.tarmill.exec.os;
 import com.sun.jna.Memory;
 import com.sun.jna.Native;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -36,7 +35,15 @@ public final class ChildProcess implements AutoCloseable {
 
     private static final int CHUNK = 1 << 16;
     private static final int PIDFD_OPEN = 434;
+    private static final int F_SETFL = 4;
     private static final int F_SETOWN = 8;
+    private static final int F_SETPIPE_SZ = 1031;
+    private static final int O_NONBLOCK = 04000;
+    private static final int POLLOUT = 4;
+
+    /** A user's pipes get hardly any room once they have 64 MiB in all, so this leaves some for 100 slots. */
+    private static final int WIDE_PIPE = 256 << 10;
+
     private static final int WNOHANG = 1;
     private static final int POLLIN = 1;
     private static final int POLLHUP = 0x10;
@@ -47,6 +54,10 @@ public final class ChildProcess implements AutoCloseable {
     private static final AtomicLong OWN_PEAK = new AtomicLong();
 
     public final int pid;
+
+    /** The requests for a resident program. They are sent while it is {@linkplain #pump pumped}. */
+    public final UnsentBytes unsent = new UnsentBytes();
+
     private final Context slot;
 
     /** The pipes' reading ends, then a descriptor that tells of the exit; -1 once closed. */
@@ -68,6 +79,9 @@ public final class ChildProcess implements AutoCloseable {
         this.fds = fds;
         this.held = held;
         this.requests = requests;
+        if (requests >= 0) {
+            Libc.fcntl(requests, F_SETFL, O_NONBLOCK);
+        }
     }
 
     /** A resident program also gets descriptor 3 for requests and 4 for replies. */
@@ -109,16 +123,14 @@ public final class ChildProcess implements AutoCloseable {
                 : new ChildProcess(slot, pid, new int[] {ours[0], ours[1], exit}, held, -1);
     }
 
-    /** Sends a request. If the program is gone, the wait that follows finds out. */
-    public void send(byte[] line) {
-        byte[] rest = line;
-        while (rest.length > 0) {
-            long count = Libc.write(requests, rest, rest.length);
-            if (count < 0 && Native.getLastError() != Libc.EINTR) {
-                return;
-            }
-            rest = Arrays.copyOfRange(rest, (int) Math.max(0, count), rest.length);
-        }
+    /** For a program that is sent more than names. */
+    public void widenRequests() {
+        Libc.fcntl(requests, F_SETPIPE_SZ, WIDE_PIPE);
+    }
+
+    /** Sends what the pipe takes now. If the program is gone, the wait that follows finds out. */
+    public void send() {
+        unsent.sendTo(requests);
     }
 
     /** Waits for output or for the exit, at most this long, and returns whether the program is still running. */
@@ -155,13 +167,16 @@ public final class ChildProcess implements AutoCloseable {
     /** Returns a bit for each descriptor that was ready. */
     private int readReady(int millis, Sink sink) throws IOException {
         // A struct pollfd is the descriptor and two shorts: the events asked for, and those that came.
-        int[] polled = new int[2 * fds.length];
+        int[] polled = new int[2 * fds.length + 2];
         for (int i = 0; i < fds.length; i++) {
             polled[2 * i] = fds[i];
             polled[2 * i + 1] = POLLIN;
         }
+        send();
+        polled[2 * fds.length] = unsent.size() > 0 ? requests : -1;
+        polled[2 * fds.length + 1] = POLLOUT;
         int ready = 0;
-        if (Libc.poll(polled, fds.length, millis) <= 0) {
+        if (Libc.poll(polled, fds.length + 1L, millis) <= 0) {
             return ready;
         }
         for (int i = 0; i < fds.length; i++) {
@@ -285,6 +300,7 @@ public final class ChildProcess implements AutoCloseable {
     }
 
     public void closeRequests() {
+        unsent.close();
         if (requests >= 0) {
             Libc.close(requests);
             requests = -1;

@@ -22,6 +22,7 @@ public final class Libc {
     public static final int E2BIG = 7;
     static final int ENOEXEC = 8;
     public static final int EACCES = 13;
+    static final int EAGAIN = 11;
     static final int ETXTBSY = 26;
     static final int SIGKILL = 9;
 
@@ -112,7 +113,13 @@ public final class Libc {
 
     public static native long pread(int fd, byte[] buffer, long count, long offset);
 
-    static native long write(int fd, byte[] buffer, long count);
+    static native long write(int fd, Pointer buffer, long count);
+
+    static native @Nullable Pointer realloc(@Nullable Pointer block, long size);
+
+    static native void free(@Nullable Pointer block);
+
+    static native void memmove(Pointer to, Pointer from, long count);
 
     static native long pwrite(int fd, byte[] buffer, long count, long offset);
 

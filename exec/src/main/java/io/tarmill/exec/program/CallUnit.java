@@ -2,6 +2,7 @@ package io.tarmill.exec.program;
 
 import io.tarmill.store.catalog.Input;
 import io.tarmill.store.fs.InputAttributes;
+import io.tarmill.store.fs.InputRow;
 import io.tarmill.store.fs.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -30,7 +31,7 @@ public sealed interface CallUnit extends CallInput {
     }
 
     static CallUnit of(int number, String name, List<Member> members, boolean group) {
-        Map<String, String> row = members.get(0).row();
+        InputRow row = members.get(0).row();
         if (group) {
             return new Group(number, name, members);
         }
@@ -44,27 +45,23 @@ public sealed interface CallUnit extends CallInput {
     /**
      * One of its inputs.
      *
-     * @param row its values, if it is a row of a table
+     * @param row present if it is a row of a table
      * @param bytes writes the whole input; it need not close the stream
      * @param link the path that a symbolic link in its place leads to; empty if the program gets a copy
      */
     record Member(
             String name,
-            @Nullable Map<String, String> row,
+            @Nullable InputRow row,
             InputAttributes attributes,
             IOConsumer<OutputStream> bytes,
             String link) {
         public static Member of(Input input, IOConsumer<OutputStream> bytes, String link) throws IOException {
-            ByteArrayOutputStream row = new ByteArrayOutputStream();
-            if (input.row()) {
-                bytes.accept(row);
+            if (!input.row()) {
+                return new Member(input.name(), null, input.attributes(), bytes, link);
             }
-            return new Member(
-                    input.name(),
-                    input.row() ? Json.strings(row.toByteArray()) : null,
-                    input.attributes(),
-                    bytes,
-                    link);
+            ByteArrayOutputStream row = new ByteArrayOutputStream();
+            bytes.accept(row);
+            return new Member(input.name(), InputRow.of(row.toByteArray()), input.attributes(), row::writeTo, link);
         }
     }
 
@@ -75,10 +72,15 @@ public sealed interface CallUnit extends CallInput {
         }
     }
 
-    record Row(int number, String name, List<Member> members, Map<String, String> columns) implements CallUnit {
+    record Row(int number, String name, List<Member> members, InputRow row) implements CallUnit {
+        @Override
+        public Map<String, String> columns() {
+            return row.columns();
+        }
+
         @Override
         public Object argument() {
-            return columns;
+            return Json.verbatim(row.json());
         }
     }
 

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tarmill.store.fs.Json;
 import io.tarmill.store.fs.RawNames;
 import io.tarmill.store.fs.SlashPaths;
+import io.tarmill.store.job.Recipe;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -76,6 +77,15 @@ public final class Environment {
         THREAD_COUNTS.forEach(key -> variables.put(key, threads));
         variables.putAll(MPI);
         variables.put("TARMILL_CPUS", Integer.toString(program.cpusPerFile()));
+        if (program.recipe().kind() == Recipe.Kind.PYTHON) {
+            variables.put(
+                    "TARMILL_INTERNAL_CALLING",
+                    raw(Json.line(Map.of(
+                            "inMemory", program.recipe().inMemory(),
+                            "returns", program.recipe().returns(),
+                            "batch", program.batch() > 0,
+                            "concurrency", program.concurrency()))));
+        }
         if (!program.recipe().args().isEmpty()) {
             // Every user of a machine can read a command line.
             variables.put("TARMILL_INTERNAL_KEYWORDS", raw(keywords(program)));

@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param memoryPerFile in bytes, for the whole process tree; 0 means no limit
  * @param grouping absent unless the units are groups
  * @param batch the most units in one call; 0 if the program takes no batches
+ * @param concurrency how many calls run at once in each slot
  */
 public record Program(
         Recipe recipe,
@@ -39,7 +40,8 @@ public record Program(
         int batch,
         Stopping stopping,
         Checkpointing checkpointing,
-        double gpusPerFile)
+        double gpusPerFile,
+        int concurrency)
         implements Serializable {
 
     public Program {
@@ -97,6 +99,7 @@ public record Program(
                     "--stdout and --env do not go with --processor, which runs inside tarmill's own JVM");
         }
         UnitRules.check(recipe, grouping, batch);
+        CallingRules.check(recipe, concurrency, checkpointing, gpusPerFile);
         require(
                 gpusPerFile == 0 || kind != Kind.PROCESSOR,
                 "--gpus-per-file does not go with --processor, whose slots share one process");
@@ -125,7 +128,8 @@ public record Program(
 
     /** A program with no declared outputs and no limits. */
     public static Program of(Kind kind, String... words) {
-        return new Program(Recipe.of(kind, words), null, 1, null, 0, null, 0, Stopping.DEFAULT, Checkpointing.NONE, 0);
+        return new Program(
+                Recipe.of(kind, words), null, 1, null, 0, null, 0, Stopping.DEFAULT, Checkpointing.NONE, 0, 1);
     }
 
     /** Reads {@code NAME=PATTERN}, or {@code a.csv} as short for {@code a.csv=a.csv}. */
@@ -148,7 +152,8 @@ public record Program(
                 batch,
                 stopping,
                 checkpointing,
-                gpusPerFile);
+                gpusPerFile,
+                concurrency);
     }
 
     public Program withStdout(String name) {
@@ -157,12 +162,36 @@ public record Program(
 
     public Program withLimits(int cpus, @Nullable Duration time, long memory) {
         return new Program(
-                recipe, pythonExe, cpus, time, memory, grouping, batch, stopping, checkpointing, gpusPerFile);
+                recipe,
+                pythonExe,
+                cpus,
+                time,
+                memory,
+                grouping,
+                batch,
+                stopping,
+                checkpointing,
+                gpusPerFile,
+                concurrency);
     }
 
     /** Whether nothing is declared, so that every new file is an output, and stdout too. */
     public boolean keepsEverything() {
-        return recipe.outputs().isEmpty() && recipe.stdout() == null && batch == 0;
+        return recipe.outputs().isEmpty() && recipe.returns().isEmpty() && recipe.stdout() == null && batch == 0;
+    }
+
+    public boolean stdoutIsOutput() {
+        return recipe.stdout() != null || keepsEverything();
+    }
+
+    /** Whether its calls get no directory of their own, so that one process can be given several. */
+    public boolean sharesDirectory() {
+        return recipe.inMemory() || (concurrency > 1 && recipe.kind().staysUp());
+    }
+
+    /** How many times over a slot takes what one file may. */
+    public int programsPerSlot() {
+        return sharesDirectory() ? 1 : concurrency;
     }
 
     /** What stands in braces in the command, and may be a placeholder. */

@@ -9,6 +9,7 @@ import io.tarmill.exec.program.CallUnit;
 import io.tarmill.exec.program.CheckedLine;
 import io.tarmill.exec.program.Placeholders;
 import io.tarmill.exec.program.ShellLine;
+import io.tarmill.store.fs.InputRow;
 import io.tarmill.store.job.Cause;
 import io.tarmill.store.job.Recipe;
 import io.tarmill.text.ShellWords;
@@ -117,7 +118,7 @@ final class CommandRunner extends DirectoryRunner {
                 BooleanSupplier printing = () -> findings.stdoutIsOutput && child.isStdoutHeld();
                 LeftoverWriters.await(child::leftovers, printing, child, monitor, call);
                 if (findings.stop != null) {
-                    new Grace(child, call, slot.shared).await(true, call.sink(), () -> false);
+                    new Grace(child, call.control(), slot.shared).await(true, call.sink(), () -> false);
                 }
             }
             findings.wallMillis = (System.nanoTime() - start + 500_000) / 1_000_000;
@@ -161,7 +162,7 @@ final class CommandRunner extends DirectoryRunner {
         // The columns are not known yet, so whatever is spelt like one is taken for one.
         Map<String, String> row = new HashMap<>();
         keys.stream().filter(key -> key.matches("[^\\s$;'\"][^$;'\"]*")).forEach(key -> row.put(key, "value"));
-        Placeholders example = new Placeholders(new CallUnit.Row(1, "file", List.of(), row), 1);
+        Placeholders example = new Placeholders(new CallUnit.Row(1, "file", List.of(), new InputRow("", row, "")), 1);
         String interpreter = argv(filled(example)).get(0);
         slot.shared.executables.require(interpreter);
         requireSyntax(argv(filled(example)), "the --shell line cannot be read: ");

@@ -2,6 +2,7 @@ package io.tarmill.exec.runner;
 
 import io.tarmill.exec.attempt.AttemptControl;
 import io.tarmill.exec.attempt.AttemptFindings;
+import io.tarmill.exec.attempt.AttemptOutput;
 import io.tarmill.exec.os.Gpus;
 import io.tarmill.exec.os.Libc;
 import io.tarmill.exec.program.CallInput;
@@ -11,6 +12,7 @@ import io.tarmill.exec.program.Placeholders;
 import io.tarmill.exec.program.Program;
 import io.tarmill.exec.workdir.Scratch;
 import io.tarmill.store.job.Cause;
+import io.tarmill.store.job.Recipe;
 import io.tarmill.store.result.CheckpointPack;
 import java.io.File;
 import java.io.IOException;
@@ -87,7 +89,8 @@ public final class DebugAttempt {
             call.findings().fail(Cause.EXIT, "code " + code);
         } else if (slot.shared.program.recipe().kind().staysUp()) {
             // The value has gone to the terminal, and is not missing.
-            call.findings().results = Map.of(0, new byte[0]);
+            call.findings().results =
+                    Map.of(0, List.of(new AttemptOutput(Recipe.RESULT, null, 0, InputStream::nullInputStream)));
         }
     }
 }

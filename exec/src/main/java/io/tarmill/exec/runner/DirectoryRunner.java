@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 abstract class DirectoryRunner implements Runner {
     final Slot slot;
     final Program program;
-    private final WorkDir directory;
+    final WorkDir directory;
     private final CheckpointFiles checkpoints;
     private final String shipped;
     private final List<String> keys;
@@ -80,7 +80,7 @@ abstract class DirectoryRunner implements Runner {
             findings.fail(Cause.BAD_INPUT, problem);
             return List.of();
         }
-        findings.stdoutIsOutput = program.recipe().stdout() != null || program.keepsEverything();
+        findings.stdoutIsOutput = program.stdoutIsOutput();
         Spool stdout = findings.stdoutIsOutput ? slot.spool() : null;
         restore(control.checkpoint, program.recipe().lastStdout() ? null : stdout);
         slot.shared.throwIfInterrupted();

@@ -1,5 +1,6 @@
 package io.tarmill.exec.runner;
 
+import io.tarmill.exec.attempt.AttemptControl;
 import io.tarmill.exec.os.ChildProcess;
 import io.tarmill.exec.os.Libc;
 import io.tarmill.exec.os.ProcessTable;
@@ -17,15 +18,15 @@ final class Grace {
     private static final int TICK_MILLIS = 20;
 
     private final ChildProcess child;
-    private final ProgramCall call;
+    private final AttemptControl control;
     private final LauncherContext shared;
 
     /** A child in another session is known only by its living parent, so the sessions are remembered. */
     private final Set<Integer> sessions = new HashSet<>();
 
-    Grace(ChildProcess child, ProgramCall call, LauncherContext shared) {
+    Grace(ChildProcess child, AttemptControl control, LauncherContext shared) {
         this.child = child;
-        this.call = call;
+        this.control = control;
         this.shared = shared;
         sessions.add(child.pid);
     }
@@ -56,7 +57,7 @@ final class Grace {
         }
         boolean othersTold = !signals;
         while (!left.isEmpty() && !answered.getAsBoolean()) {
-            if (call.control().isHurried()
+            if (control.isHurried()
                     || TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start) >= stopping.graceMillis()) {
                 return false;
             }

@@ -19,6 +19,7 @@ import io.tarmill.store.fs.Spool;
 import io.tarmill.store.job.Cause;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -105,7 +106,7 @@ public final class Launcher implements AutoCloseable {
     private static int slots(int cores, long memory, Program program) {
         long slots = cores / program.cpusPerFile();
         if (program.memoryPerFile() > 0) {
-            slots = Math.min(slots, memory / program.memoryPerFile());
+            slots = Math.min(slots, memory / program.memoryPerFile() / program.programsPerSlot());
         }
         return (int) Math.max(1, slots);
     }
@@ -159,8 +160,26 @@ public final class Launcher implements AutoCloseable {
         }
     }
 
+    /** For the calls of one slot, until it is closed. */
+    public Calls calls() throws IOException {
+        if (!shared.program.sharesDirectory()) {
+            return new SeparateCalls(this, shared.program.concurrency());
+        }
+        try {
+            Slot slot = take();
+            Runnable done = () -> {
+                release(slot);
+                leave();
+            };
+            return shared.program.concurrency() > 1 ? new ConcurrentCalls(slot, done) : new QueuedCalls(slot, done);
+        } catch (InterruptedException e) {
+            throw new InterruptedIOException(e.getMessage());
+        }
+    }
+
     /**
-     * Calls the program once: on one unit, or on a batch of them. A failure of the program is a result, not an
+     * Calls the program once, in a directory of its own: on one unit, or on a batch of them. A failure of the program
+     * is a result, not an
      * exception.
      *
      * @throws MachineFault if the machine is at fault; the attempt does not count
@@ -168,7 +187,7 @@ public final class Launcher implements AutoCloseable {
      * @throws InterruptedException if it is stopped before the program has its files, the thread is interrupted or the
      *     launcher closed; the processes are gone by then
      */
-    public Attempt run(List<CallUnit> units, AttemptControl control) throws IOException, InterruptedException {
+    Attempt run(List<CallUnit> units, AttemptControl control) throws IOException, InterruptedException {
         AttemptFindings findings = new AttemptFindings(shared.scratch.space);
         try {
             control.begin(findings);

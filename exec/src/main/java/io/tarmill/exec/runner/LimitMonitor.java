@@ -99,7 +99,7 @@ final class LimitMonitor {
             noteOpenFiles(ProcessTable.tree(leader));
         }
         if (signals || saved || findings.stop != null) {
-            findings.saving.mayHaveSaved = new Grace(child, call, shared).await(signals, sink, answered);
+            findings.saving.mayHaveSaved = new Grace(child, call.control(), shared).await(signals, sink, answered);
             findings.saving.outlastedGrace = !findings.saving.mayHaveSaved;
             noteTime();
         }
@@ -126,10 +126,16 @@ final class LimitMonitor {
     /** Fails the attempt if it has too much memory, or the disk is full. */
     void checkResources() throws InterruptedException {
         shared.throwIfInterrupted();
-        long elapsed = System.nanoTime() - start;
         if (findings.disk.wasFullLately()) {
             findings.fail(Cause.DISK, shared.scratch.space.filledAlone());
-        } else if (elapsed >= nextSample) {
+        } else {
+            checkMemory();
+        }
+    }
+
+    void checkMemory() {
+        long elapsed = System.nanoTime() - start;
+        if (elapsed >= nextSample) {
             sample();
             boolean closely = memoryLimit > 0;
             nextSample = elapsed + (closely ? 2 * FIRST_SAMPLE_NANOS : Math.min(elapsed, 20 * FIRST_SAMPLE_NANOS));

@@ -1,13 +1,11 @@
 package io.tarmill.exec.runner;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.tarmill.exec.program.Placeholders;
 import io.tarmill.text.ShellWords;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import org.apache.commons.io.function.Uncheck;
+import java.util.stream.Collectors;
 
 /** {@code --resident}: the user's command speaks the protocol itself. */
 record OwnResidentProgram(Slot slot, Function<List<String>, String> typed) implements ResidentProgram {
@@ -20,8 +18,8 @@ record OwnResidentProgram(Slot slot, Function<List<String>, String> typed) imple
 
     @Override
     public List<String> debugWords(Placeholders files) {
-        List<String> words = new ArrayList<>(
-                List.of("/bin/sh", "-c", "printf '%s\\n' \"$0\" | \"$@\" 3<&0 4>&1 </dev/null", request(files)));
+        List<String> words =
+                new ArrayList<>(List.of("/bin/sh", "-c", request(files) + " | \"$@\" 3<&0 4>&1 </dev/null", "sh"));
         words.add(slot.shared.executables.find(words().get(0)));
         words().stream().skip(1).forEach(words::add);
         return words;
@@ -29,11 +27,20 @@ record OwnResidentProgram(Slot slot, Function<List<String>, String> typed) imple
 
     @Override
     public String command(Placeholders files) {
-        return "printf '%s\\n' " + ShellWords.quote(request(files)) + " | " + typed.apply(words())
-                + " 3<&0 4>&1 </dev/null";
+        return request(files) + " | " + typed.apply(words()) + " 3<&0 4>&1 </dev/null";
     }
 
-    private static String request(Placeholders files) {
-        return new String(Uncheck.get(() -> ResidentReply.request(1, files, ".", null)), UTF_8).strip();
+    /** A shell command that prints it, where the inputs are files. */
+    private String request(Placeholders files) {
+        String start = ResidentRequest.byHand(slot.shared.program, files).start();
+        if (!slot.shared.program.recipe().inMemory()) {
+            return "printf '%s\\n' " + ShellWords.quote(start + "}");
+        }
+        List<String> paths = files.input().members().stream()
+                .map(member -> ShellWords.quote("./" + member.name()))
+                .toList();
+        return "{ printf '%s,\"sizes\":[%s]}\\n' " + ShellWords.quote(start) + " \""
+                + paths.stream().map(path -> "$(wc -c <" + path + ")").collect(Collectors.joining(",")) + "\"; cat "
+                + String.join(" ", paths) + "; }";
     }
 }

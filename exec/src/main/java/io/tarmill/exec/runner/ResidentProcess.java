@@ -1,17 +1,18 @@
 package io.tarmill.exec.runner;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tarmill.exec.attempt.AttemptFindings;
 import io.tarmill.exec.os.ChildProcess;
 import io.tarmill.exec.os.Libc;
 import io.tarmill.exec.os.MachineFault;
 import io.tarmill.exec.os.ProcessTable;
+import io.tarmill.exec.program.CallInput;
+import io.tarmill.exec.program.Placeholders;
 import io.tarmill.store.fs.KernelFiles;
 import io.tarmill.store.job.Cause;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,19 +24,21 @@ import org.jspecify.annotations.Nullable;
 
 /** One process that handles many files, and the conversation with it. */
 final class ResidentProcess implements AutoCloseable {
-    private static final int LONGEST_REPLY = 64 << 20;
-    private static final int REPLIES = 2;
 
     /** Beyond this many new process ids, reading the whole table is the cheaper way to look for children. */
     private static final int FEW_IDS = 2000;
 
+    final ChildProcess child;
+    final ReplyReader replies = new ReplyReader();
+
+    /** What it writes to stdout and stderr after each call; empty unless it takes calls ahead. */
+    String mark = "";
+
     private final Slot slot;
-    private final ChildProcess child;
     private final int stat;
     private final int load;
     private final byte[] text = new byte[1024];
-    private ByteArrayOutputStream line = new ByteArrayOutputStream();
-    private byte @Nullable [] answer;
+
     private Set<Integer> startedWith = Set.of();
     private long requests;
     private long cpuMillis;
@@ -47,20 +50,25 @@ final class ResidentProcess implements AutoCloseable {
         child = ChildProcess.start(slot.processes, argv, directory, "/dev/null", true);
         stat = Libc.open(Libc.string("/proc/" + child.pid + "/stat"), 0);
         load = Libc.open(Libc.string("/proc/loadavg"), 0);
+        if (slot.shared.program.recipe().inMemory()) {
+            child.widenRequests();
+        }
     }
 
     /** Waits until the program says that it is ready. If it does not, the findings say why. */
     void awaitReady(AttemptFindings findings, Duration limit, long memory) throws IOException, InterruptedException {
         LimitMonitor monitor = new LimitMonitor(slot.shared, findings, child.pid, () -> limit, memory);
-        ChildProcess.Sink sink = listen(findings, findings::log);
+        OneAnswer first = new OneAnswer(new Placeholders("", 0, 0).input(), findings, findings::log);
         boolean running = true;
-        while (running && answer == null) {
-            running = monitor.step(child, sink);
+        while (running && !first.hasCome()) {
+            running = monitor.step(child, first);
         }
-        ResidentReply reply = reply(findings, sink);
-        if (reply != null && !reply.ready()) {
+        ResidentReply reply = first.reply();
+        if (reply != null && !reply.ready) {
             findings.fail(
-                    Cause.EXIT, Objects.requireNonNullElse(reply.error(), "its first line is not {\"ready\": true}"));
+                    Cause.EXIT, Objects.requireNonNullElse(reply.error, "its first line is not {\"ready\": true}"));
+        } else if (reply != null && reply.ahead) {
+            mark = PrintedText.newMark();
         }
         usable = findings.failure == null;
         if (usable) {
@@ -72,7 +80,11 @@ final class ResidentProcess implements AutoCloseable {
         }
     }
 
-    /** Has one call made. */
+    long nextId() {
+        return ++requests;
+    }
+
+    /** Has one call made, in a directory of its own. */
     void handle(ProgramCall call) throws IOException, InterruptedException {
         usable = false;
         AttemptFindings findings = call.findings();
@@ -80,38 +92,23 @@ final class ResidentProcess implements AutoCloseable {
         Boolean resumed = slot.shared.program.checkpointing().wanted()
                 ? !call.control().checkpoint.isEmpty()
                 : null;
-        child.send(ResidentReply.request(++requests, call.files(), call.directory(), resumed));
-        ChildProcess.Sink sink = listen(findings, call.sink());
-        monitor.watch(child, call, sink, () -> answer != null);
-        monitor.settle(child, call, sink, () -> answer != null, child.status());
-        ResidentReply reply = reply(findings, sink);
+        new ResidentRequest(nextId(), slot.shared.program, call.files(), call.directory(), resumed, "", false)
+                .writeTo(child.unsent, 0);
+        OneAnswer one = new OneAnswer(call.files().input(), findings, call.sink());
+        monitor.watch(child, call, one, one::hasCome);
+        monitor.settle(child, call, one, one::hasCome, child.status());
+        ResidentReply reply = one.reply();
         if (reply == null) {
             findings.cpuMillis = Math.max(0, Math.max(child.cpuMillis(), monitor.treeCpuMillis()) - cpuMillis);
             return;
         }
-        if (reply.id() != requests) {
+        if (reply.id != requests) {
             findings.fail(Cause.EXIT, "the reply to request " + requests + " does not have that number as its \"id\"");
             return;
         }
-        List<ProcessTable.Row> tree = measure();
-        if (!tree.isEmpty()) {
-            long before = cpuMillis;
-            cpuMillis = 0;
-            long largest = 0;
-            for (ProcessTable.Row row : tree) {
-                cpuMillis += row.cpuMillis();
-                largest = Math.max(largest, row.memory());
-            }
-            findings.cpuMillis = Math.max(0, cpuMillis - before);
-            monitor.saw(largest);
-        }
+        monitor.saw(noteCpuTime(findings));
         boolean sound = findings.failure == null;
-        findings.exitCode = reply.error() == null ? 0 : 1;
-        if (reply.error() != null) {
-            findings.fail(Cause.EXIT, reply.error());
-        } else {
-            reply.giveResults(call.files(), findings);
-        }
+        one.answer.conclude(findings);
         boolean mayHaveLeft = mayHaveLeftProcesses();
         if (mayHaveLeft) {
             LeftoverWriters.await(
@@ -119,71 +116,99 @@ final class ResidentProcess implements AutoCloseable {
             child.drain(call.sink());
         }
         // Killing only the leftovers could break a pool that the program counts on, so all start afresh.
-        usable = sound && (!mayHaveLeft || leftovers().isEmpty());
+        usable = sound && !reply.restart && (!mayHaveLeft || leftovers().isEmpty());
     }
 
     /** Whether it can take another file. What it printed since the last one belongs to no file, and is dropped. */
     boolean isIdle() throws IOException {
-        return usable && child.pump(0, (stream, bytes, count) -> usable &= stream != REPLIES) && usable;
+        return usable && child.pump(0, (stream, bytes, count) -> usable &= stream != ReplyReader.REPLIES) && usable;
     }
 
     boolean isUsable() {
         return usable;
     }
 
-    /** Awaits a new answer, and passes all else on to the logs. */
-    private ChildProcess.Sink listen(AttemptFindings findings, ChildProcess.Sink logs) {
-        answer = null;
-        return (stream, bytes, count) -> {
-            if (stream == REPLIES) {
-                collect(bytes, count, findings);
+    /**
+     * Gives a call the CPU time used since the last that asked, and returns the memory of the largest process, or -1.
+     */
+    long noteCpuTime(AttemptFindings findings) {
+        List<ProcessTable.Row> tree = measure();
+        long before = cpuMillis;
+        long largest = -1;
+        cpuMillis = tree.isEmpty() ? before : 0;
+        for (ProcessTable.Row row : tree) {
+            cpuMillis += row.cpuMillis();
+            largest = Math.max(largest, row.memory());
+        }
+        findings.cpuMillis = tree.isEmpty() ? -1 : Math.max(0, cpuMillis - before);
+        return largest;
+    }
+
+    /** Ends it, and notes how that was for the call that it has not answered. */
+    void endWithoutReply(AttemptFindings findings, boolean answeredInGrace) {
+        usable = false;
+        child.endTree();
+        findings.exited(answeredInGrace ? 0 : child.status());
+        findings.fail(Cause.EXIT, "the program exited without a reply on descriptor 4");
+    }
+
+    /** Awaits one answer, and passes all else on to the logs. */
+    private final class OneAnswer implements ChildProcess.Sink, ReplyReader.Listener {
+        final ResidentAnswer answer;
+        private final AttemptFindings findings;
+        private final ChildProcess.Sink logs;
+
+        OneAnswer(CallInput input, AttemptFindings findings, ChildProcess.Sink logs) {
+            this.findings = findings;
+            this.logs = logs;
+            answer = new ResidentAnswer(slot.shared.program, input, slot::spool, logs);
+        }
+
+        @Override
+        public void accept(int stream, byte[] bytes, int count) throws IOException {
+            if (stream == ReplyReader.REPLIES) {
+                replies.accept(bytes, count, this);
             } else {
                 logs.accept(stream, bytes, count);
             }
-        };
-    }
+        }
 
-    /** Returns the answer; or null, with the process tree ended and the failure noted. */
-    private @Nullable ResidentReply reply(AttemptFindings findings, ChildProcess.Sink sink) throws IOException {
-        child.drain(sink);
-        byte[] whole = answer;
-        if (whole != null && findings.failure == null) {
-            ResidentReply reply = ResidentReply.parse(whole);
-            if (reply != null) {
-                return reply;
+        @Override
+        public OutputStream targetOf(ResidentReply reply, ResidentReply.Payload payload) {
+            return answer.targetOf(reply, payload);
+        }
+
+        @Override
+        public void heard(ResidentReply reply) {
+            if (hasCome()) {
+                broke("the program wrote more than one line in reply");
             }
-            String start = new String(whole, 0, Math.min(whole.length, 200), UTF_8);
-            findings.fail(Cause.EXIT, "the reply is not a JSON object on one line: " + start);
+            answer.heard(reply);
         }
-        child.endTree();
-        // A reply within the grace is as good as an exit by itself.
-        findings.exited(whole != null && findings.saving.mayHaveSaved ? 0 : child.status());
-        findings.fail(Cause.EXIT, "the program exited without a reply on descriptor 4");
-        return null;
-    }
 
-    private void collect(byte[] bytes, int count, AttemptFindings findings) {
-        int start = 0;
-        for (int i = 0; i < count; i++) {
-            if (bytes[i] == '\n') {
-                line.write(bytes, start, i - start);
-                start = i + 1;
-                if (answer != null && line.size() > 0) {
-                    findings.fail(Cause.EXIT, "the program wrote more than one line in reply");
-                } else if (line.size() > 0) {
-                    answer = line.toByteArray();
-                    line = new ByteArrayOutputStream();
-                }
+        @Override
+        public void broke(String why) {
+            findings.fail(Cause.EXIT, why);
+        }
+
+        boolean hasCome() {
+            return answer.last() != null;
+        }
+
+        /** Its last line; or null, with the process tree ended and the failure noted. */
+        @Nullable
+        ResidentReply reply() throws IOException {
+            child.drain(this);
+            if (hasCome() && findings.failure == null) {
+                return answer.last();
             }
-        }
-        if (line.size() <= LONGEST_REPLY) {
-            line.write(bytes, start, count - start);
-        } else {
-            findings.fail(Cause.EXIT, "the result passes the limit of 64 MiB; write it to an output file");
+            // A reply within the grace is as good as an exit by itself.
+            endWithoutReply(findings, hasCome() && findings.saving.mayHaveSaved);
+            return null;
         }
     }
 
-    /** The processes that stay up, as they are now; none where there is no {@code /proc}. */
+    /** The processes that stay up, as they are now. */
     private List<ProcessTable.Row> measure() {
         List<ProcessTable.Row> rows = new ArrayList<>();
         for (int pid : startedWith) {

@@ -1,126 +1,122 @@
 package io.tarmill.exec.runner;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
-import io.tarmill.exec.attempt.AttemptFindings;
-import io.tarmill.exec.program.CallInput;
-import io.tarmill.exec.program.Placeholders;
 import io.tarmill.store.fs.Json;
-import io.tarmill.store.job.Cause;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One line from a resident program.
- *
- * @param id that of the request; 0 if the line has none
- * @param error what went wrong, or null
- * @param result the returned value, as the program wrote it; null if there is none
- */
-@SuppressWarnings("ArrayRecordComponent") // Replies are never compared.
-record ResidentReply(boolean ready, long id, @Nullable String error, byte @Nullable [] result) {
-    private static final JsonFactory JSON = JsonFactory.builder()
+/** One line from a resident program. */
+final class ResidentReply {
+    static final JsonFactory JSON = JsonFactory.builder()
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxStringLength(Integer.MAX_VALUE)
                     .maxNumberLength(Integer.MAX_VALUE)
                     .build())
             .build();
 
-    /** {@code resumed} is null in a job without checkpoints. */
-    static byte[] request(long id, Placeholders file, String directory, @Nullable Boolean resumed) throws IOException {
-        ByteArrayOutputStream line = new ByteArrayOutputStream(256);
-        try (JsonGenerator json = JSON.createGenerator(line)) {
-            json.writeStartObject();
-            json.writeNumberField("id", id);
-            json.writeStringField("dir", directory);
-            json.writeStringField("path", file.word("{}"));
-            json.writeNumberField("number", file.number());
-            if (resumed != null) {
-                json.writeBooleanField("resumed", resumed);
-            }
-            Object argument = file.input().argument();
-            if (!(argument instanceof String)) {
-                json.writeFieldName("argument");
-                json.writeRawValue(Json.line(argument));
-            }
-            json.writeEndObject();
-        }
-        line.write('\n');
-        return line.toByteArray();
-    }
+    private static final double LONGEST_SECONDS = 1e9;
 
-    /** Null if the line is not one JSON object. */
+    /** Bytes that follow the line. {@code name} is an output's, unless they were {@code printed} on that stream. */
+    record Payload(String name, boolean printed, long size) {}
+
+    boolean ready;
+
+    /** Beside {@link #ready}: whether it may be sent calls before it has answered the last. */
+    boolean ahead;
+
+    /** That of the request; 0 if the line has none. */
+    long id;
+
+    /** Whether another line for that request is to come. */
+    boolean more;
+
+    /** Whether it has not made the call, which was sent ahead. */
+    boolean skipped;
+
+    /** Whether it asks to be started again, once its other calls have ended. */
+    boolean restart;
+
+    /** If it says "not now": for how long, or 0 if it leaves that open. Else -1. */
+    long laterMillis = -1;
+
+    @Nullable
+    String error;
+
+    /** The returned value, as the program wrote it. */
+    @Nullable
+    String result;
+
+    /** The place in a batch that its outputs are for. */
+    int unit;
+
+    final List<Payload> payloads = new ArrayList<>();
+    final Map<String, String> types = new HashMap<>();
+
+    private ResidentReply() {}
+
+    /** Null if the line is not one JSON object, or has a size that is none. */
     static @Nullable ResidentReply parse(byte[] line) {
-        boolean ready = false;
-        long id = 0;
-        String error = null;
-        byte[] result = null;
+        ResidentReply reply = new ResidentReply();
         try (JsonParser json = JSON.createParser(line)) {
             if (json.nextToken() != JsonToken.START_OBJECT) {
                 return null;
             }
             for (String key = json.nextFieldName(); key != null; key = json.nextFieldName()) {
                 JsonToken value = json.nextToken();
-                if (value == JsonToken.VALUE_NULL || (value == JsonToken.VALUE_FALSE && !key.equals("result"))) {
-                    continue;
+                if (value != JsonToken.VALUE_NULL && (value != JsonToken.VALUE_FALSE || key.equals("result"))) {
+                    reply.read(key, json, line);
+                    json.skipChildren();
                 }
-                switch (key) {
-                    case "ready" -> ready = true;
-                    case "id" -> id = json.getValueAsLong();
-                    case "error" -> error = value.isScalarValue() ? json.getText() : new String(raw(json, line), UTF_8);
-                    case "result" -> result = raw(json, line);
-                    default -> {}
-                }
-                json.skipChildren();
             }
-            return json.nextToken() == null ? new ResidentReply(ready, id, error, result) : null;
+            return json.nextToken() == null && reply.payloads.stream().allMatch(bytes -> bytes.size() >= 0)
+                    ? reply
+                    : null;
         } catch (IOException e) {
             return null;
         }
     }
 
-    /** Notes the result. That of a batch must be a list with a value for each unit. */
-    void giveResults(Placeholders call, AttemptFindings findings) throws IOException {
-        if (result == null || !(call.input() instanceof CallInput.Batch)) {
-            findings.results = result == null ? Map.of() : Map.of(0, result);
-            return;
-        }
-        Map<Integer, byte[]> results = new HashMap<>();
-        int count = 0;
-        try (JsonParser json = JSON.createParser(result)) {
-            boolean list = json.nextToken() == JsonToken.START_ARRAY;
-            for (; list && json.nextToken() != JsonToken.END_ARRAY; count++) {
-                if (!json.hasToken(JsonToken.VALUE_NULL)) {
-                    results.put(count, raw(json, result));
+    private void read(String key, JsonParser json, byte[] line) throws IOException {
+        switch (key) {
+            case "ready" -> ready = true;
+            case "ahead" -> ahead = true;
+            case "id" -> id = json.getValueAsLong();
+            case "more" -> more = true;
+            case "skipped" -> skipped = true;
+            case "restart" -> restart = true;
+            case "later" ->
+                laterMillis = json.currentToken().isNumeric()
+                        ? (long) Math.ceil(1000 * Math.min(Math.max(json.getDoubleValue(), 0), LONGEST_SECONDS))
+                        : 0;
+            case "error" -> error = json.currentToken().isScalarValue() ? json.getText() : Json.textOfValue(json, line);
+            case "result" -> result = Json.textOfValue(json, line);
+            case "unit" -> unit = json.getValueAsInt();
+            case "stdout", "stderr" -> {
+                if (json.hasToken(JsonToken.VALUE_NUMBER_INT)) {
+                    payloads.add(new Payload(key, true, json.getLongValue()));
                 }
             }
-            if (count != call.input().units().size()) {
-                findings.fail(
-                        Cause.EXIT,
-                        "with --batch the result must be a list as long as the one given, "
-                                + call.input().units().size() + ", but it is "
-                                + (list ? "one of " + count : "no list"));
-            }
+            case "outputs" -> forEachField(json, name -> payloads.add(new Payload(name, false, json.getLongValue())));
+            case "types" -> forEachField(json, name -> types.put(name, Json.textOfValue(json, line)));
+            default -> {}
         }
-        findings.results = results;
     }
 
-    /** The text of the current value, and a newline. */
-    private static byte[] raw(JsonParser json, byte[] line) throws IOException {
-        int start = (int) json.currentTokenLocation().getByteOffset();
-        json.skipChildren().finishToken();
-        byte[] text =
-                Arrays.copyOfRange(line, start, (int) json.currentLocation().getByteOffset() + 1);
-        text[text.length - 1] = '\n';
-        return text;
+    /** Calls the action with the parser at each value, if it is at an object. */
+    static void forEachField(JsonParser json, IOConsumer<String> action) throws IOException {
+        if (json.hasToken(JsonToken.START_OBJECT)) {
+            for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+                json.nextToken();
+                action.accept(name);
+            }
+        }
     }
 }

@@ -22,6 +22,9 @@ final class ResidentRunner extends DirectoryRunner {
     private final WorkDir home;
 
     private final ResidentProgram commands;
+    /** Whether several calls at once have mixed what they print into an output. */
+    boolean printsPastReplies;
+
     private @Nullable ResidentProcess resident;
     private long exitDeadline;
 
@@ -32,8 +35,8 @@ final class ResidentRunner extends DirectoryRunner {
     }
 
     /** Returns a process that waits for a file; or null, with the reason in the findings. */
-    private @Nullable ResidentProcess ready(AttemptFindings findings, long memory)
-            throws IOException, InterruptedException {
+    @Nullable
+    ResidentProcess ready(AttemptFindings findings, long memory) throws IOException, InterruptedException {
         if (resident != null && resident.isIdle()) {
             return resident;
         }
@@ -83,13 +86,13 @@ final class ResidentRunner extends DirectoryRunner {
         }
     }
 
-    private void stopIfSpoilt() throws IOException {
+    void stopIfSpoilt() throws IOException {
         if (resident != null && !resident.isUsable()) {
             stop();
         }
     }
 
-    private void stop() throws IOException {
+    void stop() throws IOException {
         if (resident != null) {
             resident.close();
             resident = null;

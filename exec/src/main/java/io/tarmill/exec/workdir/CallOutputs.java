@@ -66,7 +66,7 @@ public final class CallOutputs {
                             files,
                             program.keepsEverything() ? untouched : inputs,
                             stdout,
-                            findings.results.get(i),
+                            findings.results.getOrDefault(i, List.of()),
                             findings));
             for (AttemptOutput output : outputs.get(i)) {
                 Integer owner = output.path() == null ? null : owners.put(output.path(), i);

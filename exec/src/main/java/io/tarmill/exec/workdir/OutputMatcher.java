@@ -9,7 +9,6 @@ import io.tarmill.store.fs.SlashPaths;
 import io.tarmill.store.fs.Spool;
 import io.tarmill.store.job.Cause;
 import io.tarmill.store.job.Recipe;
-import java.io.ByteArrayInputStream;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -54,13 +53,13 @@ public final class OutputMatcher {
 
     /**
      * The outputs; or none, with the failure noted, if one is missing. The files are keyed by relative path; {@code
-     * result} is what a resident program returned.
+     * returned} is from a resident program.
      */
     public List<AttemptOutput> gather(
             Map<String, AttemptOutput> files,
             Set<String> inputs,
             @Nullable Spool stdout,
-            byte @Nullable [] result,
+            List<AttemptOutput> returned,
             AttemptFindings findings) {
         Map<String, AttemptOutput> outputs = new LinkedHashMap<>();
 
@@ -76,7 +75,7 @@ public final class OutputMatcher {
                         "output " + declared.name() + " must be one file, but "
                                 + patterns.get(i).text() + " matches " + some(matches));
             } else if (!declared.optional()
-                    && !(result != null && declared.name().equals("result"))) {
+                    && returned.stream().noneMatch(value -> value.name().equals(declared.name()))) {
                 findings.fail(
                         Cause.MISSING_OUTPUT,
                         "output " + declared.name() + " (" + patterns.get(i).text() + ") is missing; the program wrote "
@@ -87,10 +86,7 @@ public final class OutputMatcher {
             String name = Objects.requireNonNullElse(program.recipe().stdout(), "stdout");
             outputs.put(name, AttemptOutput.of(name, null, stdout));
         }
-        if (result != null) {
-            outputs.putIfAbsent(
-                    "result", new AttemptOutput("result", null, result.length, () -> new ByteArrayInputStream(result)));
-        }
+        returned.forEach(value -> outputs.putIfAbsent(value.name(), value));
         if (program.keepsEverything()) {
             for (String path : newFiles(files, inputs)) {
                 String name = path;

@@ -35,7 +35,7 @@ class ProgramTests {
                 .hasMessageContaining("two outputs");
         assertThatThrownBy(() -> Fixture.command()).hasMessageContaining("no program");
         assertThatThrownBy(() -> new Program(
-                        CAT.recipe(), "python", 1, null, 0, null, 0, Stopping.DEFAULT, Checkpointing.NONE, 0))
+                        CAT.recipe(), "python", 1, null, 0, null, 0, Stopping.DEFAULT, Checkpointing.NONE, 0, 1))
                 .hasMessageContaining("--python-exe");
         assertThatThrownBy(() -> CAT.withLimits(0, null, 0)).hasMessageContaining("--cpus-per-file");
         assertThatThrownBy(() -> CAT.withLimits(1, Duration.ZERO, 0)).hasMessageContaining("--timeout");

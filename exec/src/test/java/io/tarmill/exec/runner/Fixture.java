@@ -107,7 +107,9 @@ public abstract class Fixture {
                 false,
                 false,
                 old.env(),
-                old.args());
+                old.args(),
+                false,
+                List.of());
     }
 
     static UnaryOperator<Recipe> pipefail() {
@@ -121,7 +123,9 @@ public abstract class Fixture {
                 false,
                 false,
                 old.env(),
-                old.args());
+                old.args(),
+                false,
+                List.of());
     }
 
     static UnaryOperator<Recipe> noPipefail() {
@@ -135,7 +139,9 @@ public abstract class Fixture {
                 true,
                 false,
                 old.env(),
-                old.args());
+                old.args(),
+                false,
+                List.of());
     }
 
     public static UnaryOperator<Recipe> env(Map<String, String> variables) {

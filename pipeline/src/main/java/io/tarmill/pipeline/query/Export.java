@@ -1,8 +1,10 @@
 package io.tarmill.pipeline.query;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.tarmill.aggregate.fold.OutputFolds;
+import io.tarmill.aggregate.typed.RowWriter;
 import io.tarmill.exec.workdir.Scratch;
 import io.tarmill.pipeline.query.LooseFiles.Loose;
 import io.tarmill.pipeline.request.Request;
@@ -10,6 +12,7 @@ import io.tarmill.store.TarmillException;
 import io.tarmill.store.catalog.Input;
 import io.tarmill.store.fs.InPlace;
 import io.tarmill.store.fs.InPlaceSources;
+import io.tarmill.store.fs.Json;
 import io.tarmill.store.fs.SlashPaths;
 import io.tarmill.store.fs.Span;
 import io.tarmill.store.fs.Spool;
@@ -17,9 +20,11 @@ import io.tarmill.store.fs.Storage;
 import io.tarmill.store.fs.Upload;
 import io.tarmill.store.job.Ledger;
 import io.tarmill.store.job.Origin;
+import io.tarmill.store.job.Recipe;
 import io.tarmill.store.job.ResultRef;
 import io.tarmill.store.job.State;
 import io.tarmill.store.pack.TarHeaders;
+import io.tarmill.store.result.Result;
 import io.tarmill.store.result.ResultReader;
 import io.tarmill.store.workspace.Job;
 import java.io.IOException;
@@ -33,6 +38,7 @@ import java.util.TreeSet;
 import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Writes inputs or outputs as loose files, or as one stream. */
@@ -153,9 +159,31 @@ public final class Export {
         }
     }
 
-    /** Writes the one output as rows in JSON, and returns the reader's warnings. */
-    public void asRows(OutputStream out, Path scratch) throws IOException {
-        OutputFolds.writeRows(job, good(), requireNonNull(output), scratch, out);
+    /** Writes the one output as the rows of a table. */
+    public void asRows(RowWriter.Format format, OutputStream out, Path scratch) throws IOException {
+        OutputFolds.writeRows(job, good(), requireNonNull(output), format, scratch, out);
+    }
+
+    /** Writes the bytes of the one output of each file, after a line of JSON that says what they are. */
+    public void asValues(OutputStream out) throws IOException {
+        ResultReader reader = new ResultReader(workspace);
+        Recipe recipe = job.folder().spec().orElseThrow().recipe();
+        boolean returned =
+                recipe.returns().contains(output) || (Recipe.RESULT.equals(output) && !output.equals(recipe.stdout()));
+        for (int number : good()) {
+            ResultRef ref = job.outputs(number).orElseThrow();
+            Result.Stored value =
+                    reader.read(ref).output(requireNonNull(output)).orElse(null);
+            if (value != null) {
+                String types = StringUtils.defaultIfEmpty(
+                        value.types(reader.members()),
+                        returned && value.writtenAs().isEmpty() ? "[\"json\",\"\"]" : "[\"bytes\"]");
+                out.write(("{\"file\":" + Json.quoted(ref.name()) + ",\"size\":"
+                                + value.extent().size() + ",\"types\":" + types + "}\n")
+                        .getBytes(UTF_8));
+                reader.members().copy(value.extent(), out);
+            }
+        }
     }
 
     private long leftOut() {

@@ -1,7 +1,10 @@
 package io.tarmill.pipeline.query;
 
+import io.tarmill.aggregate.typed.JsonRowWriter;
+import io.tarmill.aggregate.typed.ParquetRowWriter;
 import io.tarmill.exec.ship.UnpackedShipment;
 import io.tarmill.pipeline.request.Flag;
+import io.tarmill.pipeline.request.Request;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.fs.Globs;
 import io.tarmill.store.fs.Storage;
@@ -11,9 +14,12 @@ import io.tarmill.store.workspace.Sample;
 import io.tarmill.store.workspace.StoredShipments;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.BitSet;
+import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** What {@code export} is asked to write, and where. */
 public record ExportRequest(WorkspaceQueries of) {
@@ -36,6 +42,27 @@ public record ExportRequest(WorkspaceQueries of) {
                         && only.test(job.units().name(unit)),
                 of.request().text(Flag.ONE_OUTPUT).orElse(null),
                 of.sources());
+    }
+
+    /** Whether it is for one output, and in another form than files. */
+    public boolean isForOneStream() {
+        return Stream.of(Flag.JSON, Flag.PARQUET, Flag.WITH_TYPES).anyMatch(of.request()::has);
+    }
+
+    public void exportOneStream(OutputStream out) throws IOException {
+        of.request().atMostOne(Flag.PARQUET, Flag.JSON);
+        of.request().atMostOne(Flag.PARQUET, Flag.WITH_TYPES);
+        Path scratch = Request.orTemp(Optional.empty());
+        if (of.request().has(Flag.PARQUET)) {
+            export().asRows(ParquetRowWriter::new, out, scratch);
+        } else if (of.request().has(Flag.JSON)) {
+            export().asRows(
+                            of.request().has(Flag.WITH_TYPES) ? JsonRowWriter::withTypes : JsonRowWriter::new,
+                            out,
+                            scratch);
+        } else {
+            export().asValues(out);
+        }
     }
 
     public Export.Written export(String folder) throws IOException {

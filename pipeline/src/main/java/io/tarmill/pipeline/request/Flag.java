@@ -54,7 +54,8 @@ public enum Flag {
     RECORDS(
             SOURCE,
             "KIND",
-            "What a record is: lines, lines:N, fastq, fasta, csv[:OPTIONS] or start:TEXT. Default: by the suffix."),
+            "What a record is: lines, lines:N, fastq, fasta, csv[:OPTIONS] or start:TEXT. Default: by the suffix."
+                    + " With --rows: csv[:OPTIONS], or json for objects that keep their types."),
     ROWS(SOURCE, "", "SOURCE is a table with a header, and each row is an input. {column} is its value."),
 
     OUTPUT(PROGRAM, "NAME=PATTERN...", "A file that the program must write. The pattern takes placeholders, or one *."),
@@ -78,6 +79,11 @@ public enum Flag {
             "PATH",
             "The interpreter for --python. Default: python3, and later the one that the job began with."),
     ARG(PROGRAM, "NAME=VALUE...", "A keyword for the --python function: JSON where it parses, else text."),
+    IN_MEMORY(
+            PROGRAM,
+            "",
+            "Call the function as f(name, data), with the bytes and no file. For --python and --resident."),
+    RETURNS(PROGRAM, "NAME,......", "The function returns a dict with these keys, and each is an output."),
     OCTAVE(PROGRAM, "FUNCTION", "Call this .m function for each file, in an Octave that stays up."),
     MATLAB(PROGRAM, "FUNCTION", "The same in MATLAB."),
     RESIDENT(PROGRAM, "", "The program stays up, and is told each file in a JSON line."),
@@ -102,6 +108,12 @@ public enum Flag {
             "DURATION",
             "The longest that one attempt may take: 90s; 1h..8h, doubling for a file that needs it; or 10x the"
                     + " median."),
+    BACKOFF(
+            LIMITS,
+            "DURATION",
+            "How long a failed file waits for its next attempt: 10s, or 1s..1m to double each time."),
+    CONCURRENCY(LIMITS, "N", "Calls at once in each slot, for a program that waits. Needs --in-memory or rows."),
+    RATE(LIMITS, "N/s|N/m|N/h", "The most calls that begin in that time, over all machines."),
     CPUS_PER_FILE(LIMITS, "N", "Cores that one file takes. Default: 1."),
     GPUS_PER_FILE(LIMITS, "N", "GPUs that one file takes, or a share of one such as 0.25. Lowers the slots to fit."),
     MEMORY_PER_FILE(
@@ -180,6 +192,11 @@ public enum Flag {
             "",
             "With --inputs: write the program's shipped files too, into an empty DIR, and print where it would run."),
     ONE_OUTPUT("NAME", "Only this output."),
+    PARQUET("", "Print the rows of one output as a Parquet file."),
+    WITH_TYPES(
+            "",
+            "Print each value of one output after a line with its name, size and types. With --json: the"
+                    + " columns' types first."),
     OPEN_SHELL("", "Start a shell there, and not the program."),
     STDERR("", "With --json: add what the program wrote to stderr."),
     YES("", "Do not ask first."),

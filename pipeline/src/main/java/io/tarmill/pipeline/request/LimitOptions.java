@@ -4,15 +4,18 @@ import io.tarmill.exec.os.StopSignals;
 import io.tarmill.store.job.Adapting;
 import io.tarmill.store.job.Checkpointing;
 import io.tarmill.store.job.JobSpec;
+import io.tarmill.store.job.Pacing;
 import io.tarmill.store.job.Stopping;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads the options that limit and end attempts. */
 final class LimitOptions {
     private static final String UP_TO = "..";
+    private static final Pattern RATE = Pattern.compile("(?=.*[1-9])(\\d{1,9}(?:\\.\\d{1,6})?)/([smh])");
 
     /** A limit that begins at {@code first}; {@code most} is 0 if it never grows. */
     private record Span(long first, long most) {}
@@ -53,7 +56,29 @@ final class LimitOptions {
                         request.millis(Flag.CHECKPOINT_EVERY)
                                 .orElse(base.checkpointing().everyMillis())),
                 request.text(Flag.GPUS_PER_FILE).map(LimitOptions::gpus).orElse(base.gpusPerFile()),
-                request.has(Flag.LINK_INPUTS) || base.linksInputs());
+                request.has(Flag.LINK_INPUTS) || base.linksInputs(),
+                pacing(base.pacing(), request));
+    }
+
+    private static Pacing pacing(Pacing base, Request request) {
+        Span backoff = span(request, Flag.BACKOFF, Request::millis)
+                .orElse(new Span(base.backoffMillis(), base.mostBackoffMillis()));
+        return new Pacing(
+                request.count(Flag.CONCURRENCY, 1).orElse(base.concurrency()),
+                request.text(Flag.RATE).map(LimitOptions::perSecond).orElse(base.perSecond()),
+                backoff.first(),
+                backoff.most());
+    }
+
+    private static double perSecond(String value) {
+        Matcher rate = RATE.matcher(value);
+        if (!rate.matches()) {
+            throw Request.refusal(
+                    Flag.RATE,
+                    value,
+                    "a number of calls for each second, minute or hour, such as 20/s, 100/m or 500/h");
+        }
+        return Double.parseDouble(rate.group(1)) / Math.pow(60, "smh".indexOf(rate.group(2)));
     }
 
     private static double gpus(String value) {

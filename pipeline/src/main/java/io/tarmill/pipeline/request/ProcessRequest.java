@@ -140,7 +140,9 @@ public record ProcessRequest(
                 rule.map(Flag.NO_PIPEFAIL::equals).orElse(base.noPipefail() && kind == Recipe.Kind.SHELL),
                 request.has(Flag.LAST_STDOUT) || base.lastStdout(),
                 env,
-                args);
+                args,
+                request.has(Flag.IN_MEMORY) || (base.inMemory() && kind.staysUp()),
+                request.has(Flag.RETURNS) ? request.list(Flag.RETURNS) : base.returns());
     }
 
     private static @Nullable Grouping grouping(Request request, @Nullable Grouping base) {

@@ -83,15 +83,21 @@ public final class Recipes {
         if (stored.kind() != given.kind() || !stored.words().equals(given.words())) {
             return Optional.of("another program (" + commandLine(stored) + ")");
         } else if (!Set.copyOf(stored.outputs()).equals(Set.copyOf(given.outputs()))
+                || !Set.copyOf(stored.returns()).equals(Set.copyOf(given.returns()))
                 || !Objects.equals(stored.stdout(), given.stdout())) {
             List<String> options = new ArrayList<>();
             for (Recipe.Output output : stored.outputs()) {
                 options.add((output.optional() ? "--optional-output " : "--output ")
                         + ShellWords.quote(output.name() + "=" + output.pattern()));
             }
+            if (!stored.returns().isEmpty()) {
+                options.add("--returns " + ShellWords.quote(String.join(",", stored.returns())));
+            }
             Optional.ofNullable(stored.stdout()).ifPresent(name -> options.add("--stdout " + ShellWords.quote(name)));
             return Optional.of(
                     "other outputs (" + (options.isEmpty() ? "none declared" : String.join(" ", options)) + ")");
+        } else if (stored.inMemory() != given.inMemory()) {
+            return Optional.of(stored.inMemory() ? "--in-memory" : "no --in-memory");
         } else if (stored.stdin() != given.stdin()) {
             return Optional.of(stored.stdin() ? "--stdin" : "no --stdin");
         } else if (stored.pipefail() != given.pipefail()) {
@@ -115,7 +121,8 @@ public final class Recipes {
                 limits.batch(),
                 limits.stopping(),
                 limits.checkpointing(),
-                limits.gpusPerFile());
+                limits.gpusPerFile(),
+                limits.pacing().concurrency());
     }
 
     private static boolean isCredential(String name, String value) {

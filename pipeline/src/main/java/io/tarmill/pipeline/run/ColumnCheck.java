@@ -5,7 +5,7 @@ import io.tarmill.exec.program.Program;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.catalog.Catalog;
 import io.tarmill.store.catalog.Input;
-import io.tarmill.store.fs.Json;
+import io.tarmill.store.fs.InputRow;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.job.Recipe;
 import io.tarmill.store.pack.PackReader;
@@ -34,8 +34,8 @@ final class ColumnCheck {
 
     private final Program program;
 
-    /** By an input that stands for them, the columns of each table. Inputs that are no rows have none. */
-    private final Map<String, Set<String>> tables = new LinkedHashMap<>();
+    /** The columns of each table, with an input that has them. Inputs that are no rows have none. */
+    private final Map<Set<String>, String> tables = new LinkedHashMap<>();
 
     private final Set<String> columns = new LinkedHashSet<>();
 
@@ -45,7 +45,7 @@ final class ColumnCheck {
 
     /** Refuses what is or may be a mistake. */
     static void require(Program program, Catalog catalog, Storage storage) throws IOException {
-        if (catalog.rows().isEmpty()) {
+        if (catalog.rows().isEmpty() || program.keys().stream().allMatch(String::isEmpty)) {
             return;
         }
         ColumnCheck check = new ColumnCheck(program);
@@ -54,14 +54,18 @@ final class ColumnCheck {
     }
 
     private void readColumns(Catalog catalog, PackReader packs) throws IOException {
-        Set<String> members = new HashSet<>();
+        // The rows of a table have the same columns, unless they are objects with types.
+        Set<String> alike = new HashSet<>();
         for (Iterator<Input> inputs = catalog.inputs().iterator(); inputs.hasNext(); ) {
             Input input = inputs.next();
-            if (input.extent() != null && members.add(input.row() ? input.member() : "")) {
-                Set<String> own =
-                        input.row() ? Json.strings(packs.bytes(input.extent())).keySet() : Set.of();
-                tables.put(input.name(), own);
-                columns.addAll(own);
+            String table = input.row() ? input.member() : "";
+            if (input.extent() != null && !alike.contains(table)) {
+                InputRow row = input.row() ? InputRow.of(packs.bytes(input.extent())) : new InputRow("", Map.of(), "");
+                tables.putIfAbsent(Set.copyOf(row.columns().keySet()), input.name());
+                columns.addAll(row.columns().keySet());
+                if (row.types().isEmpty()) {
+                    alike.add(table);
+                }
             }
         }
     }
@@ -96,7 +100,7 @@ final class ColumnCheck {
                     + "} has no one value where the program takes several rows. Have it read the rows,"
                     + " each of which is a JSON file.");
         }
-        tables.forEach((input, own) -> {
+        tables.forEach((own, input) -> {
             if (!own.contains(column)) {
                 throw TarmillException.usage("{" + column + "} has no value for " + Words.printable(input)
                         + ", although other inputs have that column. Add it there, or leave those inputs out.");

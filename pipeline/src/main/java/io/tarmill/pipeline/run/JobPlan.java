@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -129,6 +130,13 @@ public record JobPlan(
             throw TarmillException.usage("job " + folder.name() + " was started with " + options
                     + ", which decides what it counts. Give the same again, or start another job over"
                     + " the same inputs with --job NAME.");
+        }
+    }
+
+    void requireFitForConcurrency(BooleanSupplier onlyRows) {
+        if (program.concurrency() > 1 && !program.recipe().inMemory() && !onlyRows.getAsBoolean()) {
+            throw TarmillException.usage(
+                    "--concurrency needs --in-memory or --rows. For a program that takes files, raise --slots.");
         }
     }
 

@@ -39,6 +39,7 @@ import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
@@ -147,6 +148,8 @@ record LeasedRun(
 
     private void checkUnits(JobPlan plan, Catalog catalog) throws IOException {
         ColumnCheck.require(plan.program(), catalog, folder.storage());
+        plan.requireFitForConcurrency(
+                () -> !catalog.rows().isEmpty() && catalog.rows().equals(catalog.counting()));
         Grouping grouping = spec.grouping();
         if (grouping != null) {
             SplitGroups.requireInStep(catalog, grouping);
@@ -268,12 +271,14 @@ record LeasedRun(
                 spec.limits().linksInputs());
         BitSet unfetched = job.units().containing(job.catalog().unfetched());
         String hint = machines.noExecutorHint(context.address());
+        long begun = System.nanoTime();
         ProcessStage.Setting setting = new ProcessStage.Setting(
                 machines.engine(),
                 request.isAlone(),
                 chosen.and(unit -> stale.isTaken(unit) && !stale.leaving().get(unit) && !unfetched.get(unit)),
                 stale.reuse(),
                 hint,
+                () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - begun),
                 observer::note,
                 observer::detail);
         context.tellOfPool(machines);

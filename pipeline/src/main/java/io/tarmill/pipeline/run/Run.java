@@ -109,6 +109,7 @@ public final class Run {
         Optional<JobPlan> plan = context.has(Stage.PROCESS)
                 ? Optional.of(JobPlan.of(ProcessRequest.of(request, stored, retries), folding, stored, address))
                 : Optional.empty();
+        plan.ifPresent(job -> job.requireFitForConcurrency(() -> !ingests || request.has(Flag.ROWS)));
         JobSpec spec = plan.map(JobPlan::spec).orElseGet(() -> folding.applyTo(requireNonNull(stored), stored));
         IngestRequest reading = ingests ? IngestRequest.of(source, request).forJob(spec) : null;
         PriorState prior = new PriorState(existing, reading);

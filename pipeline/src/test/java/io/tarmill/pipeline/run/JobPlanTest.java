@@ -67,7 +67,7 @@ class JobPlanTest {
         "--depends=/no/such/file, false, --depends takes",
         "--stdout=m, true, so the others need the same",
         "--redo --only=a --stdout=m, false, so the others need the same",
-        "--only=a, false, --only chooses the files for --redo",
+        "--seed=1, false, --seed draws a sample",
         "--redo --redo-stale, false, do not go together",
         "--output=a=../b, false, must be a relative path",
         "--max-failures=many, false, --max-failures takes"

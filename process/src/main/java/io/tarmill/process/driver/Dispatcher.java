@@ -46,6 +46,7 @@ final class Dispatcher implements Driver, ResultLog {
     final DoneTimes times;
     final RunRequests requests;
     final CheckpointSweep checkpoints;
+    final CallPacing pacing;
 
     private final Job job;
     private final Assignment assignment;
@@ -87,11 +88,12 @@ final class Dispatcher implements Driver, ResultLog {
         details = setting.details();
         notes = setting.notes();
         packs = new PackNames(job.folder().results(), lease.epoch());
+        pacing = new CallPacing(job, given.pacing(), setting.clock(), notes);
         planner = new Planner(
                 this,
                 () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()),
                 setting.alone() ? DOUBT_WHEN_ALONE : Math.min(DOUBT_IN_A_POOL, maxAttempts),
-                assignment.filesPerCall());
+                assignment.filesPerSlot());
         requests = new RunRequests(job, lease, planner, assignment.version());
         steer(Steering.Halt.NO);
     }
@@ -103,6 +105,12 @@ final class Dispatcher implements Driver, ResultLog {
         } else if (message instanceof Message.CheckIn checkIn) {
             return new Message.Keep(
                     checkIn.slices().stream().map(planner::checkIn).toList(), steering);
+        } else if (message instanceof Message.AskTurn) {
+            return planner.isDraining() ? Message.Turn.NEVER : pacing.turn();
+        } else if (message instanceof Message.NotNow call) {
+            pacing.refused(call);
+            steer(Steering.Halt.NO);
+            return true;
         } else if (message instanceof Message.Finished end) {
             Optional.ofNullable(end.fault()).map(SliceFault::changed).ifPresent(suspects::add);
             return next(planner.finished(end));
@@ -129,7 +137,8 @@ final class Dispatcher implements Driver, ResultLog {
                 halt.compareTo(steering.halt()) > 0 ? halt : steering.halt(),
                 requests.cancelled(),
                 requests.followed(),
-                limits.timeoutFromMedian());
+                limits.timeoutFromMedian(),
+                pacing.isPaced());
     }
 
     @Override
@@ -175,6 +184,11 @@ final class Dispatcher implements Driver, ResultLog {
     }
 
     @Override
+    public boolean holdsBack(int unit) {
+        return pacing.holdsBack(unit);
+    }
+
+    @Override
     public int weight(int unit) {
         return limits.weight(job.ledger().resumePoint(unit));
     }
@@ -183,6 +197,7 @@ final class Dispatcher implements Driver, ResultLog {
     public void record(Origin origin, List<Outcome> outcomes) {
         job.ledger().record(origin, outcomes, maxAttempts);
         outcomes.forEach(times::saw);
+        outcomes.forEach(pacing::saw);
         outcomes.forEach(checkpoints::saw);
     }
 
@@ -196,9 +211,12 @@ final class Dispatcher implements Driver, ResultLog {
     @Override
     public void convict(int unit, String host) {
         String why = "its executor died each time that it ran, also with no other file there";
-        record(
-                new Origin("", 0, host, assignment.version()),
-                List.of(Outcome.unmeasured(unit, Cause.LOST, why, Consequence.PLAIN)));
+        record(withoutPack(host), List.of(Outcome.unmeasured(unit, Cause.LOST, why, Consequence.PLAIN)));
+    }
+
+    /** For an outcome that the driver decides. */
+    Origin withoutPack(String host) {
+        return new Origin("", 0, host, assignment.version());
     }
 
     private Message.Next next(PlannerOrder order) {
@@ -208,7 +226,14 @@ final class Dispatcher implements Driver, ResultLog {
         List<Slice.Item> units =
                 run.units().stream().map(unit -> item(unit, run.probe())).toList();
         return new Message.Next(
-                new Slice(run.slice(), run.probe() ? "" : packs.next(), run.watched(), run.alone(), units), false);
+                new Slice(
+                        run.slice(),
+                        run.probe() ? "" : packs.next(),
+                        run.watched(),
+                        run.alone(),
+                        pacing.isPaced(),
+                        units),
+                false);
     }
 
     private Slice.Item item(int number, boolean probe) {

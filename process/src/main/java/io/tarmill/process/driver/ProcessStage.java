@@ -25,6 +25,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
+import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import org.apache.commons.io.function.IORunnable;
@@ -49,6 +50,7 @@ public final class ProcessStage {
      * @param chosen the inputs that may run at all
      * @param reuse is given the units that have become ready, and settles those that need no call
      * @param noExecutorHint what to check if no executor comes
+     * @param clock in milliseconds from about now, for the pacing of calls
      * @param notes for what the user should hear unasked
      * @param details for what {@code --verbose} adds
      */
@@ -58,6 +60,7 @@ public final class ProcessStage {
             IntPredicate chosen,
             Consumer<int[]> reuse,
             String noExecutorHint,
+            LongSupplier clock,
             Consumer<String> notes,
             Consumer<String> details) {}
 
@@ -106,7 +109,10 @@ public final class ProcessStage {
                 // Asked first, so that inputs which came with its last word are queued below.
                 boolean more = moreInputs.getAsBoolean() && halt.get() == null;
                 queueNewInputs();
-                if ((planner.isIdle() && !more) || hasWaitedOutAbort()) {
+                dispatcher.pacing.queueDue(planner);
+                // In this order, since a slice that ends may leave files to wait.
+                boolean idle = planner.isIdle() && (dispatcher.pacing.delayed() == 0 || halt.get() != null);
+                if ((idle && !more) || hasWaitedOutAbort()) {
                     break;
                 }
                 tasks.topUp(planner.tasksWanted(), planner.anyAtWork(), now());
@@ -220,6 +226,7 @@ public final class ProcessStage {
         lease.check();
         current.publishIfDue(now());
         planner.expire();
+        dispatcher.pacing.review(planner, dispatcher.withoutPack(ThisHost.NAME)).ifPresent(this::stop);
         if (!planner.isJudging()) {
             limit.reached(planner.anySuccess(), !moreInputs, dispatcher.requests.cancelled())
                     .ifPresent(this::stop);
@@ -269,6 +276,8 @@ public final class ProcessStage {
         int busy = machines.stream().mapToInt(Activity.Machine::busy).sum();
         if (halt.get() != null) {
             return "the running files to " + (abortedAt < 0 ? "finish" : "stop");
+        } else if (planner.waiting() == 0 && dispatcher.pacing.delayed() > 0) {
+            return "the time to try files again";
         } else if (planner.waiting() == 0) {
             return moreInputs ? (busy == 0 ? "ingest to store more inputs" : "") : "the last files to finish";
         } else if (machines.isEmpty()) {

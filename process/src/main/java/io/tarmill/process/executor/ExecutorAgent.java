@@ -24,8 +24,8 @@ import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -229,8 +229,10 @@ public final class ExecutorAgent implements Agent, SliceRun.Reporter {
             worker.ifPresent(WorkerFiles::showLeft);
         }
         Assignment job = assignment;
-        List<RunningCall> calls =
-                running.stream().map(SliceRun::current).filter(Objects::nonNull).toList();
+        // A slot's calls may share one process, so its newest stands for it.
+        List<RunningCall> calls = running.stream()
+                .flatMap(slice -> slice.running().stream().min(Comparator.comparingLong(RunningCall::millis)).stream())
+                .toList();
         if (job != null
                 && job.program().memoryPerFile() == 0
                 && !calls.isEmpty()
@@ -259,7 +261,7 @@ public final class ExecutorAgent implements Agent, SliceRun.Reporter {
     private Steering orders() {
         Steering given = steering;
         return leaving.compareTo(given.halt()) > 0
-                ? new Steering(leaving, given.cancelled(), given.followed(), given.timeoutMillis())
+                ? new Steering(leaving, given.cancelled(), given.followed(), given.timeoutMillis(), given.paced())
                 : given;
     }
 
@@ -284,6 +286,16 @@ public final class ExecutorAgent implements Agent, SliceRun.Reporter {
     @Override
     public void halt(String why) throws IOException {
         ask(new Message.Halt(why), Boolean.class);
+    }
+
+    @Override
+    public Message.Turn turn() throws IOException {
+        return ask(new Message.AskTurn(), Message.Turn.class);
+    }
+
+    @Override
+    public void notNow(Message.NotNow call) throws IOException {
+        ask(call, Boolean.class);
     }
 
     /** An executor that can no longer report or be steered must not go on with its files. */

@@ -2,43 +2,55 @@ package io.tarmill.process.executor;
 
 import io.tarmill.exec.attempt.AttemptControl;
 import io.tarmill.exec.attempt.StopReason;
-import io.tarmill.exec.program.CallUnit;
 import io.tarmill.process.protocol.Allowance;
+import io.tarmill.process.protocol.Slice;
 import io.tarmill.process.protocol.SliceProgress;
 import io.tarmill.process.protocol.Steering;
+import io.tarmill.store.fs.Storage;
+import io.tarmill.store.job.SavedCheckpoint;
 import io.tarmill.store.result.CheckpointPack;
 import io.tarmill.store.workspace.LiveFiles;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
-/** A call that is running, as other threads see it. */
+/** A call that has begun. Other threads watch and steer it. */
 final class RunningCall {
     private static final long PUBLISH_MILLIS = 700;
 
-    final List<Integer> files;
+    final SliceCalls.Files files;
+    final CallInputs inputs;
+    final Allowance allowance;
+    final @Nullable SavedCheckpoint from;
     final AttemptControl control;
-    final long startMillis = System.currentTimeMillis();
-
-    private final long start = System.nanoTime();
     private long publishedAt = -PUBLISH_MILLIS;
     private long publishedBytes = -1;
     private boolean ended;
 
-    RunningCall(List<CallUnit> units, Allowance allowance, List<CheckpointPack.Entry> checkpoint) {
-        files = units.stream().map(CallUnit::number).toList();
+    /** It begins with the checkpoint {@code from}, if there is one. */
+    RunningCall(SliceCalls.Files files, CallInputs inputs, @Nullable SavedCheckpoint from, Storage storage)
+            throws IOException {
+        this.files = files;
+        this.inputs = inputs;
+        this.from = from;
+        allowance = files.items().get(0).allowance();
         Duration timeout = allowance.timeoutMillis() == 0 ? null : Duration.ofMillis(allowance.timeoutMillis());
-        control = new AttemptControl(timeout, allowance.memory(), checkpoint);
+        control = new AttemptControl(
+                timeout, allowance.memory(), from == null ? List.of() : CheckpointPack.read(storage, from));
+    }
+
+    List<Integer> numbers() {
+        return files.items().stream().map(Slice.Item::number).toList();
     }
 
     long millis() {
-        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
+        return control.millis();
     }
 
     SliceProgress.Call progress() {
-        return new SliceProgress.Call(files.size(), millis(), control.memoryInUse(), control.lastLine());
+        return new SliceProgress.Call(numbers(), millis(), control.memoryInUse(), control.lastLine());
     }
 
     void obey(Steering steering) {
@@ -56,14 +68,14 @@ final class RunningCall {
     }
 
     boolean hasAnyOf(Set<Integer> units) {
-        return !units.isEmpty() && files.stream().anyMatch(units::contains);
+        return !units.isEmpty() && numbers().stream().anyMatch(units::contains);
     }
 
     /**
      * Writes out what it has printed, for those of its files that are followed. {@code ending} is empty while it runs.
      */
     synchronized void publish(LiveFiles live, Set<Integer> followed, String ending) {
-        if (ended || (ending.isEmpty() && millis() - publishedAt < PUBLISH_MILLIS)) {
+        if (!hasAnyOf(followed) || ended || (ending.isEmpty() && millis() - publishedAt < PUBLISH_MILLIS)) {
             return;
         }
         ended = !ending.isEmpty();
@@ -71,9 +83,9 @@ final class RunningCall {
         List<LiveFiles.Tail> printed = control.printed();
         long bytes = printed.stream().mapToLong(LiveFiles.Tail::length).sum() + followed.hashCode();
         try {
-            for (int file : files) {
+            for (int file : numbers()) {
                 if (followed.contains(file) && (ended || bytes != publishedBytes)) {
-                    live.publish(file, new LiveFiles.Printed(startMillis, printed, ending));
+                    live.publish(file, new LiveFiles.Printed(control.startMillis(), printed, ending));
                 }
             }
             publishedBytes = bytes;

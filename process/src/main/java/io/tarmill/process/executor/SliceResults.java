@@ -10,7 +10,6 @@ import io.tarmill.process.protocol.Assignment;
 import io.tarmill.process.protocol.Message;
 import io.tarmill.process.protocol.Slice;
 import io.tarmill.process.protocol.SliceFault;
-import io.tarmill.store.fs.Json;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.fs.ThisHost;
 import io.tarmill.store.job.Outcome;
@@ -168,9 +167,10 @@ final class SliceResults implements Closeable {
                 results.addOutput(
                         unit.name(), output.name(), requireNonNullElse(output.path(), ""), output.size(), bytes);
             }
+            results.addTypes(unit.name(), output.name(), output.types());
         }
-        if (!unit.columns().isEmpty()) {
-            results.addRow(unit.name(), Json.line(unit.columns()).getBytes(UTF_8));
+        if (unit instanceof CallUnit.Row row) {
+            results.addRow(unit.name(), row.row().json().getBytes(UTF_8));
         }
     }
 

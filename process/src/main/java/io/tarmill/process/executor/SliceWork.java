@@ -1,18 +1,17 @@
 package io.tarmill.process.executor;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.tarmill.exec.attempt.Attempt;
 import io.tarmill.exec.attempt.StopReason;
 import io.tarmill.exec.os.MachineFault;
 import io.tarmill.exec.program.CallUnit;
+import io.tarmill.exec.runner.Calls;
 import io.tarmill.exec.runner.Launcher;
-import io.tarmill.process.protocol.Allowance;
 import io.tarmill.process.protocol.Assignment;
 import io.tarmill.process.protocol.Message;
 import io.tarmill.process.protocol.Slice;
 import io.tarmill.process.protocol.SliceFault;
 import io.tarmill.process.protocol.Steering;
+import io.tarmill.store.catalog.InputReader;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.fs.Threads;
 import io.tarmill.store.job.Cause;
@@ -29,7 +28,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.List;
 import java.util.Optional;
-import org.apache.commons.io.IOUtils;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The calls of a slice that is no probe: it makes each, judges it, and has it stored. For one thread. */
@@ -41,36 +40,40 @@ final class SliceWork implements Closeable {
     private final Assignment assignment;
     private final Storage storage;
     private final Launcher launcher;
-    private final SliceInputs inputs;
+    private final InputReader reader;
+    private final SliceTurns turns;
 
     /** Whether it begins no further call. */
     private boolean ending;
+
+    /** One that leaves the pack sound, so that the files before it are kept. Any other is thrown. */
+    private @Nullable SliceFault fault;
 
     private boolean metFullDisk;
     private int checkpoints;
     private Restarts restarts = new Restarts();
 
-    SliceWork(SliceRun run, Assignment assignment, Storage storage, Launcher launcher) throws IOException {
+    SliceWork(SliceRun run, Assignment assignment, Storage storage, InputReader reader, Launcher launcher)
+            throws IOException {
         this.run = run;
         this.assignment = assignment;
         this.storage = storage;
         this.launcher = launcher;
         slice = run.slice;
-        inputs = new SliceInputs(storage, assignment);
+        this.reader = reader;
+        turns = new SliceTurns(run);
         live = new LiveFiles(storage, assignment.live());
         results = new SliceResults(storage, slice, assignment, run.driver::stored);
     }
 
     Message.Finished callAll() throws IOException {
-        SliceFault fault = null;
-        while (fault == null && !ending && run.steering().halt() == Steering.Halt.NO && !results.isDue()) {
-            List<Slice.Item> items = run.calls.next(item -> item.single() || isCancelled(item));
-            if (items.isEmpty()) {
-                break;
-            } else if (isCancelled(items.get(0))) {
-                finish(1, false);
-            } else {
-                fault = call(items);
+        try (Calls calls = launcher.calls()) {
+            for (long wait = beginCalls(calls); wait > 0 || !run.isIdle(); wait = beginCalls(calls)) {
+                Calls.Ended ended = calls.next(
+                        wait > 0 ? Math.min(wait, SliceRun.LONGEST_WAIT_MILLIS) : SliceRun.LONGEST_WAIT_MILLIS);
+                if (ended != null) {
+                    settle(run.end(ended), ended);
+                }
             }
         }
         return results.finish(run.calls.finished(), fault, metFullDisk);
@@ -78,92 +81,142 @@ final class SliceWork implements Closeable {
 
     @Override
     public void close() throws IOException {
-        IOUtils.close(results, inputs);
+        results.close();
     }
 
-    /** Returns a fault that leaves the pack sound, so that the files before it are kept; throws any other. */
-    private @Nullable SliceFault call(List<Slice.Item> items) throws IOException {
+    /** Begins as many as can run now. Returns for how many milliseconds the next waits for its turn, or 0. */
+    private long beginCalls(Calls calls) throws IOException {
+        while ((run.isIdle() || (calls.hasRoom(!slice.watched() && !turns.arePaced()) && !run.calls.hasSuspects()))
+                && goesOn()) {
+            long wait = turns.take();
+            if (wait != 0) {
+                ending |= wait < 0;
+                return wait;
+            }
+            SliceCalls.Files files = run.calls.next(item -> item.single() || isCancelled(item));
+            if (files.items().isEmpty() || isCancelled(files.items().get(0))) {
+                finish(files, false);
+            } else {
+                begin(files, calls);
+            }
+        }
+        return 0;
+    }
+
+    private boolean goesOn() {
+        return fault == null
+                && !ending
+                && run.steering().halt() == Steering.Halt.NO
+                && run.calls.hasNext()
+                && !results.isDue();
+    }
+
+    private void begin(SliceCalls.Files files, Calls calls) throws IOException {
         if (slice.watched()) {
             run.driver.checkIn(run);
         }
-        SliceFault noRoom = slice.alone() ? lackOfRoom() : null;
-        if (noRoom != null) {
-            return noRoom;
-        }
-        Slice.Item first = items.get(0);
-        SavedCheckpoint from = restarts.newest() == null ? first.checkpoint() : restarts.newest();
-        List<CallUnit> units = List.of();
-        RunningCall call;
-        Attempt attempt;
+        fault = slice.alone() ? lackOfRoom() : null;
+        SavedCheckpoint from = restarts.newest() == null ? files.items().get(0).checkpoint() : restarts.newest();
+        CallInputs inputs = null;
         try {
-            units = inputs.forOneCall(items);
-            call = new RunningCall(
-                    units, first.allowance(), from == null ? List.of() : CheckpointPack.read(storage, from));
-            call.control.doubleInterval(restarts.doublings());
-            attempt = run.attempt(call, units, launcher);
-        } catch (IOException e) {
-            if (e instanceof DamagedException damage
-                    && from != null
-                    && damage.finding().contains(from.pack())) {
-                Consequence consequence = new Consequence(Consequence.Effect.DROPS_CHECKPOINT, from.pack(), null);
-                store(
-                        units,
-                        List.of(Outcome.unmeasured(first.number(), Cause.BAD_INPUT, damage.finding(), consequence)),
-                        null);
-                return null;
+            if (fault == null) {
+                inputs = new CallInputs(files.items(), reader, assignment);
+                RunningCall call = new RunningCall(run.calls.first(inputs.units.size(), files), inputs, from, storage);
+                call.control.doubleInterval(restarts.doublings());
+                run.begin(call, calls);
             }
-            return SliceRun.faultOf(e).at(first.name());
+        } catch (IOException e) {
+            failed(files, inputs, from, e);
         }
-        try (attempt) {
-            if (call.hasAnyOf(run.steering().followed())) {
+    }
+
+    private void failed(
+            SliceCalls.Files files, @Nullable CallInputs inputs, @Nullable SavedCheckpoint from, IOException failure)
+            throws IOException {
+        Slice.Item first = files.items().get(0);
+        if (failure instanceof DamagedException damage
+                && inputs != null
+                && from != null
+                && damage.finding().contains(from.pack())) {
+            Consequence consequence = new Consequence(Consequence.Effect.DROPS_CHECKPOINT, from.pack(), null);
+            store(
+                    files,
+                    inputs,
+                    List.of(Outcome.unmeasured(first.number(), Cause.BAD_INPUT, damage.finding(), consequence)),
+                    null);
+        } else if (fault == null) {
+            fault = SliceRun.faultOf(failure).at(first.name());
+        }
+    }
+
+    private void settle(RunningCall call, Calls.Ended ended) throws IOException {
+        try (Attempt attempt = ended.attempt()) {
+            StopReason stop =
+                    attempt == null ? call.control.reason() : attempt.stop().orElse(null);
+            ending |= stop == StopReason.LEAVING || stop == StopReason.LOW_MEMORY;
+            if (attempt != null || stop != null) {
                 call.publish(
                         live,
                         run.steering().followed(),
                         attempt == null ? "stopped" : attempt.failure().isEmpty() ? "succeeded" : attempt.detail());
             }
-            StopReason stop = attempt == null
-                    ? requireNonNullElse(call.control.reason(), StopReason.LEAVING)
-                    : attempt.stop().orElse(null);
-            ending = stop == StopReason.LEAVING || stop == StopReason.LOW_MEMORY;
-            if (attempt != null) {
-                judge(units, attempt, call.startMillis, first.allowance(), from);
+            if (ended.fault() != null) {
+                failed(call.files, call.inputs, call.from, ended.fault());
+            } else if (attempt != null) {
+                judge(call, attempt);
+            } else if (ended.suspect()) {
+                run.calls.suspect(call.files);
+            } else {
+                run.calls.unbegin(call.files);
             }
-        } finally {
-            run.endCall();
         }
-        return metFullDisk ? lackOfRoom() : null;
+        fault = fault == null && metFullDisk ? lackOfRoom() : fault;
     }
 
-    private void judge(
-            List<CallUnit> units, Attempt attempt, long start, Allowance allowance, @Nullable SavedCheckpoint from)
-            throws IOException {
-        Optional<String> original = inputs.changedOriginal();
+    /** Whether the run has to halt, since no result of this program can be trusted. */
+    private boolean halts(RunningCall call, Attempt attempt) throws IOException {
+        Optional<String> original = call.inputs.changedOriginal();
+        Optional<String> changed = attempt.changedShipped().isEmpty()
+                ? Optional.empty()
+                : attempt.changedShipped().stream()
+                        .filter(assignment.shippedByWord()::contains)
+                        .findFirst();
         if (original.isPresent()) {
-            ending = true;
             run.driver.halt(original.get() + " has changed while the program had a link to it, so that result is"
                     + " dropped. Restore the file, and leave out --link-inputs if the program writes to its input");
-            return;
+        } else if (changed.isPresent()) {
+            run.driver.halt("the program changes " + changed.get() + ", which was shipped because the command names"
+                    + " it, so what that file holds would enter every result. If it is left from an earlier run,"
+                    + " delete it; if each file is to begin with it, add --files " + ShellWords.quote(changed.get()));
         }
-        Optional<String> changed = attempt.changedShipped().stream()
-                .filter(assignment.shippedByWord()::contains)
-                .findFirst();
-        if (changed.isPresent()) {
-            ending = true;
-            run.driver.halt(
-                    "the program changes " + changed.get() + ", which was shipped because the command names it, so"
-                            + " what that file holds would enter every result. If it is left from an earlier"
-                            + " run, delete it; if"
-                            + " each file is to begin with it, add --files " + ShellWords.quote(changed.get()));
-            return;
-        } else if (!attempt.unkept().isEmpty()) {
+        return original.isPresent() || changed.isPresent();
+    }
+
+    private void judge(RunningCall call, Attempt attempt) throws IOException {
+        List<CallUnit> units = call.inputs.units;
+        SavedCheckpoint from = call.from;
+        long start = call.control.startMillis();
+        if (!attempt.unkept().isEmpty()) {
             run.driver.notify(
                     "unkept",
                     "the program writes files that nothing keeps, such as " + attempt.unkept()
                             + ". --output keeps one");
         }
-        if (attempt.failure().isPresent() && units.size() > 1) {
+        if (!attempt.notice().isEmpty()) {
+            run.driver.notify(StringUtils.substringBefore(attempt.notice(), ','), attempt.notice());
+        }
+        if (halts(call, attempt)) {
+            ending = true;
+            return;
+        } else if (attempt.later().isPresent()) {
+            turns.refused(call, attempt);
+            finish(call.files, false);
+            return;
+        } else if (attempt.failure().isPresent() && units.size() > 1) {
             if (attempt.stop().isEmpty()) {
-                run.calls.halve(units.size());
+                run.calls.halve(call.files);
+            } else {
+                run.calls.repeat(call.files);
             }
             return;
         } else if (!slice.alone() && attempt.failure().equals(Optional.of(Cause.DISK))) {
@@ -184,8 +237,9 @@ final class SliceWork implements Closeable {
         Optional<String> hopeless = again ? restarts.after(attempt, saved) : Optional.empty();
         Consequence.Effect effect = hopeless.isPresent()
                 ? Consequence.Effect.FINAL
-                : AttemptOutcomes.effectOf(attempt, allowance, assignment.program());
+                : AttemptOutcomes.effectOf(attempt, call.allowance, assignment.program());
         if (effect == Consequence.Effect.UNCOUNTED && saved == null) {
+            run.calls.repeat(call.files);
             return;
         }
         Consequence consequence = new Consequence(effect, from == null ? "" : from.pack(), saved);
@@ -194,27 +248,24 @@ final class SliceWork implements Closeable {
         if (again && saved != null) {
             results.add(units, outcomes, attempt, run.calls.finished());
             results.store();
+            run.calls.repeat(call.files);
         } else {
-            store(units, outcomes, attempt);
+            store(call.files, call.inputs, outcomes, attempt);
         }
     }
 
     /** The slice is done with these units. One that has saved its state or was cancelled is heard of at once. */
-    private void store(List<CallUnit> units, List<Outcome> outcomes, @Nullable Attempt attempt) throws IOException {
+    private void store(SliceCalls.Files files, CallInputs inputs, List<Outcome> outcomes, @Nullable Attempt attempt)
+            throws IOException {
         Outcome first = outcomes.get(0);
-        results.add(
-                units,
-                outcomes.stream().map(inputs::identified).toList(),
-                attempt,
-                run.calls.finished() + units.size());
+        results.add(inputs.units, inputs.identified(outcomes), attempt, run.calls.finishedWith(files));
         if (first.consequence().saved() != null || first.cause() == Cause.CANCELLED) {
             results.store();
         }
-        finish(units.size(), !first.succeeded());
+        finish(files, !first.succeeded());
     }
 
-    private void finish(int files, boolean failed) {
-        run.endCall();
+    private void finish(SliceCalls.Files files, boolean failed) {
         run.calls.finish(files, failed);
         restarts = new Restarts();
     }

@@ -64,14 +64,14 @@ public final class Planner {
 
     /**
      * After {@code failuresBeforeDoubt} failures in a row, a machine must run a file that is known to succeed. Slices
-     * hold whole calls, of {@code filesPerCall} each.
+     * hold a multiple of {@code filesPerCall}, which is all that a slot runs at once.
      */
     public Planner(ResultLog resultLog, LongSupplier clock, int failuresBeforeDoubt, int filesPerCall) {
         this.filesPerCall = filesPerCall;
         this.resultLog = resultLog;
         this.clock = clock;
         pool = new MachinePool(failuresBeforeDoubt);
-        waiting = new WaitingLines(resultLog::isPending, resultLog::weight, losses);
+        waiting = new WaitingLines(resultLog, losses);
     }
 
     /** Queues a file, if it is pending. */
@@ -108,6 +108,10 @@ public final class Planner {
     /** Gives out no more files, and has every slice end after its running file. */
     public synchronized void drain() {
         draining = true;
+    }
+
+    public synchronized boolean isDraining() {
+        return draining;
     }
 
     public synchronized int newSlotNumber(String executor, String host) {
@@ -167,7 +171,7 @@ public final class Planner {
         long now = clock.getAsLong();
         int finishedBefore = slice.finishedFiles();
         slice.heard = now;
-        slice.call = progress.call();
+        slice.calls = progress.calls();
         // Check-ins may overtake each other.
         if (progress.finished() >= slice.finished) {
             slice.begun =

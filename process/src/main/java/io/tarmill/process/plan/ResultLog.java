@@ -13,6 +13,11 @@ public interface ResultLog {
         return 1;
     }
 
+    /** For a pending file that is about to be queued: whether it has to wait first, and will be added again then. */
+    default boolean holdsBack(int unit) {
+        return false;
+    }
+
     void record(Origin origin, List<Outcome> outcomes);
 
     void pardon(List<Integer> units);

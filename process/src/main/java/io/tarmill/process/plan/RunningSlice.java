@@ -2,7 +2,6 @@ package io.tarmill.process.plan;
 
 import io.tarmill.process.protocol.SliceProgress;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** What the planner knows of a slice that it has given out. */
 final class RunningSlice {
@@ -23,7 +22,7 @@ final class RunningSlice {
     int released;
 
     /** As of {@link #heard}. */
-    SliceProgress.@Nullable Call call;
+    List<SliceProgress.Call> calls = List.of();
 
     RunningSlice(PlannerOrder.Run order, Machine machine, long task, long now, int weight) {
         this.weight = weight;

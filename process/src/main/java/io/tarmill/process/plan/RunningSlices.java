@@ -1,5 +1,6 @@
 package io.tarmill.process.plan;
 
+import io.tarmill.process.protocol.SliceProgress;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -47,13 +48,8 @@ final class RunningSlices {
     List<CurrentCall> current(long now) {
         List<CurrentCall> calls = new ArrayList<>();
         for (RunningSlice slice : byNumber.values()) {
-            List<Integer> units = slice.order.units();
-            if (slice.call != null && !slice.order.probe() && slice.finished + slice.call.units() <= units.size()) {
-                calls.add(new CurrentCall(
-                        slice.machine,
-                        units.subList(slice.finished, slice.finished + slice.call.units()),
-                        slice.call,
-                        Math.max(now - slice.heard, 0)));
+            for (SliceProgress.Call call : slice.order.probe() ? List.<SliceProgress.Call>of() : slice.calls) {
+                calls.add(new CurrentCall(slice.machine, call.units(), call, Math.max(now - slice.heard, 0)));
             }
         }
         return calls;

@@ -5,8 +5,6 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.function.IntPredicate;
-import java.util.function.IntUnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -14,8 +12,7 @@ import java.util.stream.Stream;
  * alone, and those for last.
  */
 final class WaitingLines {
-    private final IntPredicate isPending;
-    private final IntUnaryOperator weights;
+    private final ResultLog log;
     private final LossSearch losses;
     private final Backlog ordinary = new Backlog();
     private final Backlog needOwnMachine = new Backlog();
@@ -28,19 +25,21 @@ final class WaitingLines {
     /** The files that wait after an attempt or a loss. */
     private final BitSet cameBack = new BitSet();
 
-    WaitingLines(IntPredicate isPending, IntUnaryOperator weights, LossSearch losses) {
-        this.weights = weights;
-        this.isPending = isPending;
+    WaitingLines(ResultLog log, LossSearch losses) {
+        this.log = log;
         this.losses = losses;
     }
 
     /** Queues a file, if it is pending. */
     void add(int unit, boolean tried) {
-        if (!isPending.test(unit)) {
+        if (!log.isPending(unit)) {
             return;
         }
         cameBack.set(unit, tried || cameBack.get(unit));
-        int weight = weights.applyAsInt(unit);
+        if (log.holdsBack(unit)) {
+            return;
+        }
+        int weight = log.weight(unit);
         if (weight > 1 && !losses.needsOwnMachine(unit)) {
             heavy.computeIfAbsent(weight, none -> new Backlog()).add(unit);
         } else {
@@ -65,7 +64,7 @@ final class WaitingLines {
 
     /** Whether a file waits in the ordinary line, and so may leave it out of turn. */
     boolean isOrdinary(int unit) {
-        return ordinary.has(unit) && isPending.test(unit);
+        return ordinary.has(unit) && log.isPending(unit);
     }
 
     /** The files of the next slice: at most so many, and perhaps none. */
@@ -116,7 +115,7 @@ final class WaitingLines {
             }
             int unit = from.take();
             // It may have been superseded meanwhile, or done by a slice that was thought lost.
-            if (isPending.test(unit)) {
+            if (log.isPending(unit)) {
                 units.add(unit);
                 if (alone) {
                     break;

@@ -47,4 +47,9 @@ public record Assignment(
     public int filesPerCall() {
         return Math.max(1, Math.min(program.batch(), LARGEST_BATCH));
     }
+
+    /** The most units that a slot runs at once. */
+    public int filesPerSlot() {
+        return filesPerCall() * Math.min(program.concurrency(), LARGEST_BATCH / filesPerCall());
+    }
 }

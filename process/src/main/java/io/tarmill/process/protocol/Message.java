@@ -23,6 +23,22 @@ public sealed interface Message extends Serializable {
     /** No file can give a right result, so the run has to end. The answer means nothing. */
     record Halt(String why) implements Message {}
 
+    /** Before each call of a paced job. Answered with a {@link Turn}. */
+    record AskTurn() implements Message {}
+
+    /** When a call may begin.
+     *
+     * @param granted whether a call may begin after the wait. If not, ask again then
+     * @param paced whether the next call has to ask too
+     */
+    record Turn(boolean granted, long waitMillis, boolean paced) implements Serializable {
+        /** The run is ending. */
+        public static final Turn NEVER = new Turn(false, -1, true);
+    }
+
+    /** A call has said "not now". {@code afterMillis} is 0 if it has named no time. The answer means nothing. */
+    record NotNow(List<Integer> units, long afterMillis, String detail) implements Message {}
+
     /** Answered with a {@link Keep}. */
     record CheckIn(List<SliceProgress> slices) implements Message {}
 

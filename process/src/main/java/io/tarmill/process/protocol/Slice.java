@@ -10,8 +10,10 @@ import org.jspecify.annotations.Nullable;
  * A {@code PlannerOrder.Run} with all that an executor needs to carry it out.
  *
  * @param pack where the results go; empty for a probe
+ * @param paced as in {@link Steering}, which an executor hears of only once it runs a slice
  */
-public record Slice(long id, String pack, boolean watched, boolean alone, List<Item> units) implements Serializable {
+public record Slice(long id, String pack, boolean watched, boolean alone, boolean paced, List<Item> units)
+        implements Serializable {
     /**
      * A unit.
      *

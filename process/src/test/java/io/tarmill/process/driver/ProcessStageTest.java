@@ -15,7 +15,6 @@ import io.tarmill.store.job.JobSpec;
 import io.tarmill.store.job.State;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -23,34 +22,14 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.apache.commons.io.FileUtils;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** The driver and an executor together, with real programs. */
-class ProcessStageTest {
+class ProcessStageTest extends StageTestBase {
     /** The fifth file waits, and says so, until the test lets it go on. */
     private static final String HELD =
             "while [ {} = f5 -a ! -e $T/go ]; do echo >>$T/waits; sleep 0.05; done; echo {} >>$T/ran; cat {}";
-
-    @TempDir
-    Path folder;
-
-    private StageRuns runs;
-
-    @BeforeEach
-    void makeWorkspace() throws IOException {
-        runs = new StageRuns(folder);
-    }
-
-    @AfterEach
-    void release() throws IOException {
-        runs.close();
-    }
 
     @Test
     void everyFileRunsOnceAlsoThoseThatArriveMeanwhile() throws Exception {
@@ -186,14 +165,6 @@ class ProcessStageTest {
     }
 
     private static JobSpec.Limits limits(int attempts, String failures, int batch, Checkpointing checkpointing) {
-        return new JobSpec.Limits(attempts, 0, 1, 0, failures, batch, null, null, checkpointing, 0, false);
-    }
-
-    private List<String> lines(String name) throws IOException {
-        return Files.exists(folder.resolve(name)) ? Files.readAllLines(folder.resolve(name)) : List.of();
-    }
-
-    private static String numbers(int last) {
-        return IntStream.rangeClosed(1, last).mapToObj(number -> number + "\n").collect(Collectors.joining());
+        return new JobSpec.Limits(attempts, 0, 1, 0, failures, batch, null, null, checkpointing, 0, false, null);
     }
 }

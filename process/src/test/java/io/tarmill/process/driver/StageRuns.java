@@ -28,11 +28,13 @@ import io.tarmill.store.workspace.Job;
 import io.tarmill.store.workspace.JobFolder;
 import io.tarmill.store.workspace.LiveFiles;
 import io.tarmill.store.workspace.Workspace;
+import io.tarmill.testkit.Programs;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -71,6 +73,11 @@ final class StageRuns implements AutoCloseable {
     int slots = 2;
     volatile ProcessStage stage;
 
+    /** By how much the clock that paces calls is ahead. */
+    volatile long skippedMillis;
+
+    private final long begun = System.nanoTime();
+
     private final Path folder;
     private final Workspace workspace;
     private final Lease inputsLease;
@@ -105,19 +112,32 @@ final class StageRuns implements AutoCloseable {
 
     /** Says why it was halted, if it was. In the line, {@code $T} is the test's folder. */
     Optional<String> run(String line, BooleanSupplier moreInputs) throws IOException {
+        return run(Recipe.of(Recipe.Kind.SHELL, "T=" + folder + "; " + line), moreInputs);
+    }
+
+    /** The function {@code f} of this code, in memory. {@code T} is the test's folder. */
+    Optional<String> runFunction(String code) throws IOException {
+        Programs.require("python3");
+        Files.writeString(
+                Files.createDirectories(folder.resolve("home")).resolve("job.py"),
+                "import asyncio, ctypes, os, subprocess, sys, time\nT = '" + folder + "'\n" + code);
+        return run(Recipe.of(Recipe.Kind.PYTHON, "job:f").withValues(true, List.of()), () -> false);
+    }
+
+    Optional<String> run(Recipe recipe, BooleanSupplier moreInputs) throws IOException {
         JobFolder jobFolder = workspace.job("main");
-        Program plain = Program.of(Recipe.Kind.SHELL, "T=" + folder + "; " + line);
         Program program = new Program(
-                plain.recipe(),
-                plain.pythonExe(),
-                1,
+                recipe,
                 null,
+                1,
+                limits.timeoutMillis() == 0 ? null : Duration.ofMillis(limits.timeoutMillis()),
                 0,
                 null,
                 limits.batch(),
                 limits.stopping(),
                 limits.checkpointing(),
-                0);
+                0,
+                limits.pacing().concurrency());
         Shipment.of(program, List.of(), List.of(), Files.createDirectories(folder.resolve("home")))
                 .store(workspace.storage(), jobFolder.shipment("v"));
         try (Lease lease = jobFolder.lease(notes::add);
@@ -152,7 +172,15 @@ final class StageRuns implements AutoCloseable {
                     limits,
                     assignment,
                     lease,
-                    new ProcessStage.Setting(engine, true, unit -> true, ready -> {}, "", notes::add, detail -> {}));
+                    new ProcessStage.Setting(
+                            engine,
+                            true,
+                            unit -> true,
+                            ready -> {},
+                            "",
+                            () -> skippedMillis + (System.nanoTime() - begun) / 1_000_000,
+                            notes::add,
+                            detail -> {}));
             return stage.run(moreInputs, () -> {});
         }
     }
@@ -168,13 +196,17 @@ final class StageRuns implements AutoCloseable {
 
     /** What the done units have printed, in their order. */
     String printed() throws IOException {
+        return outputs("stdout");
+    }
+
+    String outputs(String name) throws IOException {
         ResultReader reader = new ResultReader(workspace.storage());
         StringBuilder all = new StringBuilder();
         for (ResultRef result : job().results().toList()) {
             all.append(new String(
                     reader.members()
                             .bytes(reader.read(result)
-                                    .output("stdout")
+                                    .output(name)
                                     .orElseThrow()
                                     .extent()),
                     UTF_8));

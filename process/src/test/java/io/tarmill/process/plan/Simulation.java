@@ -232,7 +232,8 @@ final class Simulation implements ResultLog {
             void checkIn() {
                 if (run != null) {
                     int keep = Math.max(
-                            planner.checkIn(new SliceProgress(run.slice(), Math.max(begun - 1, 0), begun, kept, null)),
+                            planner.checkIn(
+                                    new SliceProgress(run.slice(), Math.max(begun - 1, 0), begun, kept, List.of())),
                             begun);
                     if (keep < kept) {
                         kept = keep;

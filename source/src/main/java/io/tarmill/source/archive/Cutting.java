@@ -86,13 +86,18 @@ public sealed interface Cutting {
 
     /** Into the rows of a table. {@code records} holds the options of its reader. */
     record Rows(String records) implements Cutting {
+        /** The records that are objects whose values keep their types. */
+        public static final String JSON = "json";
+
         public Rows {
-            if (!records.matches("(?s)csv(:.*)?")) {
+            if (!records.matches("(?s)csv(:.*)?|" + JSON)) {
                 throw TarmillException.usage(
-                        "--records takes only csv beside --rows, with options such as csv:sep=tab, not '" + records
-                                + "'.");
+                        "--records takes only csv or json beside --rows, the first with options such as"
+                                + " csv:sep=tab, not '"
+                                + records + "'.");
+            } else if (!records.equals(JSON)) {
+                tableOptions(records);
             }
-            tableOptions(records);
         }
 
         @Override

@@ -27,7 +27,7 @@ public interface Pieces extends Closeable {
                 ? new TableRows(
                         in,
                         onlyTable ? SlashPaths.parent(name) : PieceNames.folderOfRows(name),
-                        Cutting.tableOptions(rows.records()),
+                        rows.records(),
                         options)
                 : new Splitter(in, name, (Cutting.Split) cutting, options);
     }

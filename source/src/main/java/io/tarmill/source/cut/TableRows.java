@@ -8,12 +8,13 @@ import io.tarmill.source.archive.KnownFormats;
 import io.tarmill.source.archive.ReadingOptions;
 import io.tarmill.source.archive.TarHeader;
 import io.tarmill.store.fs.Hashes;
+import io.tarmill.store.fs.InputRow;
 import io.tarmill.store.fs.Json;
 import io.tarmill.store.fs.LongTable;
 import io.tarmill.store.fs.SlashPaths;
 import io.tarmill.store.fs.Spool;
 import io.tarmill.tables.BadOutput;
-import io.tarmill.tables.ReadOptions;
+import io.tarmill.tables.JsonText;
 import io.tarmill.tables.TableReader;
 import java.io.BufferedInputStream;
 import java.io.BufferedReader;
@@ -27,16 +28,18 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.io.function.Uncheck;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of a table, each as a JSON object of strings. The whole table is read first: so one with a bad row gives
- * none, and every row has all columns.
+ * The rows of a table, each as a JSON object. The whole table is read first: so one with a bad row gives none, and
+ * every row of strings has all columns.
  */
 final class TableRows implements Pieces {
     private static final int IN_MEMORY = 8 << 20;
 
     private final String folder;
+    private final boolean typed;
     private final Spool spool;
     private final BufferedReader rows;
     private final Map<String, String> blank = new LinkedHashMap<>();
@@ -44,7 +47,8 @@ final class TableRows implements Pieces {
     /** By the hash of a label, how many rows have had it. */
     private final LongTable seen = new LongTable();
 
-    TableRows(InputStream table, String folder, ReadOptions layout, ReadingOptions options) throws IOException {
+    TableRows(InputStream table, String folder, String records, ReadingOptions options) throws IOException {
+        typed = records.equals(Cutting.Rows.JSON);
         this.folder = folder;
         InputStream in = new BufferedInputStream(table);
         in.mark(TarHeader.BLOCK);
@@ -55,7 +59,11 @@ final class TableRows implements Pieces {
         }
         spool = options.newSpool(IN_MEMORY);
         try {
-            TableReader.readSheet(in, layout, new RowBuilder());
+            if (typed) {
+                JsonText.readObjects(in, this::addTyped);
+            } else {
+                TableReader.readSheet(in, Cutting.tableOptions(records), new RowBuilder());
+            }
             rows = new BufferedReader(new InputStreamReader(Uncheck.get(spool::open), UTF_8));
         } catch (BadOutput e) {
             spool.close();
@@ -73,12 +81,11 @@ final class TableRows implements Pieces {
             return null;
         }
         Map<String, String> row = new LinkedHashMap<>(blank);
-        row.putAll(Json.strings(line.getBytes(UTF_8)));
+        row.putAll(InputRow.of(line.getBytes(UTF_8)).columns());
         String label = PieceNames.label(row);
         long key = Hashes.of(label);
         long nth = seen.put(key, seen.get(key) + 1) + 1;
-        byte[] json = (Json.line(row) + "\n").getBytes(UTF_8);
-
+        byte[] json = ((typed ? line : Json.line(row)) + "\n").getBytes(UTF_8);
         String name = SlashPaths.join(folder, label + (nth == 1 ? "" : "~" + nth) + ".json");
         return new Piece(name, json.length, () -> new ByteArrayInputStream(json), null, List.of(), null, null);
     }
@@ -86,6 +93,15 @@ final class TableRows implements Pieces {
     @Override
     public void close() {
         spool.close();
+    }
+
+    /** Its field of types marks it, also where that has nothing to add. */
+    private void addTyped(String line) throws IOException {
+
+        InputRow row = InputRow.of(line.getBytes(UTF_8));
+        String types = (row.columns().isEmpty() ? "" : ",") + Json.quoted(InputRow.TYPES) + ":{}}";
+        Uncheck.accept(
+                spool::write, ((row.types().isEmpty() ? StringUtils.chop(line) + types : line) + "\n").getBytes(UTF_8));
     }
 
     private final class RowBuilder implements TableReader.Sink {

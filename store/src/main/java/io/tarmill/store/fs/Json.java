@@ -5,12 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.util.RawValue;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,8 +21,6 @@ import java.util.Optional;
 public final class Json {
     private static final ObjectMapper MAPPER =
             new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
-
-    private static final TypeReference<Map<String, String>> STRINGS = new TypeReference<>() {};
 
     private Json() {}
 
@@ -67,9 +67,38 @@ public final class Json {
         return texts;
     }
 
-    /** An object whose values are strings, in its order. */
+    /** As {@link #line} for a text, and cheap enough for each file. */
+    public static String quoted(String text) {
+        return '"' + new String(JsonStringEncoder.getInstance().quoteAsString(text)) + '"';
+    }
+
+    /** What {@link #line} writes as this very text. */
+    public static Object verbatim(String json) {
+        return new RawValue(json);
+    }
+
+    /** The fields of an object in its order, each as text: a string as it is, null as empty, and all else as JSON. */
     public static Map<String, String> strings(byte[] json) throws IOException {
-        return MAPPER.readValue(json, STRINGS);
+        Map<String, String> fields = new LinkedHashMap<>();
+        try (JsonParser parser = MAPPER.createParser(json)) {
+            parser.nextToken();
+            for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+                JsonToken value = parser.nextToken();
+                fields.put(
+                        name,
+                        value.isStructStart()
+                                ? textOfValue(parser, json)
+                                : value == JsonToken.VALUE_NULL ? "" : parser.getText());
+            }
+        }
+        return fields;
+    }
+
+    /** The value that a parser of these bytes is at, as it is written there. The parser goes to its end. */
+    public static String textOfValue(JsonParser parser, byte[] json) throws IOException {
+        int start = (int) parser.currentTokenLocation().getByteOffset();
+        parser.skipChildren().finishToken();
+        return new String(json, start, (int) parser.currentLocation().getByteOffset() - start, UTF_8);
     }
 
     /** Reads a file, if it is there. It may be replaced at any moment, which breaks a read on S3, HDFS and NFS. */

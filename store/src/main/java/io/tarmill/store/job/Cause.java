@@ -20,7 +20,9 @@ public enum Cause {
     /** The scratch disk was full. That is this file's doing only if no other ran meanwhile. */
     DISK,
     /** {@code tarmill cancel} has ended it. */
-    CANCELLED;
+    CANCELLED,
+    /** It has said "not now", and the job has had no success for an hour. */
+    TRY_LATER;
 
     /** Whether it follows from the file and the program alone, and not from limits, machines or the user. */
     boolean isProgramsOwn() {
@@ -29,7 +31,7 @@ public enum Cause {
 
     /** Whether one such attempt fails the file, because another would end the same way. */
     boolean isFinal() {
-        return this == LOST || this == BAD_INPUT || this == DISK || this == CANCELLED;
+        return this == LOST || this == BAD_INPUT || this == DISK || this == CANCELLED || this == TRY_LATER;
     }
 
     /** The spelling that users see and type. */

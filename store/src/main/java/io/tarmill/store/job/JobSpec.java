@@ -94,15 +94,17 @@ public record JobSpec(
             Stopping stopping,
             Checkpointing checkpointing,
             @JsonInclude(JsonInclude.Include.NON_DEFAULT) double gpusPerFile,
-            @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean linksInputs) {
-        public static final Limits DEFAULT =
-                new Limits(3, 0, 1, 0, "", 0, Adapting.NONE, Stopping.DEFAULT, Checkpointing.NONE, 0, false);
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean linksInputs,
+            Pacing pacing) {
+        public static final Limits DEFAULT = new Limits(
+                3, 0, 1, 0, "", 0, Adapting.NONE, Stopping.DEFAULT, Checkpointing.NONE, 0, false, Pacing.NONE);
 
         /** An earlier release stored none of these. */
         public Limits {
             adapting = requireNonNullElse(adapting, Adapting.NONE);
             stopping = requireNonNullElse(stopping, Stopping.DEFAULT);
             checkpointing = requireNonNullElse(checkpointing, Checkpointing.NONE);
+            pacing = requireNonNullElse(pacing, Pacing.NONE);
         }
     }
 

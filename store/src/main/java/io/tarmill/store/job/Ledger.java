@@ -244,6 +244,11 @@ public final class Ledger {
         return states.failures(unit) > 0;
     }
 
+    /** Its counted failures since it was last opened. */
+    public synchronized int failures(int unit) {
+        return states.failures(unit);
+    }
+
     /** Where a file's outputs are, if it has some: it is done, or a reducer rejected them. */
     public synchronized @Nullable Origin outputsOf(int unit) {
         int index = states.counted(unit);

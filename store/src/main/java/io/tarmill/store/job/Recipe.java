@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  * @param lastStdout whether stdout is only what the attempt prints that finishes, and goes with no checkpoint
  * @param env the variables; when stored, one that looks like a credential has {@link #WITHHELD} for its value
  * @param args the keywords for a Python function, each with its value as JSON; stored as {@code env} is
+ * @param inMemory whether a program that stays up is given bytes, and no files
+ * @param returns the outputs that it returns; none if it returns only {@code result}
  */
 public record Recipe(
         Kind kind,
@@ -36,9 +38,14 @@ public record Recipe(
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean noPipefail,
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean lastStdout,
         Map<String, String> env,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> args)
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> args,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean inMemory,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> returns)
         implements Serializable {
     public static final String WITHHELD = "(withheld)";
+
+    /** The output that takes what a program returns, unless it {@link #returns} several. */
+    public static final String RESULT = "result";
 
     /** How the words are understood. */
     public enum Kind {
@@ -72,30 +79,74 @@ public record Recipe(
     public Recipe {
         words = List.copyOf(words);
         outputs = List.copyOf(outputs);
+        returns = List.copyOf(Objects.requireNonNullElse(returns, List.of()));
         env = Collections.unmodifiableMap(new TreeMap<>(env));
         args = Collections.unmodifiableMap(new TreeMap<>(Objects.requireNonNullElse(args, Map.of())));
     }
 
     /** With nothing declared. */
     public static Recipe of(Kind kind, String... words) {
-        return new Recipe(kind, List.of(words), List.of(), null, false, false, false, false, Map.of(), Map.of());
+        return new Recipe(
+                kind,
+                List.of(words),
+                List.of(),
+                null,
+                false,
+                false,
+                false,
+                false,
+                Map.of(),
+                Map.of(),
+                false,
+                List.of());
     }
 
     public Recipe withEnv(Map<String, String> variables) {
-        return new Recipe(kind, words, outputs, stdout, stdin, pipefail, noPipefail, lastStdout, variables, args);
+        return new Recipe(
+                kind,
+                words,
+                outputs,
+                stdout,
+                stdin,
+                pipefail,
+                noPipefail,
+                lastStdout,
+                variables,
+                args,
+                inMemory,
+                returns);
     }
 
     public Recipe withArgs(Map<String, String> keywords) {
-        return new Recipe(kind, words, outputs, stdout, stdin, pipefail, noPipefail, lastStdout, env, keywords);
+        return new Recipe(
+                kind,
+                words,
+                outputs,
+                stdout,
+                stdin,
+                pipefail,
+                noPipefail,
+                lastStdout,
+                env,
+                keywords,
+                inMemory,
+                returns);
     }
 
     public Recipe withOutputs(List<Output> files, @Nullable String printed) {
-        return new Recipe(kind, words, files, printed, stdin, pipefail, noPipefail, lastStdout, env, args);
+        return new Recipe(
+                kind, words, files, printed, stdin, pipefail, noPipefail, lastStdout, env, args, inMemory, returns);
+    }
+
+    public Recipe withValues(boolean bytesIn, List<String> returned) {
+        return new Recipe(
+                kind, words, outputs, stdout, stdin, pipefail, noPipefail, lastStdout, env, args, bytesIn, returned);
     }
 
     /** The names of the declared outputs. If there are none, whatever the program writes is kept. */
     public List<String> outputNames() {
-        return Stream.concat(outputs.stream().map(Output::name), Stream.ofNullable(stdout))
+        return Stream.of(outputs.stream().map(Output::name), returns.stream(), Stream.ofNullable(stdout))
+                .flatMap(names -> names)
                 .toList();
     }
 
@@ -104,8 +155,8 @@ public record Recipe(
      */
     public List<String> possibleOutputNames() {
         List<String> names = new ArrayList<>(outputNames());
-        if (!names.isEmpty() && kind.staysUp() && !names.contains("result")) {
-            names.add("result");
+        if (!names.isEmpty() && kind.staysUp() && returns.isEmpty() && !names.contains(RESULT)) {
+            names.add(RESULT);
         }
         return names;
     }

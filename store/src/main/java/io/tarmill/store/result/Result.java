@@ -1,7 +1,11 @@
 package io.tarmill.store.result;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tarmill.store.job.Outcome;
 import io.tarmill.store.pack.Extent;
+import io.tarmill.store.pack.PackReader;
+import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -23,9 +27,21 @@ public record Result(
     /**
      * An output or a log.
      *
-     * @param writtenAs where the program wrote it, from its directory; empty for a stream
+     * @param writtenAs where the program wrote it, from its directory; empty for a stream or a value
+     * @param shortTypes its {@link #types} if they are short; else empty
+     * @param longTypes where they lie if they are not
      */
-    public record Stored(String name, String writtenAs, Extent extent) {}
+    public record Stored(
+            String name,
+            String writtenAs,
+            Extent extent,
+            String shortTypes,
+            @Nullable Extent longTypes) {
+        /** What the bytes of a returned value leave unsaid, as JSON; or empty. */
+        public String types(PackReader packs) throws IOException {
+            return longTypes == null ? shortTypes : new String(packs.bytes(longTypes), UTF_8);
+        }
+    }
 
     Result named(String other) {
         return new Result(other, outcome, command, outputs, logs, row);

@@ -54,11 +54,19 @@ public final class ResultPack {
         Decoder parts = new Decoder(in.bytes());
         while (parts.hasMore()) {
             int kind = parts.integer();
-            Result.Stored part = new Result.Stored(parts.text(), parts.text(), members.get(parts.integer()));
-            if (kind == ResultWriter.ROW) {
-                row = part.extent();
-            } else {
-                (kind == ResultWriter.OUTPUT ? outputs : logs).add(part);
+            String called = parts.text();
+            String text = parts.text();
+            Extent extent = members.get(parts.integer());
+            switch (kind) {
+                case ResultWriter.ROW -> row = extent;
+                case ResultWriter.TYPES -> {
+                    Result.Stored of = outputs.remove(outputs.size() - 1);
+                    outputs.add(new Result.Stored(
+                            of.name(), of.writtenAs(), of.extent(), text, text.isEmpty() ? extent : null));
+                }
+                default ->
+                    (kind == ResultWriter.OUTPUT ? outputs : logs)
+                            .add(new Result.Stored(called, text, extent, "", null));
             }
         }
         return new Result(name, outcome, command, outputs, logs, row);

@@ -1,5 +1,7 @@
 package io.tarmill.store.result;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.job.Origin;
 import io.tarmill.store.job.Outcome;
@@ -22,6 +24,10 @@ public final class ResultWriter implements Closeable {
     static final int OUTPUT = 0;
     static final int LOG = 1;
     static final int ROW = 2;
+    static final int TYPES = 3;
+
+    /** Longer ones would swell the index, which is read whole. */
+    private static final int SHORT_TYPES = 200;
 
     /** Logs lie apart, so that unpacking with tar gives {@code <input name>/<output name>} as {@code export} does. */
     private static final String LOGS = ".tarmill-logs/";
@@ -50,6 +56,17 @@ public final class ResultWriter implements Closeable {
     public void addOutput(String input, String output, String writtenAs, long size, InputStream bytes)
             throws IOException {
         parts.number(OUTPUT).text(output).text(writtenAs).number(pack.add(input + "/" + output, size, bytes));
+    }
+
+    /** Those of the output that was added last, unless they are empty. */
+    public void addTypes(String input, String output, String types) throws IOException {
+        if (types.length() > SHORT_TYPES) {
+            byte[] json = types.getBytes(UTF_8);
+            int entry = pack.add(LOGS + input + "/types/" + output, json.length, new ByteArrayInputStream(json));
+            parts.number(TYPES).text("").text("").number(entry);
+        } else if (!types.isEmpty()) {
+            parts.number(TYPES).text("").text(types).number(0);
+        }
     }
 
     /** The files of a batch give the very same array, which is stored once. */
@@ -93,6 +110,7 @@ public final class ResultWriter implements Closeable {
                         output.extent().size(),
                         bytes);
             }
+            addTypes(result.name(), output.name(), output.types(from));
         }
         for (Result.Stored log : result.logs()) {
             byte[] bytes = from.bytes(log.extent());

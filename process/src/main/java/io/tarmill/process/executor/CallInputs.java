@@ -1,7 +1,5 @@
 package io.tarmill.process.executor;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tarmill.exec.program.CallUnit;
 import io.tarmill.exec.program.Program;
 import io.tarmill.exec.workdir.BatchSize;
@@ -17,44 +15,37 @@ import io.tarmill.store.fs.Storage;
 import io.tarmill.store.job.Outcome;
 import io.tarmill.store.job.Recipe;
 import io.tarmill.store.pack.PackReader;
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
-/** Turns the files of a slice into what the program gets, and knows what those of the latest call have held. */
-final class SliceInputs implements Closeable {
+/** What the program gets in one call, and what those inputs have turned out to hold. */
+final class CallInputs {
     /** The members of a group may lie far apart. */
     private static final int FRAMES_FOR_GROUPS = 8;
+
+    /** As many of the first files as can share a call. */
+    final List<CallUnit> units;
 
     private final InputReader reader;
     private final Assignment assignment;
     private final Program program;
 
-    /** By unit, its inputs; those that have been read with their lengths and checksums. */
-    private final Map<Integer, Unit> current = new HashMap<>();
+    /** Each with its inputs; those that have been read with their lengths and checksums. */
+    private final List<Unit> read = new ArrayList<>();
 
     private final List<InPlace> linked = new ArrayList<>();
 
-    SliceInputs(Storage storage, Assignment assignment) {
+    CallInputs(List<Slice.Item> items, InputReader reader, Assignment assignment) throws IOException {
+        this.reader = reader;
         this.assignment = assignment;
         program = assignment.program();
-        reader = new InputReader(
-                program.grouping() == null ? new PackReader(storage) : new PackReader(storage, FRAMES_FOR_GROUPS),
-                assignment.sources());
-    }
-
-    /** As many of the first files as can share a call. */
-    List<CallUnit> forOneCall(List<Slice.Item> items) throws IOException {
-        current.clear();
         List<CallUnit> all = new ArrayList<>();
         for (Slice.Item item : items) {
             List<Input> inputs = new ArrayList<>(item.members());
-            current.put(item.number(), new Unit(item.number(), item.name(), inputs, ""));
+            read.add(new Unit(item.number(), item.name(), inputs, ""));
             List<CallUnit.Member> members = new ArrayList<>();
             for (int at = 0; at < inputs.size(); at++) {
                 int index = at;
@@ -66,15 +57,22 @@ final class SliceInputs implements Closeable {
             }
             all.add(CallUnit.of(item.number(), item.name(), members, program.grouping() != null));
         }
-        List<CallUnit> units = all.size() == 1 ? all : all.subList(0, BatchSize.of(program, all));
-        linked.clear();
+        units = all.size() == 1 || program.sharesDirectory() ? all : all.subList(0, BatchSize.of(program, all));
         for (Slice.Item item : items.subList(0, assignment.linksInputs() ? units.size() : 0)) {
             item.members().forEach(input -> link(input).ifPresent(linked::add));
         }
         for (InPlace place : linked) {
             assignment.sources().check(place.file());
         }
-        return units;
+    }
+
+    /** For all the calls of a slice. */
+    static InputReader reader(Storage storage, Assignment assignment) {
+        return new InputReader(
+                assignment.program().grouping() == null
+                        ? new PackReader(storage)
+                        : new PackReader(storage, FRAMES_FOR_GROUPS),
+                assignment.sources());
     }
 
     /** After the call: the address of a file that it had a link to, and that is not as it was. */
@@ -92,26 +90,29 @@ final class SliceInputs implements Closeable {
         return Optional.empty();
     }
 
-    /** The outcome with what the call has read of its unit in place. */
-    Outcome identified(Outcome outcome) {
-        Unit unit = current.get(outcome.unit());
-        boolean read = unit != null
-                && unit.members().stream().anyMatch(input -> input.inPlace() != null)
-                && unit.members().stream().allMatch(input -> input.crc() >= 0);
-        return read ? outcome.withIdentity(requireNonNull(unit).identity()) : outcome;
+    /** The outcomes of its units, with what the call has read of each in place. */
+    List<Outcome> identified(List<Outcome> outcomes) {
+        List<Outcome> all = new ArrayList<>();
+        for (Outcome outcome : outcomes) {
+            Unit unit = read.get(all.size());
+            boolean inPlace = false;
+            boolean whole = true;
+            for (Input input : unit.members()) {
+                inPlace |= input.inPlace() != null;
+                whole &= input.crc() >= 0;
+            }
+            all.add(inPlace && whole ? outcome.withIdentity(unit.identity()) : outcome);
+        }
+        return all;
     }
 
-    @Override
-    public void close() throws IOException {
-        reader.close();
-    }
-
-    /** A {@code --processor} has no directory for a link. */
+    /** Only a program with a directory can have one. */
     private Optional<InPlace> link(Input input) {
         return Optional.ofNullable(input.inPlace())
                 .filter(place -> assignment.linksInputs()
                         && place.isPlainFile()
-                        && program.recipe().kind() != Recipe.Kind.PROCESSOR);
+                        && program.recipe().kind() != Recipe.Kind.PROCESSOR
+                        && !program.sharesDirectory());
     }
 
     private Input copy(Input input, OutputStream out) throws IOException {

@@ -1,0 +1,1 @@
+../../../exec/src/main/resources/io/tarmill/exec/tarmill_values.py
