@@ -52,7 +52,8 @@ Dask_values() { with_values Dask; }
 # Ray listens on every interface and asks the outside for its address, so it gets a network of its own.
 Ray_values() { RAY_USAGE_STATS_ENABLED=0 with_values Ray unshare -n sh -c 'ip link set lo up && exec "$@"' sh; }
 empty_function() { tarmill run "$FILE" "$OUT/work" --python five_values:nothing --python-exe "$PYTHON" --in-memory; }
-tarfile_imap() { "$PYTHON" tar_imap.py "$FILE" >"$OUT/count"; }
+imap() { "$PYTHON" tar_imap.py "$FILE" "${1:-1}" >"$OUT/count"; }
+imap_in_chunks() { imap 256; }
 lbzip2_tar() { unpack lbzip2 -dc; }
 pigz_tar() { unpack pigz -dc; }
 rapidgzip_tar() { unpack "$PYTHON" -c 'import sys, rapidgzip; sys.exit(rapidgzip.cli())' -dc; }
@@ -76,7 +77,7 @@ values_job() { alternate --in-memory aggregates in_memory Pool_values Dask_value
 ray_job() { alternate --in-memory aggregates in_memory Ray_values; }
 tiny_members() {
     make_data plain-1000000.tar python3 ../make_tar.py plain 1000000
-    FILE=$BENCH_DATA/plain-1000000.tar alternate '1,000,000 members' count empty_function tarfile_imap
+    FILE=$BENCH_DATA/plain-1000000.tar alternate '1,000,000 members' count empty_function imap imap_in_chunks
 }
 sh_job() { alternate sh aggregates with_sh xargs_n1; }
 python_baseline() { alternate --python aggregates with_python baseline_python Pool; }

@@ -1,4 +1,4 @@
-"""The peer for tiny members: `Pool.imap` on the bytes that `tarfile` reads. tar_imap.py TAR prints how many it did."""
+"""The peer for tiny members: `Pool.imap` on the bytes that `tarfile` reads. tar_imap.py TAR CHUNK prints their count."""
 
 import multiprocessing
 import sys
@@ -23,4 +23,4 @@ def call(member: Tuple[str, bytes]) -> None:
 
 if __name__ == "__main__":
     with multiprocessing.Pool() as pool:
-        print(sum(1 for _ in pool.imap(call, members(sys.argv[1]), chunksize=256)))
+        print(sum(1 for _ in pool.imap(call, members(sys.argv[1]), chunksize=int(sys.argv[2]))))

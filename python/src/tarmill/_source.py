@@ -11,7 +11,8 @@ from . import _values
 from ._arguments import Location, location
 from ._errors import TarmillError
 
-Source = Union[Location, Iterable[Location], Iterable[Mapping[str, Any]]]
+# A DataFrame and an Arrow table are among the iterables.
+Source = Union[Location, Iterable[Any]]
 
 
 def prepare(source: Source, options: Mapping[str, Any]) -> tuple[str, dict[str, Any], IO[bytes] | None]:

@@ -10,10 +10,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Callable, Dict, Iterator, List, Optional, Tuple
 
-from tarmill_replies import Reply
-
-Write = Callable[[List[bytes]], None]
-Request = Tuple[Dict[str, Any], Tuple[Any, ...]]
+from tarmill_replies import Reply, Request, Write
 
 
 class Call:

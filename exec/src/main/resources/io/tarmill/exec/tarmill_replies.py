@@ -9,7 +9,7 @@ import os
 import sys
 import traceback
 from collections.abc import Iterator, Mapping
-from typing import Any, Callable, Dict, Iterable, List, Optional
+from typing import Any, Callable, Dict, Iterable, List, Optional, Tuple
 
 import tarmill_values as values
 
@@ -18,12 +18,15 @@ NOT_NOW = 75
 PIECE = 1 << 20
 OWN_FOLDER = os.path.dirname(__file__)
 PLAIN = (dict, list, str, int, float, bool)
+# Its fields, and the function's arguments.
+Request = Tuple[Dict[str, Any], Tuple[Any, ...]]
+Write = Callable[[List[bytes]], None]
 
 
 class Reply:
     """The answer to one request. Outputs are sent in pieces as they are made, so they may have any size."""
 
-    def __init__(self, request: Dict[str, Any], calling: Dict[str, Any], write: Callable[[List[bytes]], None]) -> None:
+    def __init__(self, request: Dict[str, Any], calling: Dict[str, Any], write: Write) -> None:
         self.request = request
         self.calling = calling
         self.write = write

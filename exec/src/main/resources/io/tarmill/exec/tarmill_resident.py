@@ -15,14 +15,14 @@ import types
 from typing import Any, BinaryIO, Callable, Dict, Iterator, List, Tuple
 
 import tarmill_values as values
-from tarmill_replies import Reply, explain, flattened, flush_streams
+from tarmill_replies import Reply, Request, Write, explain, flattened, flush_streams
 
 REQUESTS = 3
 REPLIES = 4
 KEYWORDS = "TARMILL_INTERNAL_KEYWORDS"
 CALLING = "TARMILL_INTERNAL_CALLING"
 BUFFER = 1 << 16
-DECODER = json.JSONDecoder()
+SCAN = json.JSONDecoder().scan_once  # type: ignore[attr-defined]
 ASYNCHRONOUS = (types.CoroutineType, types.AsyncGeneratorType)
 OWN_WRAPPERS = ("tarmill_resident.py", "tarmill_function.py")
 loops: List[Any] = []
@@ -102,33 +102,34 @@ def with_bytes(request: Dict[str, Any], read: Callable[[str], bytes]) -> Tuple[A
     return name, {member: read(member) for member in request["members"]} if "members" in request else read(name)
 
 
-def parse(line: bytes) -> Tuple[Dict[str, Any], Tuple[Any, ...]]:
+def parse(line: bytes) -> Request:
     """The request, and the function's arguments unless those follow it."""
     text = line.decode("utf-8")
     exactly = '"decimal"' in text
-    request: Dict[str, Any] = values.parse(text, True) if exactly else DECODER.raw_decode(text)[0]
-    if not request.get("dir", "").isascii():
+    request: Dict[str, Any] = values.parse(text, True) if exactly else SCAN(text, 0)[0]
+    if not text.isascii() and "dir" in request:
         request["dir"] = native(request["dir"])
     if "argument" in request or "path" in request:
         return request, (native(request.get("argument") or request["path"], exactly),)
     return request, ()
 
 
-def read_requests(stream: BinaryIO) -> Iterator[Tuple[Dict[str, Any], Tuple[Any, ...]]]:
-    def whole(size: int) -> bytes:
-        data = stream.read(size)
-        if len(data) < size:  # tarmill is gone.
-            os._exit(1)
-        return data
+def read_request(line: bytes, stream: BinaryIO) -> Request:
+    """As `parse`, with the bytes that follow the line."""
+    request, arguments = parse(line)
+    if "sizes" not in request:
+        return request, arguments
+    if "name" in request and "members" not in request:
+        return request, (request["name"], read_whole(stream, request["sizes"][0]))
+    sizes = iter(request["sizes"])
+    return request, with_bytes(request, lambda _: read_whole(stream, next(sizes)))
 
-    def with_arguments(line: bytes) -> Tuple[Dict[str, Any], Tuple[Any, ...]]:
-        request, arguments = parse(line)
-        if "sizes" not in request:
-            return request, arguments
-        sizes = iter(request["sizes"])
-        return request, with_bytes(request, lambda _: whole(next(sizes)))
 
-    return map(with_arguments, stream)
+def read_whole(stream: BinaryIO, size: int) -> bytes:
+    data = stream.read(size)
+    if len(data) < size:  # tarmill is gone.
+        os._exit(1)
+    return data
 
 
 def awaited(value: Any) -> Any:
@@ -151,20 +152,24 @@ def awaited(value: Any) -> Any:
     return one_by_one()
 
 
-def answer(function: Callable[..., Any], arguments: Tuple[Any, ...], reply: Reply) -> List[bytes]:
-    request = reply.request
+def answer(function: Callable[..., Any], call: Request, calling: Dict[str, Any], write: Write) -> List[bytes]:
+    """Makes the call, and returns what is left to write of the reply."""
+    request, arguments = call
+    reply = None
     if "until" in request and 1000 * time.time() > request["until"]:
         return [b'{"id":%d,"skipped":true}\n' % request["id"]]
     try:
         os.chdir(request["dir"])
-        if request.get("resumed"):
-            os.environ["TARMILL_RESUMED"] = "1"
-        elif "resumed" in request:
+        if "resumed" in request:
             os.environ.pop("TARMILL_RESUMED", None)
+            os.environ.update({"TARMILL_RESUMED": "1"} if request["resumed"] else {})
         value = function(*arguments)
+        if value is None:
+            return [b'{"id":%d}\n' % request["id"]]
+        reply = Reply(request, calling, write)
         return reply.returned(awaited(value) if isinstance(value, ASYNCHRONOUS) else value)
     except BaseException as error:
-        return reply.raised(error)
+        return (reply or Reply(request, calling, write)).raised(error)
 
 
 def debug(target: str, keywords: Dict[str, Any], calling: Dict[str, Any], line: bytes) -> None:
@@ -190,41 +195,42 @@ def serve(target: str, keywords: Dict[str, Any], calling: Dict[str, Any]) -> Non
     os.set_inheritable(REPLIES, False)
     # The marks must arrive even if the function leads its output elsewhere.
     stdout, stderr = os.dup(1), os.dup(2)
-    own_id = os.getpid()
+    forked: List[bool] = []
+    os.register_at_fork(after_in_child=lambda: forked.append(True))
     flush_c = c_flusher()
     requests, replies = open(REQUESTS, "rb", BUFFER), open(REPLIES, "wb", BUFFER)
 
-    def write(lines: List[bytes]) -> None:
-        if os.getpid() != own_id:  # The function forked, and the child came back too.
-            os._exit(0)
-        replies.writelines(lines)
-        replies.flush()
-
-    def end_call(lines: List[bytes], mark: bytes = b"") -> None:
+    def write(lines: List[bytes], mark: str = "") -> None:
+        """All that has been printed goes before them."""
         flush_streams()
         flush_c(None)
-        if mark and os.getpid() == own_id:
-            os.write(stdout, mark)
-            os.write(stderr, mark)
-        write(lines)
+        if forked:  # The function forked, and the child came back too.
+            os._exit(0)
+        if mark:
+            encoded = mark.encode()
+            os.write(stdout, encoded)
+            os.write(stderr, encoded)
+        replies.writelines(lines)
+        replies.flush()
 
     server = None
     if calling["concurrency"] > 1:
         from tarmill_concurrent import Server
 
-        server = Server(calling, end_call)
+        server = Server(calling, write)
     try:
         function = load(target, keywords, calling["inMemory"])
     except BaseException as error:
-        end_call([values.to_bytes(values.to_json({"error": explain(error)}) + "\n")])
+        write([values.to_bytes(values.to_json({"error": explain(error)}) + "\n")])
         return
-    end_call([b'{"ready":true,"ahead":true}\n'])
+    write([b'{"ready":true,"ahead":true}\n'])
     if server:
-        server.serve(function, unwrapped(function), read_requests(requests))
+        server.serve(function, unwrapped(function), (read_request(line, requests) for line in requests))
         return
-    for request, arguments in read_requests(requests):
-        end_call(answer(function, arguments, Reply(request, calling, write)), request.get("mark", "").encode())
-        del arguments  # The next input may be as large.
+    for line in requests:
+        call = read_request(line, requests)
+        write(answer(function, call, calling, write), call[0].get("mark", ""))
+        del call  # The next input may be as large.
 
 
 if __name__ == "__main__":

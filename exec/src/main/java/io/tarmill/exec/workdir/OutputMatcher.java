@@ -87,7 +87,7 @@ public final class OutputMatcher {
             outputs.put(name, AttemptOutput.of(name, null, stdout));
         }
         returned.forEach(value -> outputs.putIfAbsent(value.name(), value));
-        if (program.keepsEverything()) {
+        if (program.keepsEverything() && !files.isEmpty()) {
             for (String path : newFiles(files, inputs)) {
                 String name = path;
                 for (int copy = 2; outputs.containsKey(name); copy++) {

@@ -32,6 +32,9 @@ public final class ResultLookup {
     private final String version;
     private final Set<String> packs;
 
+    /** No unit from this one on has had an attempt. */
+    private final int firstNew;
+
     /** The units that have had attempts and are not yet in the chains, because they still count. */
     private final BitSet unchained = new BitSet();
 
@@ -67,7 +70,8 @@ public final class ResultLookup {
         this.job = job;
         this.version = version;
         int units = Math.min(job.units().size(), job.ledger().highestInput());
-        unchained.set(1, units + 1);
+        firstNew = units + 1;
+        unchained.set(1, firstNew);
         byIdentity = new Chains(units);
         byReadIdentity = new Chains(units);
         byStorage = new Chains(units);
@@ -103,7 +107,8 @@ public final class ResultLookup {
 
     /** The latest result, done or failed, that is not stale for this unit. */
     public Optional<Ledger.Reuse> current(int unit) {
-        return latest(alike(unit), unit, this::isOfThisVersion, false);
+        boolean isNew = !anyChained && unit >= firstNew;
+        return isNew ? Optional.empty() : latest(alike(unit), unit, this::isOfThisVersion, false);
     }
 
     /** The latest success of any version for the same names and bytes, as they were stored before. */
