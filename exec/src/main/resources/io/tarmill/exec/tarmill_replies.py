@@ -77,7 +77,7 @@ class Reply:
         if not isinstance(value, Mapping):
             fields = getattr(value, "_fields", None) or getattr(value, "__dataclass_fields__", None)
             if not fields:
-                raise TypeError(f"with --returns the function must return a dict, not a {type(value).__name__}")
+                raise TypeError(f"with --returns the function must return a dict, not {type(value).__name__}")
             value = {name: getattr(value, name) for name in fields}
         for name, item in value.items():
             if isinstance(item, str):

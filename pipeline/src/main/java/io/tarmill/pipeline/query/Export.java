@@ -168,8 +168,8 @@ public final class Export {
     public void asValues(OutputStream out) throws IOException {
         ResultReader reader = new ResultReader(workspace);
         Recipe recipe = job.folder().spec().orElseThrow().recipe();
-        boolean returned =
-                recipe.returns().contains(output) || (Recipe.RESULT.equals(output) && !output.equals(recipe.stdout()));
+        boolean returned = recipe.returns().contains(output)
+                || (Recipe.RESULT.equals(output) && !Recipe.RESULT.equals(recipe.stdout()));
         for (int number : good()) {
             ResultRef ref = job.outputs(number).orElseThrow();
             Result.Stored value =

@@ -28,7 +28,6 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.List;
 import java.util.Optional;
-import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The calls of a slice that is no probe: it makes each, judges it, and has it stored. For one thread. */
@@ -203,7 +202,7 @@ final class SliceWork implements Closeable {
                             + ". --output keeps one");
         }
         if (!attempt.notice().isEmpty()) {
-            run.driver.notify(StringUtils.substringBefore(attempt.notice(), ','), attempt.notice());
+            run.driver.notify(attempt.notice().split(",", 2)[0], attempt.notice());
         }
         if (halts(call, attempt)) {
             ending = true;

@@ -70,7 +70,7 @@ public final class CallRate {
 
     public synchronized Message.Turn turn(long now) {
         review(now);
-        next = Math.max(next, now);
+        next = Math.max(next, (double) now);
         long wait = (long) (next - now);
         if (wait > AHEAD) {
             return new Message.Turn(false, Math.min(wait - AHEAD, AHEAD), true);

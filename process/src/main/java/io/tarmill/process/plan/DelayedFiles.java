@@ -103,8 +103,8 @@ public final class DelayedFiles {
 
     /** It doubles with each time, and is drawn from up to half as much again, so that files do not return together. */
     private long delay(int times, long first, long most) {
-        double least = Math.max(first, Math.min(Math.scalb((double) first, times - 1), most / JITTER));
-        double longest = most > first ? Math.min(JITTER * least, most) : JITTER * least;
+        double least = Math.max((double) first, Math.min(Math.scalb((double) first, times - 1), most / JITTER));
+        double longest = most > first ? Math.min(JITTER * least, (double) most) : JITTER * least;
         return (long) (least + random.nextDouble() * (longest - least));
     }
 }
