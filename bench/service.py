@@ -5,20 +5,24 @@ import sys
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any, Counter, Deque
+from typing import Any, Counter, Deque, List
 
 ALLOWED = 50
 SECONDS_A_REQUEST = 0.1
 lock = threading.Lock()
 served: Deque[float] = collections.deque()
 counts: Counter[int] = collections.Counter()
+times: List[float] = []
 
 
 class Service(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         if self.path == "/counts":
-            self.answer(200, f"{counts[200]} served, {counts[429]} refused ({counts[429] / (counts[200] or 1):.2%})")
+            share = counts[429] / (counts[200] or 1)
+            span = times[-1] - times[0] if times else 0
+            self.answer(200, f"{counts[200]} served in {span:.1f} s, {counts[429]} refused ({share:.2%})")
             counts.clear()
+            times.clear()
             return
         with lock:
             now = time.monotonic()
@@ -27,6 +31,7 @@ class Service(BaseHTTPRequestHandler):
             code = 200 if len(served) < ALLOWED else 429
             served.extend([now] * (code == 200))
             counts[code] += 1
+            times.append(now)
         time.sleep(SECONDS_A_REQUEST * (code == 200))
         self.answer(code, "1")
 

@@ -1,4 +1,4 @@
-"""The peer for tiny members: `Pool.imap` on the bytes that `tarfile` reads. tar_imap.py TAR CHUNK prints their count."""
+"""The peer for tiny members: `Pool.imap` on what `tarfile` reads. tar_imap.py TAR CHUNK prints their count."""
 
 import multiprocessing
 import sys
