@@ -35,6 +35,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- The tests that only -Pall runs. -->
+    <tarmill.leftOut>slow</tarmill.leftOut>
     <spark.version>4.3.0</spark.version>
     <!-- From here to SLF4J, these are the versions that this Spark is built with. -->
     <scala.version>2.13.18</scala.version>
@@ -419,6 +421,7 @@
           <version>3.6.1</version>
           <configuration>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <excludedGroups>${tarmill.leftOut}</excludedGroups>
             <environmentVariables>
               <LC_ALL>C.UTF-8</LC_ALL>
               <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
@@ -579,6 +582,12 @@
       </build>
     </profile>
     <!-- A map of what each module's own tests reach, in target/site/jacoco. It sets no threshold. -->
+    <profile>
+      <id>all</id>
+      <properties>
+        <tarmill.leftOut>none</tarmill.leftOut>
+      </properties>
+    </profile>
     <profile>
       <id>coverage</id>
       <build>

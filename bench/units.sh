@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Parts and rows against GNU parallel, and groups against the same files without. Parts: split rows groups
+# Parts and rows against GNU parallel, and groups against the same files without. Parts: split rows sweep groups
 # shellcheck source=bench/lib.sh
 . "$(dirname "$0")/lib.sh"
 need python3 lbzip2 parallel
@@ -51,6 +51,19 @@ rows() {
     same_sum
 }
 
+# The same rows with ten values each: as a table, and as a sample sheet.
+sweep() {
+    local key
+    printf '%s\n' alpha,seed {1..1000},{1..100} >"$SCRATCH/sweep.csv"
+    echo 'def f(name, data, k): return k' >"$SCRATCH/swept.py"
+    for key in '' alpha,seed; do
+        echo "100,000 rows times 10 values in a 1 GB heap${key:+, with --key}: $(TARMILL_JAVA_OPTS=-Xmx1g median tarmill run \
+            "$SCRATCH/sweep.csv" "$OUT/work" --rows ${key:+--key $key} --param k=1..10 --in-memory \
+            --python "$SCRATCH/swept.py:f" --reduce result=sum) s"
+        [ "$(cut -f 2 "$OUT/work/jobs/main/aggregate/result")" = 5500000 ] || die "the sum is wrong"
+    done
+}
+
 # All first members, and then all second ones in another order.
 pairs_tar() {
     python3 - <<'PYTHON'
@@ -83,4 +96,4 @@ groups() {
 }
 
 begin
-parts split rows groups
+parts split rows sweep groups

@@ -378,6 +378,7 @@
           <forkCount>3</forkCount>
           <!-- The same everywhere, and it ends with short ones, so that neither fork is left alone for long. -->
           <runOrder>alphabetical</runOrder>
+          <excludedGroups>${tarmill.leftOut}</excludedGroups>
           <skipITs>${skipTests}</skipITs>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           <environmentVariables>

@@ -10,6 +10,11 @@
   <artifactId>tarmill-pipeline</artifactId>
   <description>The Java API: joins the stages, and sets up Spark and the pool.</description>
 
+  <properties>
+    <!-- StorageFaultsTest waits for minutes, and so begins early. -->
+    <surefire.runOrder>reversealphabetical</surefire.runOrder>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.spark</groupId>

@@ -12,6 +12,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>io.tarmill</groupId>
+      <artifactId>tarmill-text</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-annotations</artifactId>
     </dependency>

@@ -61,6 +61,24 @@ def test_results_failures_and_a_retry():
         assert len(again.aggregate("result").read_text().splitlines()) == 7
 
 
+def test_a_colleague_retries_a_function_from_the_workspace_alone(folder, monkeypatch):
+    monkeypatch.setenv("HOME", str(folder / "first"))
+    mended = str(folder / "mended")
+
+    def analyse(path):
+        import pandas
+
+        return pandas.__name__ if os.path.exists(mended) else 1 / 0
+
+    with pytest.warns(tarmill.TarmillWarning, match="1 failed"):
+        tarmill.run("in", "work", analyse, include="1", max_attempts=1)
+    shutil.rmtree(folder / "first/.tarmill")
+    Path(mended).touch()
+    job = tarmill.open("work").retry()
+    assert list(job.results()) == [("1", "pandas")]
+    assert {"Python", "pandas", "numpy"} <= set(job.provenance("1")["version"]["software"])
+
+
 def test_a_retry_neither_keeps_an_old_keyword_nor_loses_one():
     def analyse(path, limit="default"):
         if limit != (2,):

@@ -12,6 +12,7 @@ import numpy
 import pandas
 import pyarrow
 import pytest
+import webdataset
 
 import tarmill
 
@@ -172,3 +173,21 @@ def test_refusals(source, options, message):
     with pytest.raises(tarmill.TarmillError, match=message):
         tarmill.run(source, "work", lambda path: None, **options)
     assert not Path("work/jobs/main/job.json").exists()
+
+
+@pytest.mark.filterwarnings("ignore:unclosed file .*shard-:ResourceWarning")  # webdataset leaves them open.
+def test_a_sweep_has_typed_columns_and_its_shards_are_read_by_webdataset():
+    def scaled(name, data, k, mode):
+        return {"json": {"size": len(data) * k, "seen": repr(mode)}, "txt": name}
+
+    options = dict(in_memory=True, returns=["json", "txt"], param={"k": numpy.arange(1, 3), "mode": ["7", 0.5]})
+    frame = tarmill.run(["in/1", "in/2"], "work", scaled, **options).df("json")
+    assert frame["size"].tolist() == [5, 5, 10, 10, 10, 10, 20, 20] and frame["k"].tolist() == [1, 1, 2, 2] * 2
+    assert frame["seen"].tolist() == ["'7'", "0.5"] * 4
+    subprocess.run(["tarmill", "export", "work", "out", "--shards", "8K"], check=True)
+    shards = [f"out/{shard['url']}" for shard in json.loads(Path("out/index.json").read_text())["shardlist"]]
+    samples = webdataset.tariterators.tarfile_samples({"url": shard} for shard in shards)
+    assert len(shards) == 3
+    assert [(sample["txt"], json.loads(sample["json"])["size"]) for sample in samples] == list(
+        zip([b"1"] * 4 + [b"2"] * 4, frame["size"])
+    )

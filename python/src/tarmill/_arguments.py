@@ -38,12 +38,39 @@ def options(keywords: Mapping[str, Any]) -> list[str]:
         option = "--" + name.rstrip("_").replace("_", "-")
         if given is True:
             words.append("--pool=auto" if name == "pool" else option)
+        elif isinstance(given, Mapping) and name == "param":
+            words += [f"{option}={key}={parameters(items)}" for key, items in given.items()]
         elif isinstance(given, Mapping):
             words += [f"{option}={key}{': ' if name == 'header' else '='}{text(item)}" for key, item in given.items()]
         elif given is not False:
             texts = [text(item) for item in values(given)]
             words += [f"{option}={item}" for item in ([",".join(texts)] if texts and name in WITH_COMMAS else texts)]
     return words
+
+
+def parameters(given: Any) -> str:
+    """One text is taken as the option would take it."""
+    return (
+        given if isinstance(given, str) else ",".join(map(parameter, values(getattr(given, "tolist", lambda: given)())))
+    )
+
+
+def parameter(value: Any) -> str:
+    """As `--param` spells a value that is to reach the function as it is."""
+    spelt = (
+        value if isinstance(value, str) and not is_json(value) else json.dumps(value) if survives_json(value) else ","
+    )
+    if "," in spelt or spelt != spelt.strip():
+        raise TarmillError(f"param cannot hold {value!r}. Give numbers, booleans or texts without commas, or use rows.")
+    return spelt
+
+
+def is_json(typed: str) -> bool:
+    try:
+        json.loads(typed)
+    except ValueError:
+        return False
+    return True
 
 
 def text(value: Any) -> str:
@@ -78,7 +105,8 @@ def with_program(program: Program | None, keywords: Mapping[str, Any], job: str)
     if isinstance(program, str) and not given.get("shell"):
         if ":" not in program:
             raise TarmillError(f'{program!r} is not "module:function". Give a command as a list, or add shell=True.')
-        return options({"python": program, "python_exe": sys.executable, **given}), paths
+        own = {} if given.get("container") else {"python_exe": sys.executable}
+        return options({"python": program, **own, **given}), paths
     return options(given) + (["--", *map(str, values(program))] if program else []), paths
 
 

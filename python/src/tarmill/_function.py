@@ -24,6 +24,8 @@ MODULE = """\
 # Written by the Python package of tarmill.
 import base64, functools, linecache, pickle
 
+TARMILL_IMPORTS = {imports!a}
+
 for name, lines in {sources!a}.items():
     linecache.cache[name] = (0, None, lines, name)
 function, pickled = pickle.loads(base64.b64decode({pickled!r}))
@@ -64,7 +66,12 @@ def save(function: Callable[..., Any], keywords: dict[str, Any], credentials: Cr
         ) from error
     sources = {name: [credentials.struck(line) for line in lines] for name, lines in pickler.sources.items()}
     module = (WITH_CREDENTIALS if credentials.used else MODULE).format(
-        sources=sources, pickled=base64.b64encode(pickled), mark=PICKLED
+        sources=sources,
+        pickled=base64.b64encode(pickled),
+        mark=PICKLED,
+        imports=sorted(
+            {name.partition(".")[0] for name in pickler.modules} - {"", "__main__", "tarmill", "cloudpickle"}
+        ),
     )
     return [write(job, "tarmill_function.py", module), *own_modules(pickler.modules)]
 

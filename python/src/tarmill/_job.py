@@ -135,10 +135,15 @@ class Job:
         with reading(self._words("export", "-", f"--output={name}")) as stream:
             with tarfile.open(fileobj=stream, mode="r|", encoding="utf-8") as tar:
                 while member := tar.next():
-                    content = tar.extractfile(member)
-                    assert content
-                    yield member.name.removesuffix(f"/{name}"), content.read()
+                    if content := tar.extractfile(member):
+                        yield member.name.removesuffix(f"/{name}"), content.read()
                     tar.members.clear()  # type: ignore[attr-defined]
+
+    def provenance(self, name: str | None = None) -> dict[str, Any]:
+        """What made the job's results, or one file's, as `tarmill provenance --json` gives it."""
+        words = self._words("provenance", "--json") + ([] if name is None else ["--", name])
+        with reading(words) as stream:
+            return dict(json.load(stream))
 
     def aggregate(self, name: str) -> Path | str:
         """Where the aggregate of the output `name` is: a path, or the address in a workspace that has one."""

@@ -1,9 +1,11 @@
 package io.tarmill.cli;
 
 import io.tarmill.aggregate.report.JobStatus;
+import io.tarmill.aggregate.report.ProgramFacts;
 import io.tarmill.pipeline.pool.PoolWorker;
 import io.tarmill.pipeline.pool.SignalHandlers;
 import io.tarmill.pipeline.query.Listings;
+import io.tarmill.pipeline.query.Provenance;
 import io.tarmill.pipeline.query.UnitQueries;
 import io.tarmill.pipeline.query.WorkspaceQueries;
 import io.tarmill.pipeline.request.Flag;
@@ -21,6 +23,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Carries out one parsed command, and gives its exit code. */
@@ -44,6 +47,7 @@ record Actions(Invocation call, Terminal terminal) {
             case LS -> list(queries());
             case CAT -> cat(queries());
             case LOGS -> logs(queries());
+            case PROVENANCE -> provenance(new Provenance(queries()));
             case DEBUG -> debug();
             case EXPORT -> new ExportAction(call, terminal, queries()).perform();
             case VERIFY -> housekeeping().verify();
@@ -164,6 +168,13 @@ record Actions(Invocation call, Terminal terminal) {
         } else {
             new UnitQueries(queries).logs(call.argument(1), terminal.out);
         }
+        return Exit.DONE;
+    }
+
+    private int provenance(Provenance provenance) throws IOException {
+        Map<String, Object> facts =
+                call.arguments().size() > 1 ? provenance.ofUnit(call.argument(1)) : provenance.ofJob();
+        terminal.print(call.has(Flag.JSON) ? Json.line(facts) + "\n" : ProgramFacts.asText(facts));
         return Exit.DONE;
     }
 

@@ -111,6 +111,14 @@ enum Command {
             "For a failed file it ends with a line that repeats the attempt by hand.",
             List.of("logs work logs/a.json", "logs work logs/a.json -f"),
             List.of(Flag.FOLLOW)),
+    PROVENANCE(
+            "WORK [NAME]",
+            "Show what made the job's results, or one file's.",
+            "The sources, the checksums, the command, the versions of all that ran, the machines and"
+                    + " the times. It follows a chain upstream.",
+            List.of("provenance work", "provenance work logs/a.json --json"),
+            List.of(Flag.JSON),
+            Flag.OF_READING_IN_PLACE),
     EXPORT(
             "WORK DIR",
             "Write outputs or inputs as loose files.",
@@ -122,15 +130,8 @@ enum Command {
                     "export work out",
                     "export work s3://bucket/in --inputs --only '2019/*'",
                     "export work - --output stats | tar -t"),
-            List.of(
-                    Flag.INPUTS,
-                    Flag.AS_WRITTEN,
-                    Flag.ONE_OUTPUT,
-                    Flag.ONLY,
-                    Flag.SHIPPED,
-                    Flag.JSON,
-                    Flag.PARQUET,
-                    Flag.WITH_TYPES),
+            List.of(Flag.INPUTS, Flag.AS_WRITTEN, Flag.ONE_OUTPUT, Flag.ONLY, Flag.SHIPPED, Flag.SHARDS),
+            List.of(Flag.JSON, Flag.PARQUET, Flag.WITH_TYPES),
             Flag.OF_READING_IN_PLACE),
     JOBS(
             "WORK",

@@ -46,8 +46,9 @@ record ExportAction(Invocation call, Terminal terminal, WorkspaceQueries queries
     }
 
     private void toStdout() throws IOException {
-        if (call.has(Flag.SHIPPED)) {
-            throw TarmillException.usage("--shipped needs a folder, and not stdout.");
+        if (call.has(Flag.SHIPPED) || call.has(Flag.SHARDS)) {
+            throw TarmillException.usage(
+                    (call.has(Flag.SHARDS) ? "--shards" : "--shipped") + " needs a folder, and not stdout.");
         } else if (!call.has(Flag.JSON) && Terminal.stdoutIsTerminal()) {
             throw TarmillException.usage((call.has(Flag.PARQUET) || call.has(Flag.WITH_TYPES) ? "that" : "a tar")
                     + " is not for a terminal. Add a pipe, or > FILE.");

@@ -1,10 +1,9 @@
 package io.tarmill.cli;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.tarmill.pipeline.request.Flag;
 import io.tarmill.store.job.Cause;
 import io.tarmill.store.job.State;
+import io.tarmill.text.Release;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Locale;
@@ -24,7 +23,7 @@ final class Help {
     private Help() {}
 
     static String version() {
-        return "tarmill " + requireNonNullElse(Help.class.getPackage().getImplementationVersion(), "(unpackaged)");
+        return "tarmill " + Release.VERSION;
     }
 
     static String overview() {

@@ -52,7 +52,7 @@ class ArchitectureTest {
         "bzip2, bzip2",
         "text, text",
         "tables, tables text",
-        "store, store",
+        "store, store text",
         "exec, exec store text",
         "engine, engine store",
         "source, source store tables text bzip2",
@@ -75,7 +75,7 @@ class ArchitectureTest {
     @ParameterizedTest
     @CsvSource({
         "store, fs pack journal catalog job workspace result",
-        "exec, os program attempt ship workdir runner",
+        "exec, os program attempt ship workdir environment runner",
         "source, file decode archive cut listing",
         "ingest, compare history write share run",
         "process, protocol plan executor driver",

@@ -113,6 +113,7 @@ class AwsLoginIT extends ShellTestBase {
     }
 
     @Test
+    @Slow
     void ssoNeedsALoginAndThenServesAnExecutorThatHasNone() throws Exception {
         shell.env.put("AWS_PROFILE", "office");
         assertThat(shell.tarmill(LIST).expect(3).err()).contains("aws sso login --profile office");

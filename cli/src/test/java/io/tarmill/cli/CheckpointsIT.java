@@ -37,7 +37,7 @@ class CheckpointsIT extends ShellTestBase {
                 [ $n = 3 ] || { save $((n + 1)); touch unsaved; exit 85; }
                 test -d state/empty && stat -c '%a %Y' a.ck && stat -c %s state/big && readlink state/last
                 """);
-        shell.env.put("TARMILL_JAVA_OPTS", "-Xmx512m");
+        shell.env.put("JDK_JAVA_OPTIONS", "-Xmx512m");
         shell.env.put("TARMILL_RESUMED", "1");
         shell.tarmill("run in work --checkpoint state/ --checkpoint '{}*' --max-attempts 1 --stdout o -- sh job.sh")
                 .expect(0);
@@ -174,6 +174,7 @@ class CheckpointsIT extends ShellTestBase {
     }
 
     @Test
+    @Slow
     void aWorkerThatLeavesWaitsOutALongGraceAndALaterRunGoesOn() throws Exception {
         job("[ $n = 0 ] || exit 0\ntrap 'sleep 12; save 1; exit 0' TERM\ntouch $here/ready\nsleep 100 & wait");
         Shell.Started run =
@@ -189,6 +190,7 @@ class CheckpointsIT extends ShellTestBase {
     }
 
     @Test
+    @Slow
     void theMpiExampleHasTheBytesOfAnUnbrokenRunWhileWorkersAreStoppedAndKilled() throws Exception {
         Programs.requireMpiCompiler();
         shell.env.putAll(Map.of(

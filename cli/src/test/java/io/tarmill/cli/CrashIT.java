@@ -144,7 +144,7 @@ class CrashIT extends ShellTestBase {
     void aRunOnThreadsLoadsNoClassOfSparkOrHadoop() throws Exception {
         String run = run("local");
         shell.write("go", "");
-        shell.env.merge("TARMILL_JAVA_OPTS", " -Xlog:class+load:file=loaded", String::concat);
+        shell.env.put("_JAVA_OPTIONS", "-Xlog:class+load:file=loaded");
 
         shell.tarmill(run).expect(0);
         assertThat(shell.read("loaded"))

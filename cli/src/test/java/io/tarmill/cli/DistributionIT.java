@@ -31,6 +31,7 @@ class DistributionIT extends ShellTestBase {
     }
 
     @Test
+    @Slow
     void runsAloneAndInAPoolForAUserIdWithoutAName() throws Exception {
         Programs.requireThat("root's rights and setpriv", "setpriv --reuid=54321 true");
         FiveOutputs.copyTo(shell);

@@ -27,6 +27,7 @@ class EmrIT extends ShellTestBase {
     private final List<JsonNode> requests = new CopyOnWriteArrayList<>();
 
     @Test
+    @Slow
     void theBootstrapAndTheStepThatAreSentToEmrRunTheExample() throws Exception {
         Path aws = Programs.require("aws");
         Programs.requireThat("Python's venv and pip", "python3 -c 'import venv, ensurepip'");

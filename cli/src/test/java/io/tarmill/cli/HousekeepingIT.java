@@ -59,9 +59,9 @@ class HousekeepingIT extends ShellTestBase {
         shell.tarmill("drop work --job slow <<<y").expect(0);
         assertThat(shell.folder.resolve("work/jobs/slow")).doesNotExist();
 
-        // These take long enough to delete for the kill to come in between.
+        // These go after job.json and before the ledger, and take long enough for the kill to come in between.
         shell.sh("""
-                (cd work/jobs/main/partials; seq 20000 | xargs touch)
+                (mkdir work/jobs/main/k; cd work/jobs/main/k; seq 20000 | xargs touch)
                 "$TARMILL" drop work --job main --yes &
                 while [ -e work/jobs/main/job.json ]; do :; done; kill -9 $!; wait $! || true
                 ls work/jobs/main/ledger/*

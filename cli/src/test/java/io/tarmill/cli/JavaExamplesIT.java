@@ -29,6 +29,7 @@ class JavaExamplesIT extends ShellTestBase {
     }
 
     @Test
+    @Slow
     void aUsersOwnSparkJobReadsTheOutputs() throws Exception {
         String submit = SparkRelease.SPARK3.submit();
         FiveOutputs.copyTo(shell);

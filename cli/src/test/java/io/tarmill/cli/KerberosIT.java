@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 /** A real KDC, and an HDFS that lets nobody in without a ticket. Both listen on loopback. */
 class KerberosIT extends ShellTestBase {
     @Test
+    @Slow
     void theDriverAndAnExecutorLogInWithTheUsersTicket() throws Exception {
         startKdc();
         shell.env.put("TESTS", System.getProperty("java.class.path"));

@@ -97,6 +97,7 @@ class LaunchIT extends ShellTestBase {
     }
 
     @Test
+    @Slow
     void aWorkerWithoutAGpuTakesNoFile() throws Exception {
         shell.numberedArchive(6);
         Shell.Started run = shell.start("run in.tar work" + POOL

@@ -40,7 +40,8 @@ final class MiniHadoop implements AutoCloseable {
                 .forEach(conf::set);
         conf.set(
                 "yarn.nodemanager.admin-env",
-                "JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1,JAVA_HOME=" + System.getProperty("java.home"));
+                "JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1,JAVA_HOME=" + System.getProperty("java.home") + ",PATH="
+                        + System.getenv("PATH"));
         conf.set("yarn.nodemanager.env-whitelist", "PATH,SPARK_LOCAL_IP,AWS_EC2_METADATA_DISABLED");
         conf.set("yarn.scheduler.maximum-allocation-mb", "16384");
         hdfs = new MiniDFSCluster.Builder(conf, folder.resolve("hdfs").toFile())

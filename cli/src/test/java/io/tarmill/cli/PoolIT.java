@@ -17,8 +17,6 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** A pool of real workers on loopback. */
 class PoolIT extends ShellTestBase {
@@ -51,9 +49,18 @@ class PoolIT extends ShellTestBase {
         }
     }
 
-    @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void executorWorkerAndDriverAreKilledInTurn(boolean onS3, @TempDir Path server) throws Exception {
+    @Test
+    void executorWorkerAndDriverAreKilledInTurn(@TempDir Path server) throws Exception {
+        killInTurn(false, server);
+    }
+
+    @Test
+    @Slow
+    void theSameHoldsOnS3(@TempDir Path server) throws Exception {
+        killInTurn(true, server);
+    }
+
+    private void killInTurn(boolean onS3, Path server) throws Exception {
         shell.numberedArchive(150);
         program("");
         try (Minio minio = onS3 ? new Minio(server) : null) {
@@ -81,6 +88,23 @@ class PoolIT extends ShellTestBase {
             late.signal("TERM");
             late.end().expect(143);
         }
+    }
+
+    @Test
+    void aWorkerWithAnotherVersionOfTheProgramTakesNoFileAndSaysWhy() throws Exception {
+        shell.numberedArchive(20);
+        shell.sh("mkdir new old; printf '#!/bin/sh\\necho old' >old/tool; printf '#!/bin/sh\\nuntil [ -e"
+                + " %s/go ]; do sleep 0.1; done; cat $1' $PWD >new/tool; chmod +x */tool");
+        shell.startScript("PATH=$PWD/old:$PATH exec \"$TARMILL\" worker work --cores 1");
+        Shell.Started driver =
+                shell.startScript("PATH=$PWD/new:$PATH exec \"$TARMILL\" run in.tar work --pool 127.0.0.1 --slots 1"
+                        + " --stdout n --reduce n=concat -- tool");
+
+        driver.awaitErr("takes no file: tool is sha256:");
+        shell.write("go", "");
+
+        driver.end().expect(0);
+        assertThat(shell.read("work/jobs/main/aggregate/n")).isEqualTo(Shell.allNumbered(20));
     }
 
     @Test
@@ -157,6 +181,7 @@ class PoolIT extends ShellTestBase {
     }
 
     @Test
+    @Slow
     void aLongFileOutlivesAnyNumberOfKilledWorkers() throws Exception {
         shell.numberedArchive(1);
         shell.write("p.sh", "echo $WHO >>" + shell.folder + "/began; [ $WHO = last ] || sleep 600; cat $1");
@@ -177,6 +202,7 @@ class PoolIT extends ShellTestBase {
     }
 
     @Test
+    @Slow
     void aWorkerThatCannotLoadItsLibrariesSaysSoAndJavasTemporaryFolderReachesExecutors() throws Exception {
         shell.requireNamespaces();
         shell.numberedArchive(6);
@@ -248,6 +274,7 @@ exec "$TARMILL" worker work --cores 1 --scratch scratch
     }
 
     @Test
+    @Slow
     void aMachineWhoseNameDoesNotResolveWorksAloneAndInAPool() throws Exception {
         shell.requireNamespaces();
         shell.numberedArchive(3);

@@ -59,6 +59,7 @@ class PoolIngestIT extends ShellTestBase {
     }
 
     @Test
+    @Slow
     void ingestLaunchesItsOwnWorkersAndSharesParts() throws Exception {
         source();
         shell.sh("cd in; for n in {10..59}; do tar -czf ../www/$n.tgz f0$n?; done");
@@ -80,6 +81,7 @@ class PoolIngestIT extends ShellTestBase {
     }
 
     @Test
+    @Slow
     void aSparkWithAnotherScalaSharesTheReadingToo() throws Exception {
         source();
         String master = SparkRelease.SPARK3.startStandalone(shell, 2, "");

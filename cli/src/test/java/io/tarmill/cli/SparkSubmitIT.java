@@ -100,6 +100,7 @@ class SparkSubmitIT extends ShellTestBase {
     }
 
     @Test
+    @Slow
     void failedFilesDoNotMakeYarnRunTheDriverAgainAndTheClustersSettingsHold() throws Exception {
         shell.numberedArchive(3);
         String odd = "it's \"$HOME\" \\n café {a} {b}";
@@ -126,6 +127,7 @@ class SparkSubmitIT extends ShellTestBase {
     }
 
     @Test
+    @Slow
     void aWorkspaceThatWouldGoWithTheContainerIsRefusedAndTheSubmitterIsToldWhy() throws Exception {
         Shell.Ended ended = shell.startScript(SPARK3.submit() + IN_CLUSTER + "--conf spark.yarn.maxAppAttempts=1" + JAR
                         + "run sample.tar.bz2 work -- cat")
@@ -137,6 +139,7 @@ class SparkSubmitIT extends ShellTestBase {
 
     @ParameterizedTest
     @ValueSource(strings = {"awk '{ if (NF) { print }}'", "sh -c 'echo `echo x`'"})
+    @Slow
     void wordsThatYarnHasRewrittenAreRefused(String program) throws Exception {
         Shell.Ended ended = shell.startScript(SPARK4.submit() + IN_CLUSTER + "--conf spark.yarn.maxAppAttempts=1" + JAR
                         + "run sample.tar.bz2 " + hadoop.address() + "/rewritten -- " + program)
@@ -146,6 +149,7 @@ class SparkSubmitIT extends ShellTestBase {
     }
 
     @Test
+    @Slow
     void theCommandRunsOnYarnFromItsOwnJars() throws Exception {
         String work = "s3a://" + Minio.BUCKET + "/own-jars";
 

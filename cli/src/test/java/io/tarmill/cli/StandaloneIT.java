@@ -11,6 +11,7 @@ class StandaloneIT extends ShellTestBase {
     private static final String GUARDED = "spark.authenticate true\nspark.authenticate.secret sesame\n";
 
     @Test
+    @Slow
     void theRightSecretIsLetInAndAWrongOneIsTurnedAway() throws Exception {
         FiveOutputs.copyTo(shell);
         shell.write("right", "sesame\n");
@@ -28,6 +29,7 @@ class StandaloneIT extends ShellTestBase {
 
     /** The cluster is Spark 4.1, so this also shows that the launcher turns to the spark-submit in SPARK_HOME. */
     @Test
+    @Slow
     void executorsGrowWithTheBacklogUpToTheLimitAndShrinkAtTheTail() throws Exception {
         shell.numberedArchive(12);
         shell.write("hold.sh", """
@@ -62,6 +64,7 @@ class StandaloneIT extends ShellTestBase {
     }
 
     @Test
+    @Slow
     void executorsOnOneHostTakeTheGpusThatSparkGivesThem() throws Exception {
         shell.numberedArchive(8);
         shell.write("gpus.sh", "#!/bin/sh\necho '{\"name\": \"gpu\", \"addresses\": [\"3\", \"5\"]}'\n");

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 /** The plugin on nodes that are folders of this machine. {@code TARMILL_TEST_PYTHON2} runs it on Python 2.7. */
 class StarClusterIT extends ShellTestBase {
     @Test
+    @Slow
     void workersJoinOnStartAndOnAddnodeAndLeaveOnRemovenode() throws Exception {
         Programs.require("ps");
         FiveOutputs.copyTo(shell);

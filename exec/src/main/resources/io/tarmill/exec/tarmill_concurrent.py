@@ -2,6 +2,7 @@
 
 import asyncio
 import contextvars
+import functools
 import inspect
 import io
 import os
@@ -113,7 +114,8 @@ class Server:
         reply = Reply(request, self.calling, lambda lines: None if call.write(lines) else sys.exit())
         try:
             os.chdir(request["dir"])
-            value = function(*arguments) if self.is_async else await self.on_thread(call, function, *arguments)
+            ready = functools.partial(function, *arguments, **request.get("params", {}))
+            value = ready() if self.is_async else await self.on_thread(call, ready)
             if inspect.isawaitable(value):
                 value = await value
             if inspect.isasyncgen(value):

@@ -36,6 +36,9 @@ function fields = call(name, request, returns, batch, mayShadow, home)
   if isfield(request, 'argument')
     argument = request.argument;
   end
+  if isfield(request, 'seed')
+    setenv('TARMILL_SEED', sprintf('%d', request.seed));
+  end
   if isfield(request, 'resumed')
     setenv('TARMILL_RESUMED', repmat('1', 1, request.resumed));
   end

@@ -25,10 +25,12 @@ BUFFER = 1 << 16
 SCAN = json.JSONDecoder().scan_once  # type: ignore[attr-defined]
 ASYNCHRONOUS = (types.CoroutineType, types.AsyncGeneratorType)
 OWN_WRAPPERS = ("tarmill_resident.py", "tarmill_function.py")
+SEED = b"TARMILL_SEED"
 loops: List[Any] = []
+seed_variable: List[Any] = []
 
 
-def load(target: str, keywords: Dict[str, Any], in_memory: bool) -> Callable[..., Any]:
+def load(target: str, keywords: Dict[str, Any], calling: Dict[str, Any]) -> Callable[..., Any]:
     """Imports `module:function` or `path/to/file.py:function` from the current folder."""
     module, name = target.split(":")
     folder = ""
@@ -42,18 +44,23 @@ def load(target: str, keywords: Dict[str, Any], in_memory: bool) -> Callable[...
     function: Callable[..., Any] = operator.attrgetter(name)(importlib.import_module(module))
     if not callable(function):
         raise TypeError(f"{target} is not a function")
-    if keywords or in_memory:
-        require_fit(function, ["a name", "bytes"] if in_memory else ["a path"], keywords)
+    if keywords or calling["inMemory"] or calling["params"]:
+        arguments = ["a name", "bytes"] if calling["inMemory"] else ["a path"]
+        require_fit(function, arguments, keywords, calling["params"])
     return with_keywords(function, keywords) if keywords else function
 
 
-def require_fit(function: Callable[..., Any], arguments: List[str], keywords: Dict[str, Any]) -> None:
+def require_fit(
+    function: Callable[..., Any], arguments: List[str], keywords: Dict[str, Any], params: List[str]
+) -> None:
     import inspect
 
     try:
-        inspect.signature(unwrapped(function), follow_wrapped=bool(keywords)).bind(*arguments, **keywords)
+        inspect.signature(unwrapped(function), follow_wrapped=bool(keywords)).bind(
+            *arguments, **keywords, **dict.fromkeys(params)
+        )
     except TypeError as error:
-        given = " and ".join(arguments + (["these --arg"] if keywords else []))
+        given = " and ".join(arguments + ["these --arg"] * bool(keywords) + ["these --param"] * bool(params))
         raise TypeError(f"the function cannot be called with {given}: {error}") from None
     except ValueError:
         pass  # A built-in function has no signature.
@@ -71,7 +78,9 @@ def with_keywords(function: Callable[..., Any], keywords: Dict[str, Any]) -> Cal
     import copy
     import functools
 
-    return functools.wraps(function, updated=())(lambda *arguments: function(*arguments, **copy.deepcopy(keywords)))
+    return functools.wraps(function, updated=())(
+        lambda *arguments, **params: function(*arguments, **params, **copy.deepcopy(keywords))
+    )
 
 
 def c_flusher() -> Callable[[Any], object]:
@@ -82,6 +91,20 @@ def c_flusher() -> Callable[[Any], object]:
         return ctypes.CDLL(None).fflush
     except (ImportError, OSError, AttributeError):
         return lambda _: None
+
+
+def set_seed(digits: bytes) -> None:
+    """As `os.environb[SEED] = digits`, whose C library would keep every value that the variable has ever had."""
+    if not seed_variable:
+        try:
+            import ctypes
+        except ImportError:
+            os.environb[SEED] = digits
+            return
+        seed_variable.append(ctypes.create_string_buffer(SEED + b"=", 32))
+        ctypes.CDLL(None).putenv(seed_variable[0])
+    seed_variable[0].value = SEED + b"=" + digits
+    os.environb._data[SEED] = digits  # type: ignore[attr-defined]
 
 
 def native(value: Any, exactly: bool = False) -> Any:
@@ -107,6 +130,8 @@ def parse(line: bytes) -> Request:
     text = line.decode("utf-8")
     exactly = '"decimal"' in text
     request: Dict[str, Any] = values.parse(text, True) if exactly else SCAN(text, 0)[0]
+    if exactly and "params" in request:
+        request["params"] = values.restored(request["params"], "", True)
     if not text.isascii() and "dir" in request:
         request["dir"] = native(request["dir"])
     if "argument" in request or "path" in request:
@@ -163,7 +188,9 @@ def answer(function: Callable[..., Any], call: Request, calling: Dict[str, Any],
         if "resumed" in request:
             os.environ.pop("TARMILL_RESUMED", None)
             os.environ.update({"TARMILL_RESUMED": "1"} if request["resumed"] else {})
-        value = function(*arguments)
+        if "seed" in request:
+            set_seed(b"%d" % request["seed"])
+        value = function(*arguments, **request["params"]) if "params" in request else function(*arguments)
         if value is None:
             return [b'{"id":%d}\n' % request["id"]]
         reply = Reply(request, calling, write)
@@ -177,8 +204,9 @@ def debug(target: str, keywords: Dict[str, Any], calling: Dict[str, Any], line: 
 
     request, arguments = parse(line)
     try:
-        function = load(target, keywords, calling["inMemory"])
-        value = function(*(arguments or with_bytes(request, lambda name: pathlib.Path(native(name)).read_bytes())))
+        function = load(target, keywords, calling)
+        arguments = arguments or with_bytes(request, lambda name: pathlib.Path(native(name)).read_bytes())
+        value = function(*arguments, **request.get("params", {}))
         value = awaited(value) if isinstance(value, ASYNCHRONOUS) else value
         for each in flattened(value) if isinstance(value, types.GeneratorType) else [value] * (value is not None):
             print(repr(each) if calling["returns"] else values.encode(each)[0])
@@ -219,7 +247,7 @@ def serve(target: str, keywords: Dict[str, Any], calling: Dict[str, Any]) -> Non
 
         server = Server(calling, write)
     try:
-        function = load(target, keywords, calling["inMemory"])
+        function = load(target, keywords, calling)
     except BaseException as error:
         write([values.to_bytes(values.to_json({"error": explain(error)}) + "\n")])
         return

@@ -123,7 +123,7 @@ public final class RowReader {
     private static void wholeValue(OutputFile source, String form, Sink sink) throws IOException {
         if (source.size() > LONGEST_ROW) {
             throw new BadOutput(
-                    1, "a value is longer than the limit of 64 MiB for a row; read it with results() or export");
+                    0, "a value is longer than the limit of 64 MiB for a row; read it with results() or export");
         }
         byte[] bytes = source.bytes().readAllBytes();
         Optional<NpyArray> array = form.equals("npy") ? NpyArray.of(bytes) : Optional.empty();

@@ -33,6 +33,9 @@ public final class TableReader {
         void cell(int column, String value) throws IOException;
 
         void endRow() throws IOException;
+
+        /** Comes before the cells that begin on this line. */
+        default void atLine(long line) {}
     }
 
     private final ReadOptions options;
@@ -84,6 +87,7 @@ public final class TableReader {
         JsonText.readFlat(text, new JsonText.Fields() {
             @Override
             public void field(String name, JsonToken kind, String value, long line) throws IOException {
+                sink.atLine(line);
                 sink.cell(sink.column(name, false), JsonText.isNull(kind, value) ? "" : value);
             }
 
@@ -228,6 +232,7 @@ public final class TableReader {
                                     ? ". The option sep=X names another separator"
                                     : ""));
         }
+        sink.atLine(row.line());
         for (int at = 0; at < cells.length; at++) {
             if (columns[at] != UNNAMED) {
                 sink.cell(columns[at], plainBreaks(cells[at]));

@@ -25,6 +25,10 @@ public final class ShellWords {
         return !word.isEmpty();
     }
 
+    public static boolean isVariable(String name) {
+        return name.matches("[A-Za-z_][A-Za-z0-9_]*");
+    }
+
     /** An argument, in quotes if it needs them. Only a command's first word needs them for an equals sign. */
     public static String quote(String word) {
         return isPlain(word.replace('=', '_')) ? word : inQuotes(word);

@@ -1,5 +1,7 @@
 package io.tarmill.aggregate.fold;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tarmill.aggregate.io.GuardedInputStream;
 import io.tarmill.aggregate.reducer.Folding;
 import io.tarmill.aggregate.reducer.HeadersInDoubt;
@@ -41,7 +43,7 @@ public final class OutputFolds {
         ResultReader reader = new ResultReader(job.folder().storage());
         List<Verdicts.Rejection> rejections = new ArrayList<>();
         for (ResultRef ref : job.results().toList()) {
-            add(reader, ref.unit(), reader.read(ref), doubt.output, table -> {
+            add(reader, ref, reader.read(ref), doubt.output, table -> {
                 if (HeadersInDoubt.concerns(table, options)) {
                     rejections.add(new Verdicts.Rejection(ref.unit(), ref.pack(), doubt.verdict()));
                 }
@@ -96,9 +98,10 @@ public final class OutputFolds {
     private static void addAll(Job job, int[] units, String output, Folding.Fold fold) throws IOException {
         ResultReader reader = new ResultReader(job.folder().storage());
         for (int unit : units) {
-            Result result = reader.read(job.outputs(unit).orElseThrow());
+            ResultRef ref = job.outputs(unit).orElseThrow();
+            Result result = reader.read(ref);
             try {
-                add(reader, unit, result, output, fold::add);
+                add(reader, ref, result, output, fold::add);
             } catch (BadOutput e) {
                 throw TarmillException.usage(Words.printable(result.name()) + " gives no rows: " + e.verdict(output)
                         + (ReadOptions.suggestedIn(e.verdict(output)).isEmpty() ? "." : AS_REDUCER));
@@ -107,22 +110,34 @@ public final class OutputFolds {
     }
 
     /** Gives a fold one output of a result, if it has that. */
-    static void add(ResultReader reader, int unit, Result result, String name, IOConsumer<OutputFile> fold)
+    static void add(ResultReader reader, ResultRef ref, Result result, String name, IOConsumer<OutputFile> fold)
             throws IOException {
         Optional<Result.Stored> output = result.output(name);
         if (output.isEmpty()) {
+            if (result.outputs().stream()
+                    .anyMatch(part -> part.holds(name) || part.name().equals(name))) {
+                throw new BadOutput(0, "the folder that it has written has no such file");
+            }
             return;
         }
-        InputRow row = result.row() == null
-                ? new InputRow("", Map.of(), "")
-                : InputRow.of(reader.members().bytes(result.row()));
+        InputRow row = !ref.row().isEmpty()
+                ? InputRow.of(ref.row().getBytes(UTF_8))
+                : result.row() == null
+                        ? new InputRow("", Map.of(), "")
+                        : InputRow.of(reader.members().bytes(result.row()));
         OutputFile.TypedRow typedRow = row.types().isEmpty() ? null : new OutputFile.TypedRow(row.json(), row.types());
         String types = output.get().types(reader.members());
         try (InputStream stored = reader.members().open(output.get().extent())) {
             GuardedInputStream bytes = new GuardedInputStream(stored);
             try {
                 fold.accept(new OutputFile(
-                        unit, result.name(), output.get().extent().size(), bytes, row.columns(), typedRow, types));
+                        ref.unit(),
+                        result.name(),
+                        output.get().extent().size(),
+                        bytes,
+                        row.columns(),
+                        typedRow,
+                        types));
             } catch (BadOutput e) {
                 bytes.verify();
                 throw e;

@@ -142,7 +142,7 @@ final class PartialMaker {
                 for (int section = 0; section < folds.size() && !bad.containsKey(ref.unit()); section++) {
                     String name = names.get(section);
                     try {
-                        OutputFolds.add(reader, ref.unit(), result, name, folds.get(section)::add);
+                        OutputFolds.add(reader, ref, result, name, folds.get(section)::add);
                     } catch (BadOutput e) {
                         bad.put(ref.unit(), new Refusal(section, e.verdict(name)));
                         folds.set(section, foldings.get(section).start()).close();
@@ -196,7 +196,7 @@ final class PartialMaker {
             if (result.output(names.get(section)).isPresent()) {
                 tried++;
                 try (Folding.Fold fold = foldings.get(section).start()) {
-                    OutputFolds.add(reader, ref.unit(), result, names.get(section), fold::add);
+                    OutputFolds.add(reader, ref, result, names.get(section), fold::add);
                     if (fold.seal().isEmpty()) {
                         proofs.put(section, ref);
                         return Optional.of(true);

@@ -43,7 +43,8 @@ record ResultRun(int files, long packBytes, String digest, byte[] compressed) im
                     .text(result.name())
                     .text(same ? "" : pack)
                     .number(result.packSize())
-                    .number(result.storedAs());
+                    .number(result.storedAs())
+                    .text(result.row());
             bytes += same ? 0 : result.packSize();
         }
         byte[] encoded = out.toBytes();
@@ -91,7 +92,7 @@ record ResultRun(int files, long packBytes, String digest, byte[] compressed) im
             String name = in.text();
             String other = in.text();
             pack = other.isEmpty() ? pack : other;
-            results.add(new ResultRef(unit, name, pack, in.number(), in.integer()));
+            results.add(new ResultRef(unit, name, pack, in.number(), in.integer(), in.text()));
         }
         return results;
     }

@@ -7,6 +7,7 @@ import io.tarmill.aggregate.report.Estimator;
 import io.tarmill.aggregate.report.Interval;
 import io.tarmill.aggregate.report.Reports;
 import io.tarmill.store.fs.SlashPaths;
+import io.tarmill.store.job.ResultRef;
 import io.tarmill.store.job.State;
 import io.tarmill.store.result.ResultReader;
 import io.tarmill.store.workspace.Job;
@@ -80,10 +81,11 @@ final class SumEstimates {
             int place = at;
             cancelCheck.run();
             if (job.state(units[at]) == State.DONE) {
+                ResultRef result = job.outputs(units[at]).orElseThrow();
                 OutputFolds.add(
                         reader,
-                        units[at],
-                        reader.read(job.outputs(units[at]).orElseThrow()),
+                        result,
+                        reader.read(result),
                         output,
                         file -> KeyedLines.read(file, options, (key, value) -> add(place, key, value.doubleValue())));
             }

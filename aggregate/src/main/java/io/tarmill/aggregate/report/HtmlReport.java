@@ -28,6 +28,7 @@ final class HtmlReport {
     private static final int MOST_MACHINES = 200;
     private static final int MOST_AGGREGATES = 24;
     private static final int MOST_EXAMPLES = 5;
+    private static final int MOST_FACTS = 60;
     private static final int PREVIEW_BYTES = 2000;
     private static final int PREVIEW_LINES = 8;
     private static final int LONGEST_COMMAND = 1000;
@@ -61,6 +62,7 @@ final class HtmlReport {
         report.aggregates();
         report.slowest();
         report.noted();
+        report.provenance(spec);
         report.html.add("</main></body></html>\n");
         return report.html.toString();
     }
@@ -328,6 +330,21 @@ final class HtmlReport {
                                 .map(Html::brief)
                                 .collect(Collectors.joining(", "))));
         html.add("</section>\n");
+    }
+
+    private void provenance(JobSpec spec) throws IOException {
+        List<Map<String, Object>> versions = ProgramFacts.ofJob(job, spec);
+        html.add("<h2>What made this</h2>\n");
+        for (Map<String, Object> facts : versions.subList(0, Math.min(versions.size(), MOST_EXAMPLES))) {
+            List<String> lines =
+                    ProgramFacts.asText(facts).lines().map(Html::brief).toList();
+            html.add(
+                    "<div class=\"card wide\"><pre>{}</pre></div>\n",
+                    String.join("\n", lines.subList(0, Math.min(lines.size(), MOST_FACTS))));
+            more(lines.size() - MOST_FACTS, "line");
+        }
+        more(versions.size() - MOST_EXAMPLES, "version");
+        advise("All of it, with the sources and the jobs before this one:", address.command("provenance"));
     }
 
     private void table(String... columns) {

@@ -146,6 +146,7 @@ public final class TestJob implements AutoCloseable {
                 root.resolve("home").toString(),
                 reduceTimeoutMillis,
                 null,
+                null,
                 null);
         job.folder().save(spec);
         return spec;

@@ -1,6 +1,7 @@
 package io.tarmill.exec.attempt;
 
 import io.tarmill.store.fs.Spool;
+import io.tarmill.store.result.OutputKind;
 import java.io.IOException;
 import java.io.InputStream;
 import org.apache.commons.io.function.IOSupplier;
@@ -13,9 +14,13 @@ import org.jspecify.annotations.Nullable;
  * @param types what the bytes of a returned value leave unsaid, as JSON; or empty
  */
 public record AttemptOutput(
-        String name, @Nullable String path, long size, IOSupplier<InputStream> source, String types) {
+        String name, @Nullable String path, OutputKind kind, long size, IOSupplier<InputStream> source, String types) {
     public AttemptOutput(String name, @Nullable String path, long size, IOSupplier<InputStream> source) {
-        this(name, path, size, source, "");
+        this(name, path, OutputKind.FILE, size, source, "");
+    }
+
+    public static AttemptOutput ofFolder(String name, String path) {
+        return new AttemptOutput(name, path, OutputKind.FOLDER, 0, InputStream::nullInputStream, "");
     }
 
     public static AttemptOutput of(String name, @Nullable String path, Spool spool) {

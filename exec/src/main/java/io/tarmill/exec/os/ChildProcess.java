@@ -4,7 +4,9 @@ import com.sun.jna.Memory;
 import com.sun.jna.Native;
 import java.io.IOException;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** A running program: its pipes and its process tree. The thread that waits for it also drains it. */
 public final class ChildProcess implements AutoCloseable {
@@ -22,6 +24,9 @@ public final class ChildProcess implements AutoCloseable {
         /** Has the environment of the next process. */
         public Spawner spawner;
 
+        /** If present, it starts them. */
+        public @Nullable ContainerShell container;
+
         private final Memory nativeBuffer = new Memory(CHUNK);
         private final byte[] buffer = new byte[CHUNK];
 
@@ -32,6 +37,9 @@ public final class ChildProcess implements AutoCloseable {
             this.index = index;
         }
     }
+
+    /** Which of a resident program's pipes it reads, from 0. */
+    static final int REQUESTS = 2;
 
     private static final int CHUNK = 1 << 16;
     private static final int PIDFD_OPEN = 434;
@@ -72,6 +80,7 @@ public final class ChildProcess implements AutoCloseable {
     private boolean deserted;
     private boolean ended;
     private int idleMillis;
+    private long containedCpuMillis;
 
     private ChildProcess(Context slot, int pid, int[] fds, int[] held, int requests) {
         this.slot = slot;
@@ -87,9 +96,19 @@ public final class ChildProcess implements AutoCloseable {
     /** A resident program also gets descriptor 3 for requests and 4 for replies. */
     public static ChildProcess start(Context slot, List<String> argv, String folder, String stdin, boolean resident)
             throws MachineFault {
-        String executable = slot.executables.find(argv.get(0));
         int[] theirs = new int[resident ? 4 : 2];
         int[] ours = new int[theirs.length];
+        if (slot.container != null) {
+            int pid = 0;
+            try {
+                slot.watchdog.note(slot.index, Watchdog.STARTING);
+                pid = slot.container.spawn(argv, folder, stdin, ours);
+            } finally {
+                slot.watchdog.note(slot.index, pid);
+            }
+            return of(slot, pid, ours, slot.container.exitDescriptor(), new int[0]);
+        }
+        String executable = slot.executables.find(argv.get(0));
         int made = 0;
         int pid = 0;
         int exit = -1;
@@ -99,8 +118,8 @@ public final class ChildProcess implements AutoCloseable {
                 if (Libc.pipe(ends) != 0) {
                     throw Libc.fault("make a pipe", Native.getLastError());
                 }
-                ours[made] = ends[made == 2 ? 1 : 0];
-                theirs[made] = ends[made == 2 ? 0 : 1];
+                ours[made] = ends[made == REQUESTS ? 1 : 0];
+                theirs[made] = ends[made == REQUESTS ? 0 : 1];
             }
             slot.watchdog.note(slot.index, Watchdog.STARTING);
             pid = slot.spawner.spawn(executable, argv, folder, stdin, theirs);
@@ -117,9 +136,12 @@ public final class ChildProcess implements AutoCloseable {
                 }
             }
         }
-        int[] held = holdsTheirs ? theirs : new int[0];
-        return resident
-                ? new ChildProcess(slot, pid, new int[] {ours[0], ours[1], ours[3], exit}, held, ours[2])
+        return of(slot, pid, ours, exit, holdsTheirs ? theirs : new int[0]);
+    }
+
+    private static ChildProcess of(Context slot, int pid, int[] ours, int exit, int[] held) {
+        return ours.length > REQUESTS
+                ? new ChildProcess(slot, pid, new int[] {ours[0], ours[1], ours[3], exit}, held, ours[REQUESTS])
                 : new ChildProcess(slot, pid, new int[] {ours[0], ours[1], exit}, held, -1);
     }
 
@@ -207,6 +229,14 @@ public final class ChildProcess implements AutoCloseable {
     }
 
     private void reap(int options) {
+        if (slot.container != null) {
+            OptionalInt ending = slot.container.status(options != WNOHANG);
+            reaped = ending.isPresent();
+            status[0] = ending.orElse(0);
+
+            containedCpuMillis = reaped ? slot.container.takeCpuMillis() : 0;
+            return;
+        }
         int result;
         do {
             result = Libc.wait4(pid, status, options, usage);
@@ -241,6 +271,13 @@ public final class ChildProcess implements AutoCloseable {
             return;
         }
         ended = true;
+        if (!reaped && slot.container != null) {
+            reap(WNOHANG);
+            if (!reaped && Libc.getpgid(pid) != pid) {
+                // It has yet to make its own session.
+                Libc.kill(pid, Libc.SIGKILL);
+            }
+        }
         if (!reaped || (!deserted && sessionMayLive())) {
             ProcessTable.killTree(pid);
         }
@@ -264,7 +301,7 @@ public final class ChildProcess implements AutoCloseable {
 
     /** The CPU time of the ended program and of the children that it waited for. */
     public long cpuMillis() {
-        return (usage[0] + usage[2]) * 1000 + ((int) usage[1] + (int) usage[3] + 500L) / 1000;
+        return containedCpuMillis + (usage[0] + usage[2]) * 1000 + ((int) usage[1] + (int) usage[3] + 500L) / 1000;
     }
 
     /** The peak of the tree's largest process, or -1. The count starts from the JVM's own peak. */

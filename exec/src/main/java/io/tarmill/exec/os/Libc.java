@@ -99,6 +99,8 @@ public final class Libc {
 
     static native int pipe(int[] ends);
 
+    static native int mkfifo(byte[] path, int mode);
+
     public static native int open(byte[] path, int flags);
 
     public static native int close(int fd);
@@ -134,6 +136,10 @@ public final class Libc {
     static native int getpagesize();
 
     public static native int getsid(int pid);
+
+    public static native int getpgid(int pid);
+
+    public static native int isatty(int fd);
 
     public static native int gethostname(byte[] name, long length);
 

@@ -41,15 +41,28 @@ public final class Spawner {
 
     private final Memory actions = new Memory(256);
     private final Memory environment;
+    private final int variables;
+    private final Memory last = new Memory(64);
     private Memory arguments = new Memory(1024);
 
     /** Takes the variables as {@link Libc#rawEnvironment} gives them. */
     public Spawner(Map<String, String> rawEnvironment) {
+        variables = rawEnvironment.size();
         environment = stringArray(
-                rawEnvironment.entrySet().stream()
-                        .map(entry -> (entry.getKey() + "=" + entry.getValue() + "\0").getBytes(ISO_8859_1))
+                Stream.concat(
+                                rawEnvironment.entrySet().stream()
+                                        .map(entry -> entry.getKey() + "=" + entry.getValue()),
+                                Stream.of(""))
+                        .map(variable -> (variable + "\0").getBytes(ISO_8859_1))
                         .toList(),
                 new Memory(1));
+        environment.setPointer((long) Long.BYTES * variables, null);
+    }
+
+    /** Gives the next processes one more variable, in place of the last that was given so. It is short, and ASCII. */
+    public void setLast(String variable) {
+        last.setString(0, variable, ISO_8859_1.name());
+        environment.setPointer((long) Long.BYTES * variables, last);
     }
 
     /**

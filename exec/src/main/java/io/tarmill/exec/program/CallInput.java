@@ -9,6 +9,15 @@ public sealed interface CallInput permits CallUnit, CallInput.Batch {
     /** The inputs of all its units. */
     List<CallUnit.Member> members();
 
+    /** Those that <code>{*}</code> stands for: all but the files that the rows of a sample sheet name. */
+    default List<CallUnit.Member> listed() {
+        boolean sheet =
+                members().stream().anyMatch(member -> member.attributes().sheetRow() != null);
+        return members().stream()
+                .filter(member -> !sheet || member.row() != null)
+                .toList();
+    }
+
     /** What a function is called with: a path, a row, or a list of what each member or unit would give. */
     Object argument();
 

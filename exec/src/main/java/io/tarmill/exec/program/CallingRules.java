@@ -5,8 +5,9 @@ import static io.tarmill.exec.program.Program.require;
 import io.tarmill.store.job.Checkpointing;
 import io.tarmill.store.job.Recipe;
 import io.tarmill.text.Words;
+import java.util.List;
 
-/** What goes with {@code --in-memory}, {@code --returns} and {@code --concurrency}. */
+/** What goes with {@code --in-memory}, {@code --returns}, {@code --concurrency} and {@code --param}. */
 final class CallingRules {
     private static final int MOST_AT_ONCE = 10_000;
 
@@ -36,6 +37,21 @@ final class CallingRules {
                     + ", where a call has no directory of its own";
             require(recipe.outputs().isEmpty(), "--output" + why + ". Return the values, and name them with --returns");
             require(!checkpointing.wanted(), "--checkpoint" + why);
+        }
+    }
+
+    static void checkParameters(Recipe recipe, List<String> parameters, int batch) {
+        for (String name : parameters) {
+            require(
+                    !recipe.kind().isMFunction() && recipe.kind() != Recipe.Kind.PROCESSOR,
+                    "--param needs a command, --python or --resident. Put the values into a table, for --rows");
+            require(batch == 0, "--param does not go with --batch, since a call has one value of " + name);
+            require(!recipe.args().containsKey(name), "--arg and --param both give " + name + ". Leave out one");
+            require(
+                    recipe.kind() != Recipe.Kind.RESIDENT
+                            || !UnitRules.keysInCommand(recipe).contains(name),
+                    "a --resident program starts once for many values, so it finds " + name
+                            + " in the \"params\" of each request");
         }
     }
 }

@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** The variables that a program gets. */
 public final class Environment {
@@ -21,7 +20,7 @@ public final class Environment {
             + "|_SPARK_.*|SPARK_(AUTH_.*|EXECUTOR_.*|LOCAL_DIRS|LOG_URL_.*|USER|SCALA_VERSION|ENV_LOADED|JAVA_OPT_\\d+"
             + "|LOCAL_HOSTNAME"
             + "|DRIVER_URL|APPLICATION_ID|YARN_.*|LAUNCH_WITH_SCALA|PREPEND_CLASSES)|HADOOP_TOKEN_FILE_LOCATION"
-            + "|_JAVA_SR_SIGNUM|TARMILL_RESUMED"
+            + "|_JAVA_SR_SIGNUM|TARMILL_RESUMED|TARMILL_SEED"
             + "|SLURM_(?!CONF$).*|SLURMD_.*|SRUN_.*|PMIX?_(?!MCA_).*|PBS_.*|LSB_.*|PE_HOSTFILE|SGE_(?!ROOT$|CELL$).*");
 
     /** Grid Engine's other variables have everyday names, so they go only inside one of its jobs. */
@@ -50,6 +49,8 @@ public final class Environment {
             "MV2_ENABLE_AFFINITY", "0");
 
     private static final Pattern MPIRUN = Pattern.compile("(mpirun|mpiexec|orterun|prterun)(\\..*)?");
+
+    public static final String SEED = "TARMILL_SEED";
 
     private Environment() {}
 
@@ -81,10 +82,16 @@ public final class Environment {
             variables.put(
                     "TARMILL_INTERNAL_CALLING",
                     raw(Json.line(Map.of(
-                            "inMemory", program.recipe().inMemory(),
-                            "returns", program.recipe().returns(),
-                            "batch", program.batch() > 0,
-                            "concurrency", program.concurrency()))));
+                            "inMemory",
+                            program.recipe().inMemory(),
+                            "returns",
+                            program.recipe().returns(),
+                            "batch",
+                            program.batch() > 0,
+                            "params",
+                            program.parameters(),
+                            "concurrency",
+                            program.concurrency()))));
         }
         if (!program.recipe().args().isEmpty()) {
             // Every user of a machine can read a command line.
@@ -112,9 +119,7 @@ public final class Environment {
 
     /** Those of a Python function, as a JSON object. */
     public static String keywords(Program program) {
-        return program.recipe().args().entrySet().stream()
-                .map(arg -> Json.line(arg.getKey()) + ": " + arg.getValue())
-                .collect(Collectors.joining(", ", "{", "}"));
+        return Json.object(program.recipe().args());
     }
 
     public static String text(String raw) {

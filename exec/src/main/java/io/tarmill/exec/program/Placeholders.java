@@ -4,6 +4,7 @@ import io.tarmill.store.fs.SlashPaths;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
@@ -54,13 +55,18 @@ public record Placeholders(CallInput input, int slot) {
         return !text.startsWith("$", open - 1) || (!shell && isBuiltIn(key));
     }
 
-    /** The name of the unit, or of the first in a batch. */
+    /** The value of <code>{}</code> for the unit, or for the first in a batch. */
     public String name() {
-        return first().name();
+        return first().path();
     }
 
     public int number() {
         return first().number();
+    }
+
+    /** That of the unit. A batch has none, since it would depend on which units meet. */
+    public OptionalInt seed() {
+        return input instanceof CallUnit unit ? OptionalInt.of(unit.seed()) : OptionalInt.empty();
     }
 
     /** As if one unit of a batch ran alone. */
@@ -73,9 +79,9 @@ public record Placeholders(CallInput input, int slot) {
     public boolean fills(String key) {
         return isBuiltIn(key)
                 || (key.equals(ALL) && input.isSeveral())
-                || (first() instanceof CallUnit.Group
-                        ? memberOf(key) > 0
-                        : first().columns().containsKey(key));
+                || (first() instanceof CallUnit.Group && memberOf(key) > 0)
+                || first().columns().containsKey(key)
+                || first().lists().containsKey(key);
     }
 
     /** Why a unit has no value for one of these keys that a program can be given, if that is so. */
@@ -83,10 +89,12 @@ public record Placeholders(CallInput input, int slot) {
         for (CallUnit unit : input.units()) {
             for (String key : keys) {
                 if (unit instanceof CallUnit.Group
-                        && memberOf(key) > unit.members().size()) {
+                        && memberOf(key) > unit.listed().size()) {
                     return Optional.of("there is no {" + key + "}, since it has only "
-                            + unit.members().stream().map(CallUnit.Member::name).collect(Collectors.joining(", ")));
-                } else if (unit.columns().getOrDefault(key, "").contains("\0")) {
+                            + unit.listed().stream().map(CallUnit.Member::name).collect(Collectors.joining(", ")));
+                } else if ((unit.columns().getOrDefault(key, "").contains("\0")
+                        || String.join("", unit.lists().getOrDefault(key, List.of()))
+                                .contains("\0"))) {
                     return Optional.of("its value of {" + key + "} holds a NUL character");
                 }
             }
@@ -104,11 +112,14 @@ public record Placeholders(CallInput input, int slot) {
         return fill(template, true);
     }
 
-    /** As {@link #word}, where <code>{*}</code> may stand for several. */
+    /** As {@link #word}, where <code>{*}</code> or a column of a group may stand for several. */
     public List<String> words(List<String> templates) {
         List<String> words = new ArrayList<>();
         for (String template : templates) {
-            words.addAll(input.isSeveral() && template.equals("{*}") ? values(ALL, true) : List.of(word(template)));
+            String key = input.isSeveral() && template.startsWith("{") && template.endsWith("}")
+                    ? template.substring(1, template.length() - 1)
+                    : "";
+            words.addAll(!key.isEmpty() && fills(key) ? values(key, true) : List.of(word(template)));
         }
         return words;
     }
@@ -129,16 +140,19 @@ public record Placeholders(CallInput input, int slot) {
         return out.append(template, done, template.length()).toString();
     }
 
-    /** One value, except for <code>{*}</code>. A column's is left as it is, since it may be a negative number. */
+    /**
+     * One value, except for <code>{*}</code> and a group's column. A column's is left as it is, since it may be a
+     * negative number.
+     */
     List<String> values(String key, boolean guardDash) {
         if (key.equals(ALL) && input.isSeveral()) {
-            return input.members().stream()
+            return input.listed().stream()
                     .map(file -> guarded(file.name(), guardDash))
                     .toList();
         } else if (isBuiltIn(key)) {
             return List.of(guarded(builtIn(key, name()), guardDash));
-        } else if (!(first() instanceof CallUnit.Group)) {
-            return List.of(first().columns().getOrDefault(key, ""));
+        } else if (!(first() instanceof CallUnit.Group) || memberOf(key) == 0) {
+            return first().lists().getOrDefault(key, List.of(first().columns().getOrDefault(key, "")));
         }
         int member = memberOf(key);
         String path = member > first().members().size()

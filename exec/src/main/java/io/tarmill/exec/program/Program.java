@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param grouping absent unless the units are groups
  * @param batch the most units in one call; 0 if the program takes no batches
  * @param concurrency how many calls run at once in each slot
+ * @param parameters the names of {@code --param}
  */
 public record Program(
         Recipe recipe,
@@ -41,8 +43,21 @@ public record Program(
         Stopping stopping,
         Checkpointing checkpointing,
         double gpusPerFile,
-        int concurrency)
+        int concurrency,
+        List<String> parameters,
+        Start start)
         implements Serializable {
+    /**
+     * Where its run was started.
+     *
+     * @param run tells that run from all others
+     * @param depends the paths of {@code --depends}
+     */
+    public record Start(String directory, long run, List<String> depends) implements Serializable {
+        public static Start in(String directory, List<String> depends) {
+            return new Start(directory, ThreadLocalRandom.current().nextLong(), depends);
+        }
+    }
 
     public Program {
         Kind kind = recipe.kind();
@@ -68,11 +83,19 @@ public record Program(
                 .forEach((key, value) -> require(
                         !key.isEmpty() && !key.contains("=") && !(key + value).contains("\0"),
                         "--env takes NAME=VALUE, and '" + key + "' cannot be set"));
+        recipe.env()
+                .keySet()
+                .forEach(key -> require(
+                        recipe.container().isEmpty() || ShellWords.isVariable(key),
+                        "a --container takes only variables that a shell could set, and '" + key + "' is none"));
         recipe.outputs().forEach(Program::requireInside);
         Set<String> names = new HashSet<>();
         for (String name : recipe.outputNames()) {
             requireName(name);
             require(names.add(name), "two outputs are named " + name + "; rename one");
+            require(
+                    !recipe.hasInFolder(name),
+                    "output " + name + " is named like a file of an output that is a folder; rename one");
         }
         String first = words.get(0);
         if (kind == Kind.PYTHON) {
@@ -95,11 +118,19 @@ public record Program(
                     words.size() == 1 && first.matches("[\\p{L}\\p{N}_$.]+"),
                     "--processor takes a class name and no command, as in --processor com.example.Count");
             require(
-                    recipe.stdout() == null && recipe.env().isEmpty(),
-                    "--stdout and --env do not go with --processor, which runs inside tarmill's own JVM");
+                    recipe.stdout() == null
+                            && recipe.env().isEmpty()
+                            && recipe.setup().isEmpty()
+                            && recipe.container().isEmpty(),
+                    "--container, --setup, --stdout and --env do not go with --processor, which runs"
+                            + " inside tarmill's own JVM");
+            require(
+                    recipe.outputs().stream().noneMatch(Output::takesFolder),
+                    "a --processor writes each output by its name, so none can be a folder");
         }
         UnitRules.check(recipe, grouping, batch);
         CallingRules.check(recipe, concurrency, checkpointing, gpusPerFile);
+        CallingRules.checkParameters(recipe, parameters, batch);
         require(
                 gpusPerFile == 0 || kind != Kind.PROCESSOR,
                 "--gpus-per-file does not go with --processor, whose slots share one process");
@@ -129,7 +160,19 @@ public record Program(
     /** A program with no declared outputs and no limits. */
     public static Program of(Kind kind, String... words) {
         return new Program(
-                Recipe.of(kind, words), null, 1, null, 0, null, 0, Stopping.DEFAULT, Checkpointing.NONE, 0, 1);
+                Recipe.of(kind, words),
+                null,
+                1,
+                null,
+                0,
+                null,
+                0,
+                Stopping.DEFAULT,
+                Checkpointing.NONE,
+                0,
+                1,
+                List.of(),
+                Start.in("", List.of()));
     }
 
     /** Reads {@code NAME=PATTERN}, or {@code a.csv} as short for {@code a.csv=a.csv}. */
@@ -153,7 +196,9 @@ public record Program(
                 stopping,
                 checkpointing,
                 gpusPerFile,
-                concurrency);
+                concurrency,
+                parameters,
+                start);
     }
 
     public Program withStdout(String name) {
@@ -172,7 +217,9 @@ public record Program(
                 stopping,
                 checkpointing,
                 gpusPerFile,
-                concurrency);
+                concurrency,
+                parameters,
+                start);
     }
 
     /** Whether nothing is declared, so that every new file is an output, and stdout too. */
@@ -201,14 +248,26 @@ public record Program(
 
     /** The same for the command and all patterns. */
     public List<String> keys() {
-        return Stream.of(
-                        keysInCommand().stream(),
+        return Stream.concat(keysInCommand().stream(), keysInPatterns().stream())
+                .distinct()
+                .toList();
+    }
+
+    private List<String> keysInPatterns() {
+        return Stream.concat(
                         UnitRules.keysInOutputs(recipe).stream(),
                         checkpointing.patterns().stream()
                                 .flatMap(pattern -> Placeholders.keysIn(pattern, false).stream()))
-                .flatMap(keys -> keys)
-                .distinct()
                 .toList();
+    }
+
+    /** Whether a placeholder stands where several words could not. */
+    public boolean needsOneValueOf(String key) {
+        boolean inWord = recipe.kind() == Kind.COMMAND
+                && recipe.words().stream()
+                        .anyMatch(word -> !word.equals("{" + key + "}")
+                                && Placeholders.keysIn(word, false).contains(key));
+        return inWord || keysInPatterns().contains(key);
     }
 
     public String interpreter() {
@@ -238,8 +297,8 @@ public record Program(
                 "the pattern '" + output.pattern() + "' of output " + output.name() + " must be a relative path"
                         + " without '..': outputs are looked for in the program's own directory");
         require(
-                !output.pattern().endsWith("/"),
-                "output " + output.name() + " is a folder; name a file in it, or declare no output to keep every file");
+                !output.takesFolder() || !output.pattern().contains("*"),
+                "output " + output.name() + " is a folder, so its pattern cannot hold a *");
     }
 
     static void require(boolean condition, String message) {

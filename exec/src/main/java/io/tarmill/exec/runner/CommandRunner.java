@@ -9,6 +9,7 @@ import io.tarmill.exec.program.CallUnit;
 import io.tarmill.exec.program.CheckedLine;
 import io.tarmill.exec.program.Placeholders;
 import io.tarmill.exec.program.ShellLine;
+import io.tarmill.store.catalog.Parameters;
 import io.tarmill.store.fs.InputRow;
 import io.tarmill.store.job.Cause;
 import io.tarmill.store.job.Recipe;
@@ -108,7 +109,7 @@ final class CommandRunner extends DirectoryRunner {
         long start = System.nanoTime();
         String stdin = program.recipe().stdin() ? call.files().name() : "/dev/null";
         List<String> argv = watchedArgv(call.files());
-        slot.tellNextProcess(!call.control().checkpoint.isEmpty());
+        slot.tellNextProcess(!call.control().checkpoint.isEmpty(), call.files().seed());
         try (ChildProcess child = ChildProcess.start(slot.processes, argv, call.directory(), stdin, false)) {
             LimitMonitor monitor = LimitMonitor.of(call, slot.shared, child.pid);
             monitor.watch(child, call, call.sink(), () -> false);
@@ -154,7 +155,7 @@ final class CommandRunner extends DirectoryRunner {
     public void check() throws IOException, InterruptedException {
         if (!shell) {
             if (programIsFixed()) {
-                slot.shared.executables.require(words.get(0));
+                Preflight.requireProgram(slot, words.get(0));
             }
             Preflight.requireScript(slot.shared, words);
             return;
@@ -162,9 +163,10 @@ final class CommandRunner extends DirectoryRunner {
         // The columns are not known yet, so whatever is spelt like one is taken for one.
         Map<String, String> row = new HashMap<>();
         keys.stream().filter(key -> key.matches("[^\\s$;'\"][^$;'\"]*")).forEach(key -> row.put(key, "value"));
-        Placeholders example = new Placeholders(new CallUnit.Row(1, "file", List.of(), new InputRow("", row, "")), 1);
+        Placeholders example = new Placeholders(
+                new CallUnit.Row(1, "file", "file", List.of(), new InputRow("", row, ""), Parameters.NONE), 1);
         String interpreter = argv(filled(example)).get(0);
-        slot.shared.executables.require(interpreter);
+        Preflight.requireProgram(slot, interpreter);
         requireSyntax(argv(filled(example)), "the --shell line cannot be read: ");
         List<String> watched = watchedArgv(example);
         if (!watched.equals(argv(filled(example)))) {
@@ -175,7 +177,7 @@ final class CommandRunner extends DirectoryRunner {
         if (!plain.isEmpty() && words.get(0).matches("(?s)\\s*[\\w./+-]+(\\s+[^\\s(].*|\\s*)")) {
             String first = plain.get(0);
             if (first.contains("/")) {
-                slot.shared.executables.require(first);
+                Preflight.requireProgram(slot, first);
             } else {
                 String probe = "command -v \"$0\" >/dev/null || { echo \"$0\" >&2; exit 1; }";
                 Preflight.requireSuccess(
@@ -206,7 +208,9 @@ final class CommandRunner extends DirectoryRunner {
 
     @Override
     String command(Placeholders file) {
-        return byHand(argv(filled(file))) + (program.recipe().stdin() ? " < " + ShellWords.quote(file.name()) : "");
+        return seedByHand(file)
+                + byHand(argv(filled(file)))
+                + (program.recipe().stdin() ? " < " + ShellWords.quote(file.name()) : "");
     }
 
     @Override

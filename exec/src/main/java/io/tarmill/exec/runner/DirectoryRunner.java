@@ -6,12 +6,14 @@ import io.tarmill.exec.attempt.AttemptOutput;
 import io.tarmill.exec.attempt.Discard;
 import io.tarmill.exec.os.FileStatus;
 import io.tarmill.exec.program.CallUnit;
+import io.tarmill.exec.program.Environment;
 import io.tarmill.exec.program.Placeholders;
 import io.tarmill.exec.program.Program;
 import io.tarmill.exec.workdir.CallOutputs;
 import io.tarmill.exec.workdir.CheckpointFiles;
 import io.tarmill.exec.workdir.OutputMatcher;
 import io.tarmill.exec.workdir.Scratch;
+import io.tarmill.exec.workdir.Trees;
 import io.tarmill.exec.workdir.WorkDir;
 import io.tarmill.store.fs.RawNames;
 import io.tarmill.store.fs.Spool;
@@ -99,14 +101,19 @@ abstract class DirectoryRunner implements Runner {
         if (program.checkpointing().wanted() && (findings.saving.mayHaveSaved || findings.saving.outlastedGrace)) {
             takeCheckpoint(files, program.recipe().lastStdout() ? null : stdout, findings);
         }
-        return findings.failure == null
-                ? outputs.gather(written, directory.changedInputs(), stdout, findings)
-                : List.of();
+        return findings.failure == null ? outputs.gather(written, directory, stdout, findings) : List.of();
     }
 
     private void place(CallUnit.Member input, Path place) throws IOException {
         if (!input.link().isEmpty()) {
             Files.createSymbolicLink(place, RawNames.resolve(place, input.link()));
+            return;
+        }
+        if (input.attributes().folder()) {
+            try (Spool spool = Scratch.spoolIn(slot.folder);
+                    InputStream tar = UnreadInput.fetch(input.bytes(), spool).open()) {
+                Trees.unpack(tar, place);
+            }
             return;
         }
         save(input.bytes(), place);
@@ -171,7 +178,20 @@ abstract class DirectoryRunner implements Runner {
     @Override
     public final String commandLine(Placeholders files) {
         List<String> folders = new OutputMatcher(program, files).folders();
-        return (folders.isEmpty() ? "" : "mkdir -p -- " + ShellWords.join(folders) + " && ") + command(files);
+        String setup = program.recipe().setup();
+        return (setup.isEmpty()
+                        ? ""
+                        : "cd " + ShellWords.quote(program.start().directory()) + " && eval " + ShellWords.quote(setup)
+                                + " && cd - >/dev/null && ")
+                + (folders.isEmpty() ? "" : "mkdir -p -- " + ShellWords.join(folders) + " && ")
+                + command(files);
+    }
+
+    /** In a sweep, what goes in front of a command to give it its seed. */
+    final String seedByHand(Placeholders files) {
+        return program.parameters().isEmpty()
+                ? ""
+                : "export " + Environment.SEED + "=" + files.seed().orElseThrow() + " && ";
     }
 
     /** The words as a user would type them, with the settings of {@code --env} in front. */
@@ -181,13 +201,13 @@ abstract class DirectoryRunner implements Runner {
             words.add("env");
         }
         program.recipe().env().forEach((key, value) -> words.add(key + "=" + value));
-        String found = slot.shared.executables.find(argv.get(0));
+        String found = slot.shared.find(argv.get(0));
         words.add(
                 found.startsWith(shipped)
                         ? found.substring(shipped.length())
                         : found.startsWith("/") ? argv.get(0) : found);
         words.addAll(argv.subList(1, argv.size()));
-        return ShellWords.join(words);
+        return (slot.shared.container == null ? "" : slot.shared.container.byHand()) + ShellWords.join(words);
     }
 
     @Override

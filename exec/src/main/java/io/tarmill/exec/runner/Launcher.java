@@ -20,6 +20,7 @@ import io.tarmill.store.job.Cause;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,6 +31,7 @@ import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -126,18 +128,29 @@ public final class Launcher implements AutoCloseable {
         shared.scratch.space.requireRoom();
     }
 
-    /** Does {@link #check} with a launcher of its own, which is closed again. */
-    public static void check(Program program, Shipment shipment, @Nullable Path scratch, Gpus gpus)
+    /** Finds the {@link #software} with a launcher of its own, which is closed again, and maybe does {@link #check}. */
+    public static Map<String, String> inspect(
+            Program program, IOConsumer<OutputStream> shipment, @Nullable Path scratch, Gpus gpus, boolean check)
             throws IOException, InterruptedException {
         try (Scratch own = Scratch.open(scratch, Libc.rawEnvironment());
                 Spool spool = Scratch.spoolIn(own.disk)) {
-            shipment.writeTo(spool);
+            shipment.accept(spool);
             try (InputStream in = spool.open();
                     Launcher launcher = new Launcher(program, in, scratch)) {
                 launcher.use(gpus);
-                launcher.check();
+                if (check) {
+                    launcher.check();
+                }
+                return launcher.software();
             }
+        } catch (UnsatisfiedLinkError | NoClassDefFoundError e) {
+            throw MachineFault.ofLibrary(e);
         }
+    }
+
+    /** What is installed here and runs for the program, as in {@link Software}. */
+    public Map<String, String> software() throws IOException {
+        return shared.software();
     }
 
     /**

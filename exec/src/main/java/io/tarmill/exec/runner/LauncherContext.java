@@ -1,5 +1,9 @@
 package io.tarmill.exec.runner;
 
+import io.tarmill.exec.environment.Container;
+import io.tarmill.exec.environment.HostCommands;
+import io.tarmill.exec.environment.InstalledSoftware;
+import io.tarmill.exec.environment.Setup;
 import io.tarmill.exec.os.Executables;
 import io.tarmill.exec.os.Gpus;
 import io.tarmill.exec.os.Watchdog;
@@ -10,6 +14,7 @@ import io.tarmill.exec.workdir.Scratch;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** What all the slots of a launcher share. */
 final class LauncherContext implements AutoCloseable {
@@ -19,6 +24,7 @@ final class LauncherContext implements AutoCloseable {
     final Map<String, String> rawEnvironment;
     final Executables executables;
     final Watchdog watchdog;
+    final @Nullable Container container;
     volatile Gpus gpus = Gpus.NONE;
     volatile boolean closing;
 
@@ -31,6 +37,16 @@ final class LauncherContext implements AutoCloseable {
         try {
             started = new Watchdog(scratch.disk, scratch.folders(), Environment.clean(rawInherited));
             shipment = UnpackedShipment.unpack(stored, scratch.disk.resolve("shipped"));
+            Map<String, String> afterSetup =
+                    Setup.variables(program, rawInherited, shipment.directory(), scratch.disk, started);
+            container = program.recipe().container().isEmpty()
+                    ? null
+                    : new Container(
+                            program, new HostCommands(Environment.clean(afterSetup), scratch.disk, started), scratch);
+            rawEnvironment = Environment.shared(
+                    container == null ? afterSetup : Container.inherited(rawInherited, afterSetup),
+                    program,
+                    shipment.bins());
         } catch (IOException | RuntimeException e) {
             if (started != null) {
                 started.close();
@@ -39,8 +55,19 @@ final class LauncherContext implements AutoCloseable {
             throw e;
         }
         watchdog = started;
-        rawEnvironment = Environment.shared(rawInherited, program, shipment.bins());
         executables = new Executables(Environment.text(rawEnvironment.getOrDefault("PATH", "")), shipment.directory());
+    }
+
+    /** The file to execute for a command's first word. A container looks for it by itself. */
+    String find(String word) {
+        return container == null ? executables.find(word) : word;
+    }
+
+    Map<String, String> software() throws IOException {
+        return container != null
+                ? container.software()
+                : InstalledSoftware.of(
+                        program, new HostCommands(rawEnvironment, shipment.directory(), watchdog), scratch.disk);
     }
 
     void throwIfInterrupted() throws InterruptedException {

@@ -20,7 +20,7 @@ record OwnResidentProgram(Slot slot, Function<List<String>, String> typed) imple
     public List<String> debugWords(Placeholders files) {
         List<String> words =
                 new ArrayList<>(List.of("/bin/sh", "-c", request(files) + " | \"$@\" 3<&0 4>&1 </dev/null", "sh"));
-        words.add(slot.shared.executables.find(words().get(0)));
+        words.add(slot.shared.find(words().get(0)));
         words().stream().skip(1).forEach(words::add);
         return words;
     }

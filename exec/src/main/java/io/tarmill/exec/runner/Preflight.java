@@ -12,10 +12,20 @@ import java.util.List;
 final class Preflight {
     private Preflight() {}
 
+    static void requireProgram(Slot slot, String word) throws IOException, InterruptedException {
+        if (slot.shared.container == null) {
+            slot.shared.executables.require(word);
+        } else {
+            String probe = "command -v \"$0\" >/dev/null || [ -x \"$0\" ] || { echo \"$0\" >&2; exit 1; }";
+            requireSuccess(slot, List.of("/bin/sh", "-c", probe, word), "cannot find this program in the image: ");
+        }
+    }
+
     /** Refuses {@code python3 missing.py}. */
     static void requireScript(LauncherContext shared, List<String> words) {
         String script = Executables.scriptIn(words).orElse("");
         if (script.matches("[^-{$*~][^{$*]*\\.\\w+")
+                && !(shared.container != null && script.startsWith("/"))
                 && !Files.exists(RawNames.resolve(shared.shipment.directory(), script))) {
             throw new IllegalArgumentException(
                     "cannot find the script " + script + ". Give its path from the current folder.");

@@ -2,17 +2,20 @@ package io.tarmill.exec.runner;
 
 import io.tarmill.exec.program.CallInput;
 import io.tarmill.exec.program.CallUnit;
-import io.tarmill.exec.program.Environment;
 import io.tarmill.exec.program.Placeholders;
 import io.tarmill.exec.program.Program;
+import io.tarmill.store.catalog.Parameters;
 import io.tarmill.store.fs.Json;
 import io.tarmill.store.fs.RawNames;
 import io.tarmill.store.fs.SlashPaths;
 import io.tarmill.text.ShellWords;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -21,18 +24,15 @@ import java.util.stream.Stream;
 final class PythonProgram implements ResidentProgram {
     private final Slot slot;
     private final Program program;
-    private final String keywords;
-    private final String callWithPath;
-    private final String callWithJson;
-    private final String callWithBytes;
+    private final Function<List<String>, String> typed;
+
+    /** By the expression of its arguments, the command for a call without parameters. */
+    private final Map<String, String> commands = new HashMap<>();
 
     PythonProgram(Slot slot, Function<List<String>, String> typed) {
         this.slot = slot;
+        this.typed = typed;
         program = slot.shared.program;
-        keywords = Environment.keywords(program);
-        callWithPath = typed.apply(call("path"));
-        callWithJson = typed.apply(call("__import__(\"json\").loads(path)"));
-        callWithBytes = typed.apply(call("*eval(path)"));
     }
 
     @Override
@@ -58,12 +58,20 @@ final class PythonProgram implements ResidentProgram {
     @Override
     public String command(Placeholders files) {
         if (program.recipe().inMemory()) {
-            return callWithBytes + " " + ShellWords.quote(inMemory(files.input()));
+            return command("*eval(path)", inMemory(files.input()), files);
         }
         Object argument = files.input().argument();
         return argument instanceof String path
-                ? callWithPath + " " + ShellWords.quote(path)
-                : callWithJson + " " + ShellWords.quote(Json.line(argument));
+                ? command("path", path, files)
+                : command("__import__(\"json\").loads(path)", Json.line(argument), files);
+    }
+
+    private String command(String arguments, String word, Placeholders files) {
+        Parameters parameters = files.input().units().get(0).parameters();
+        String start = parameters.isEmpty()
+                ? commands.computeIfAbsent(arguments, same -> typed.apply(call(arguments, parameters)))
+                : typed.apply(call(arguments, parameters));
+        return start + " " + ShellWords.quote(word);
     }
 
     /** The two arguments as Python code, which reads them from files. */
@@ -77,7 +85,7 @@ final class PythonProgram implements ResidentProgram {
                             ? unit.members().stream()
                                     .map(member -> Json.quoted(member.name()) + ": " + bytesOf(member.name()))
                                     .collect(Collectors.joining(", ", "{", "}"))
-                            : bytesOf(unit.name()));
+                            : bytesOf(unit.path()));
         }
         return input instanceof CallInput.Batch ? "[" + names + "], [" + contents + "]" : names + ", " + contents;
     }
@@ -87,12 +95,14 @@ final class PythonProgram implements ResidentProgram {
     }
 
     /** A command that calls the function with an expression of {@code path}, the word that is put after it. */
-    private List<String> call(String argument) {
+    private List<String> call(String argument, Parameters parameters) {
+        Map<String, String> keywords = new TreeMap<>(program.recipe().args());
+        keywords.putAll(parameters.asJson());
         String[] target = program.recipe().words().get(0).split(":", 2);
         boolean script = target[0].endsWith(".py");
         String module = script ? SlashPaths.base(target[0]).replaceFirst("\\.py$", "") : target[0];
         String more =
-                program.recipe().args().isEmpty() ? "" : ", **__import__(\"json\").loads(" + Json.line(keywords) + ")";
+                keywords.isEmpty() ? "" : ", **__import__(\"json\").loads(" + Json.line(Json.object(keywords)) + ")";
         String code = "import importlib, operator, sys; _, folder, module, name, path = sys.argv;"
                 + " sys.path.insert(0, folder);"
                 + " print(operator.attrgetter(name)(importlib.import_module(module))(" + argument + more + "))";

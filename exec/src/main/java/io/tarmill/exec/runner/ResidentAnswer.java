@@ -17,6 +17,7 @@ import io.tarmill.store.fs.Spool;
 import io.tarmill.store.job.Cause;
 import io.tarmill.store.job.Pacing;
 import io.tarmill.store.job.Recipe;
+import io.tarmill.store.result.OutputKind;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -115,7 +116,8 @@ final class ResidentAnswer {
             Value value = returned.get(name);
             if (value != null) {
                 value.bytes.finish();
-                outputs.add(new AttemptOutput(name, null, value.bytes.size(), value.bytes::open, value.types));
+                outputs.add(new AttemptOutput(
+                        name, null, OutputKind.FILE, value.bytes.size(), value.bytes::open, value.types));
             } else if (!declared.isEmpty()) {
                 findings.fail(
                         Cause.MISSING_OUTPUT,

@@ -227,7 +227,7 @@ final class ResidentProcess implements AutoCloseable {
         lastId = lastProcessId();
         boolean possible = lastId < 0 || lastId < from || lastId - from > FEW_IDS;
         for (int id = from + 1; !possible && id <= lastId; id++) {
-            possible = Libc.getsid(id) == child.pid;
+            possible = Libc.getsid(id) == child.pid || Libc.getpgid(id) == child.pid;
         }
         return possible;
     }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import io.tarmill.exec.os.UnsentBytes;
 import io.tarmill.exec.program.CallInput;
 import io.tarmill.exec.program.CallUnit;
+import io.tarmill.exec.program.Environment;
 import io.tarmill.exec.program.Placeholders;
 import io.tarmill.exec.program.Program;
 import io.tarmill.store.fs.Json;
@@ -112,6 +113,13 @@ record ResidentRequest(
                 json.writeStringField("path", call.word("{}"));
             }
             json.writeNumberField("number", call.number());
+            if (call.input() instanceof CallUnit unit && !program.recipe().env().containsKey(Environment.SEED)) {
+                json.writeNumberField("seed", unit.seed());
+            }
+            if (call.input() instanceof CallUnit unit && !unit.parameters().isEmpty()) {
+                json.writeFieldName("params");
+                json.writeRawValue(Json.object(unit.parameters().asJson()));
+            }
             if (resumed != null) {
                 json.writeBooleanField("resumed", resumed);
             }

@@ -74,7 +74,7 @@ final class ResidentRunner extends DirectoryRunner {
     @Override
     public void check() throws IOException, InterruptedException {
         List<String> words = commands.words();
-        slot.shared.executables.require(words.get(0));
+        Preflight.requireProgram(slot, words.get(0));
         Preflight.requireScript(slot.shared, words);
         AttemptFindings findings = new AttemptFindings(slot.shared.scratch.space);
         try {
@@ -102,7 +102,7 @@ final class ResidentRunner extends DirectoryRunner {
 
     @Override
     String command(Placeholders file) {
-        return commands.command(file);
+        return seedByHand(file) + commands.command(file);
     }
 
     @Override

@@ -18,7 +18,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A call that a resident program has been sent, and that has no directory of its own. */
@@ -84,7 +83,7 @@ final class SentCall implements ChildProcess.Sink, AutoCloseable {
             answer.conclude(findings);
         }
         List<List<AttemptOutput>> outputs = findings.failure == null
-                ? new CallOutputs(slot.shared.program, files).gather(Map.of(), Set.of(), stdout, findings)
+                ? new CallOutputs(slot.shared.program, files).gather(Map.of(), null, stdout, findings)
                 : List.of();
         return new Attempt(files, findings, outputs, slot.runner::commandLine, this::close);
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import io.tarmill.exec.os.ChildProcess;
+import io.tarmill.exec.os.ContainerShell;
 import io.tarmill.exec.os.FileTrees;
 import io.tarmill.exec.os.Spawner;
 import io.tarmill.exec.program.Environment;
@@ -18,7 +19,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** One of the places in which files are run one after another, and what it keeps between them. */
 final class Slot implements AutoCloseable {
@@ -82,6 +85,15 @@ final class Slot implements AutoCloseable {
         own.put("TARMILL_RESUMED", "1");
         resuming = new Spawner(Environment.ofSlot(shared.rawEnvironment, shared.program, own));
         processes = new ChildProcess.Context(shared.executables, fresh, shared.watchdog, index);
+        if (shared.container != null) {
+            // Its name tells this slot's shell from every other process.
+            Path pipes = Files.createTempDirectory(folder, "pipes");
+            processes.container = new ContainerShell(
+                    shared.container.context(index),
+                    shared.container.shell(shared.gpus, false),
+                    shared.container.exports(rawEnvironment, slotDir),
+                    pipes);
+        }
         runner = runners.apply(this);
     }
 
@@ -91,9 +103,18 @@ final class Slot implements AutoCloseable {
         return RawNames.text(made);
     }
 
-    /** Has its environment say whether it finds a checkpoint in place. */
-    void tellNextProcess(boolean resumed) {
+    /** Has its environment say whether it finds a checkpoint in place, and give it its seed. */
+    void tellNextProcess(boolean resumed, OptionalInt seed) {
         processes.spawner = resumed ? resuming : fresh;
+        List<String> seeded = seed.isPresent() && !rawEnvironment.containsKey(Environment.SEED)
+                ? List.of(Environment.SEED + "=" + seed.getAsInt())
+                : List.of();
+        seeded.forEach(processes.spawner::setLast);
+        if (processes.container != null) {
+            processes.container.nextVariables = Stream.concat(
+                            seeded.stream(), Stream.of("TARMILL_RESUMED=1").filter(variable -> resumed))
+                    .toList();
+        }
     }
 
     /** A spool that lasts until the attempt is closed. */
@@ -155,5 +176,8 @@ final class Slot implements AutoCloseable {
     @Override
     public void close() {
         runner.close();
+        if (processes.container != null) {
+            processes.container.close();
+        }
     }
 }

@@ -7,6 +7,7 @@ import io.tarmill.exec.program.Placeholders;
 import io.tarmill.exec.program.Program;
 import io.tarmill.store.fs.Spool;
 import io.tarmill.store.job.Cause;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -50,12 +51,18 @@ public final class CallOutputs {
         return program.keepsEverything() || matchers.stream().anyMatch(matcher -> matcher.isDeclared(path));
     }
 
-    /** The outputs of each unit; or none, with the failure noted. The files are keyed by relative path. */
+    /**
+     * The outputs of each unit; or none, with the failure noted. The files are keyed by their paths in the directory,
+     * if the call has one.
+     */
     public List<List<AttemptOutput>> gather(
             Map<String, AttemptOutput> files,
-            Set<String> changedInputs,
+            @Nullable WorkDir directory,
             @Nullable Spool stdout,
-            AttemptFindings findings) {
+            AttemptFindings findings)
+            throws IOException {
+        Set<String> changedInputs = directory == null ? Set.of() : directory.changedInputs();
+        inputs.addAll(directory == null ? List.of() : directory.filesOfInputFolders());
         Set<String> untouched = changedInputs.isEmpty() ? inputs : new HashSet<>(inputs);
         untouched.removeAll(changedInputs);
         List<List<AttemptOutput>> outputs = new ArrayList<>();
@@ -64,6 +71,7 @@ public final class CallOutputs {
             outputs.add(matchers.get(i)
                     .gather(
                             files,
+                            directory,
                             program.keepsEverything() ? untouched : inputs,
                             stdout,
                             findings.results.getOrDefault(i, List.of()),

@@ -9,12 +9,15 @@ import io.tarmill.store.fs.SlashPaths;
 import io.tarmill.store.fs.Spool;
 import io.tarmill.store.job.Cause;
 import io.tarmill.store.job.Recipe;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Matches what a program wrote against what it was declared to write for one unit. */
@@ -57,16 +60,24 @@ public final class OutputMatcher {
      */
     public List<AttemptOutput> gather(
             Map<String, AttemptOutput> files,
+            @Nullable WorkDir directory,
             Set<String> inputs,
             @Nullable Spool stdout,
             List<AttemptOutput> returned,
-            AttemptFindings findings) {
+            AttemptFindings findings)
+            throws IOException {
         Map<String, AttemptOutput> outputs = new LinkedHashMap<>();
 
         for (int i = 0; i < patterns.size(); i++) {
             Recipe.Output declared = program.recipe().outputs().get(i);
-            List<String> matches = matches(patterns.get(i), files, inputs);
-            if (matches.size() == 1) {
+            List<String> matches = declared.takesFolder() ? List.of() : matches(patterns.get(i), files, inputs);
+            Path folder = declared.takesFolder() && directory != null
+                    ? directory.folderAt(patterns.get(i).start())
+                    : null;
+            if (folder != null) {
+                Trees.asOutput(declared.name(), patterns.get(i).start(), folder, files, findings)
+                        .forEach(part -> outputs.put(part.name(), part));
+            } else if (matches.size() == 1) {
                 outputs.put(
                         declared.name(), renamed(declared.name(), Objects.requireNonNull(files.get(matches.get(0)))));
             } else if (matches.size() > 1) {
@@ -100,7 +111,10 @@ public final class OutputMatcher {
     }
 
     public boolean isDeclared(String path) {
-        return patterns.stream().anyMatch(pattern -> pattern.matcher().test(path));
+        return IntStream.range(0, patterns.size())
+                .anyMatch(at -> program.recipe().outputs().get(at).takesFolder()
+                        ? patterns.get(at).covers(path)
+                        : patterns.get(at).matcher().test(path));
     }
 
     private static List<String> matches(PathPattern pattern, Map<String, AttemptOutput> files, Set<String> inputs) {

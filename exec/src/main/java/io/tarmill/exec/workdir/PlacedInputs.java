@@ -13,37 +13,53 @@ import java.util.Map;
 import java.util.Set;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedOutputStream;
+import org.jspecify.annotations.Nullable;
 
 /** The inputs of an attempt as they were put into its directory, to tell afterwards which it has changed. */
 final class PlacedInputs {
-    private record Placed(CallUnit.Member input, Path path, FileStatus status) {}
+    /** {@code input} is absent for a file within one that is a folder. */
+    private record Placed(String name, CallUnit.@Nullable Member input, Path path, FileStatus status) {}
 
     private final List<Placed> placed = new ArrayList<>();
 
     void add(CallUnit.Member input, Path path) throws IOException {
-        placed.add(new Placed(input, path, FileStatus.of(path)));
+        if (input.attributes().folder()) {
+            Trees.walk(
+                    path, input.name(), (name, file) -> placed.add(new Placed(name, null, file, FileStatus.of(file))));
+        } else {
+            placed.add(new Placed(input.name(), input, path, FileStatus.of(path)));
+        }
+    }
+
+    List<String> inFolders() {
+        return placed.stream()
+                .filter(each -> each.input() == null)
+                .map(Placed::name)
+                .toList();
     }
 
     /** The names of those that were written anew. {@code now} has the status of each file that is there. */
     Set<String> changed(Map<String, FileStatus> now) throws IOException {
         Set<String> changed = new HashSet<>();
         for (Placed each : placed) {
-            FileStatus status = now.get(each.input().name());
+            FileStatus status = now.get(each.name());
             // A program may put the time back, and a new link or mode changes no byte.
             if (status != null
                     && (status.isRewrittenSince(each.status())
-                            || (status.changed() != each.status().changed() && hasOtherBytes(each)))) {
-                changed.add(each.input().name());
+                            || (status.changed() != each.status().changed()
+                                    && each.input() != null
+                                    && hasOtherBytes(each.input(), each.path())))) {
+                changed.add(each.name());
             }
         }
         return changed;
     }
 
-    private static boolean hasOtherBytes(Placed placed) throws IOException {
+    private static boolean hasOtherBytes(CallUnit.Member input, Path path) throws IOException {
         CheckedOutputStream before = new CheckedOutputStream(OutputStream.nullOutputStream(), new CRC32C());
         CheckedOutputStream now = new CheckedOutputStream(OutputStream.nullOutputStream(), new CRC32C());
-        placed.input().bytes().accept(before);
-        Files.copy(placed.path(), now);
+        input.bytes().accept(before);
+        Files.copy(path, now);
         return before.getChecksum().getValue() != now.getChecksum().getValue();
     }
 }

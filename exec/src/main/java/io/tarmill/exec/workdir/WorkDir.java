@@ -213,6 +213,22 @@ public final class WorkDir {
         return placed.changed(scanned);
     }
 
+    /** The paths of the files in those of its inputs that are folders. */
+    List<String> filesOfInputFolders() {
+        return placed.inFolders();
+    }
+
+    /** The folder at a relative path; null if there is none, or a link leads there. */
+    @Nullable
+    Path folderAt(String relative) throws IOException {
+        Path folder = RawNames.resolve(root, SlashPaths.join(shipment.prefix(), relative));
+        return SlashPaths.staysInside(relative)
+                        && Files.isDirectory(folder)
+                        && folder.toRealPath().equals(folder)
+                ? folder
+                : null;
+    }
+
     /** After a {@link #scan}, the paths of the shipped files that it has written to or removed. */
     public List<String> changedShipped() {
         return changedShipped;

@@ -12,6 +12,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,7 +22,7 @@ class ProgramTests {
     private static final Program CAT = Fixture.command("cat");
 
     @ParameterizedTest
-    @ValueSource(strings = {"a=/etc/x", "a=../x", "a=b/../../x", "a=", "=x", "a=dir/", "../a=x", "a=."})
+    @ValueSource(strings = {"a=/etc/x", "a=../x", "a=b/../../x", "a=", "=x", "a=../dir/", "../a=x", "a=."})
     void refusesAnOutputOutsideTheDirectory(String option) {
         assertThatThrownBy(() -> Program.parseOutput(option, false))
                 .isInstanceOf(IllegalArgumentException.class)
@@ -35,7 +36,19 @@ class ProgramTests {
                 .hasMessageContaining("two outputs");
         assertThatThrownBy(() -> Fixture.command()).hasMessageContaining("no program");
         assertThatThrownBy(() -> new Program(
-                        CAT.recipe(), "python", 1, null, 0, null, 0, Stopping.DEFAULT, Checkpointing.NONE, 0, 1))
+                        CAT.recipe(),
+                        "python",
+                        1,
+                        null,
+                        0,
+                        null,
+                        0,
+                        Stopping.DEFAULT,
+                        Checkpointing.NONE,
+                        0,
+                        1,
+                        List.of(),
+                        CAT.start()))
                 .hasMessageContaining("--python-exe");
         assertThatThrownBy(() -> CAT.withLimits(0, null, 0)).hasMessageContaining("--cpus-per-file");
         assertThatThrownBy(() -> CAT.withLimits(1, Duration.ZERO, 0)).hasMessageContaining("--timeout");

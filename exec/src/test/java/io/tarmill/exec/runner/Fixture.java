@@ -109,7 +109,9 @@ public abstract class Fixture {
                 old.env(),
                 old.args(),
                 false,
-                List.of());
+                List.of(),
+                "",
+                "");
     }
 
     static UnaryOperator<Recipe> pipefail() {
@@ -125,7 +127,9 @@ public abstract class Fixture {
                 old.env(),
                 old.args(),
                 false,
-                List.of());
+                List.of(),
+                "",
+                "");
     }
 
     static UnaryOperator<Recipe> noPipefail() {
@@ -141,7 +145,9 @@ public abstract class Fixture {
                 old.env(),
                 old.args(),
                 false,
-                List.of());
+                List.of(),
+                "",
+                "");
     }
 
     public static UnaryOperator<Recipe> env(Map<String, String> variables) {

@@ -139,7 +139,7 @@ class ShipmentTests extends Fixture {
         write("foreign", "#!/usr/bin/env absent\n");
         write("venv/pyvenv.cfg", "");
         Program program = Program.of(kind, words.split(","));
-        assertThatThrownBy(() -> Launcher.check(program, ship(program), scratch, Gpus.NONE))
+        assertThatThrownBy(() -> Launcher.inspect(program, ship(program)::writeTo, scratch, Gpus.NONE, true))
                 .isInstanceOf(IllegalArgumentException.class)
                 .hasMessageContaining(complaint);
     }

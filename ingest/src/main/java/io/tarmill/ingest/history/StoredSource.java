@@ -1,5 +1,6 @@
 package io.tarmill.ingest.history;
 
+import io.tarmill.source.file.PipedFile;
 import io.tarmill.source.listing.Source;
 import io.tarmill.store.fs.SlashPaths;
 import io.tarmill.store.pack.FormatVersions;
@@ -15,6 +16,14 @@ public record StoredSource(String scope, SourceRecord.Settings settings, String 
     /** What the names of its inputs begin with, or empty. */
     public String prefix() {
         return SlashPaths.base(scope);
+    }
+
+    /** Its address with the slashes that storing it has tidied away. */
+    public String absoluteAddress() {
+        if (address.matches("(?s)[A-Za-z][A-Za-z0-9+.-]+:/.*")) {
+            return address.replaceFirst(":/+", "://");
+        }
+        return address.equals(PipedFile.ADDRESS) || address.startsWith("/") ? address : "/" + address;
     }
 
     /** What {@code --add} knows it by. */

@@ -281,7 +281,8 @@ public final class Ingest implements AutoCloseable {
 
     /** Whether the inputs are the rows of tables. */
     public boolean givesRows() {
-        return reading.options().cutting() instanceof Cutting.Rows;
+        return reading.options().cutting() instanceof Cutting.Rows
+                || reading.source().isSheet();
     }
 
     /** Makes {@link #run} commit what it has and return soon. Any thread may call it. */

@@ -113,7 +113,12 @@ final class IngestRun {
         putInOrder(committer);
         String error = outcome.error().isEmpty() ? othersUnfinished() : outcome.error();
         boolean complete = outcome.error().isEmpty();
-        boolean asBefore = before.equals(new IngestState(true, error, memberNotes.snapshot(), context.upstreams()))
+        boolean asBefore = before.equals(new IngestState(
+                        true,
+                        error,
+                        memberNotes.snapshot(),
+                        context.upstreams(),
+                        reading.source().isSheet()))
                 && context.history().sources().contains(context.stored());
         if (committer.hasWritten() || !asBefore) {
             committer.commit(complete, error);

@@ -234,6 +234,9 @@ final class PartsReader {
                     && archives.mark(part.key()) == null
                     && part.file().isListed()) {
                 files.giveUp(ahead.index(), part, "it was removed after its folder was listed");
+            } else if (failure.reason == SourceFailure.Reason.MISSING
+                    && reading.source().isSheet()) {
+                files.giveUp(ahead.index(), part, String.valueOf(failure.getMessage()));
             } else {
                 outcome.addFailure(failure, context.notes());
             }

@@ -144,7 +144,8 @@ record PlainFileReader(IngestContext context, SourceChanges changes, MemberIntak
         int stored = changes.changes.storedAs(index);
         if (changes.changes.kind(index) == Changes.Kind.CHANGED
                 && changes.known.files().valued().get(stored)
-                && context.reading().source().kind() != Source.Kind.TABLE) {
+                && context.reading().source().kind() != Source.Kind.TABLE
+                && part.file().attributes().sheetRow() == null) {
             items.add(new IngestItem.Note(MemberNotes.Kind.CHANGED, MemberName.display(part.key())));
         } else if (part.nth() > 1) {
             String name = context.reading().name(part, context.stored().scope()).name();

@@ -54,6 +54,7 @@ record SourceChoice(SourceReading reading, @Nullable Archive archive, Holdings h
 
     /** {@code begun} is a pipe that has been read from already. */
     public IngestPlan plan(@Nullable Members begun) throws IOException {
+        requireSheetAlone();
         List<StoredSource> candidates = candidates();
         if (!candidates.isEmpty() && isHere(candidates.get(0))) {
             requireSettings(candidates.get(0));
@@ -79,6 +80,20 @@ record SourceChoice(SourceReading reading, @Nullable Archive archive, Holdings h
             why = candidate.equals(candidates.get(0)) ? match.why() : why;
         }
         throw foreign(why, false);
+    }
+
+    /** Beside a sample sheet, a file would be both a unit and a row's. */
+    private void requireSheetAlone() {
+        for (StoredSource known : held.history().sources()) {
+            if (source().isSheet() != (known.kind() == Source.Kind.SHEET)) {
+                throw TarmillException.usage(
+                        held.storage().describe("") + " was made of " + known.kind().words + ", and this is "
+                                + source().kind().words
+                                + ". A sample sheet is what --key, --file-columns or --group-by column:"
+                                + " makes of a table, and it has a"
+                                + " workspace to itself. Give the same again, or name a new workspace.");
+            }
+        }
     }
 
     /** What a pipe is taken for, before any of it is read. */
@@ -247,7 +262,7 @@ record SourceChoice(SourceReading reading, @Nullable Archive archive, Holdings h
 
     private void requireAnswer(SourceChanges changes, WhenGone answer, boolean here) {
         BitSet gone = changes.goneInputs();
-        if (!gone.isEmpty() && answer == WhenGone.ASK && source().kind() != Source.Kind.JOB) {
+        if (!gone.isEmpty() && answer == WhenGone.ASK && source().kind() != Source.Kind.JOB && !source().isSheet()) {
             int count = gone.cardinality();
             throw TarmillException.usage(
                     Words.count(count, "input") + " in " + held.storage().describe("") + (count == 1 ? " has" : " have")
@@ -314,7 +329,8 @@ record SourceChoice(SourceReading reading, @Nullable Archive archive, Holdings h
         String next = "Put it beside that source with --add" + (adds() ? " --name NAME" : "");
         return TarmillException.usage(
                 source().given() + " is not the source of " + held.storage().describe("") + ": " + why + ". "
-                        + next + (mayReplace ? ", let it take that one's place with --prune" : "")
+                        + (source().isSheet() ? "Let it" : next + (mayReplace ? ", let it" : ""))
+                        + (mayReplace ? " take that one's place with --prune" : "")
                         + (mayReplace && archive == null ? " or --keep-gone" : "") + ", or name a new workspace.");
     }
 

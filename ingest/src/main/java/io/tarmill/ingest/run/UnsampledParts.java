@@ -23,6 +23,7 @@ final class UnsampledParts {
         BitSet leftOut = new BitSet();
         if (sampler == null
                 || !alone
+                || reading.source().isSheet()
                 || reading.options().cutting() != null
                 || parts.all().stream().anyMatch(part -> seemsArchive(reading, part))) {
             return leftOut;

@@ -89,7 +89,7 @@ final class Scanner implements Closeable {
         this.order = order;
         settings = order.settings();
         SourceOptions reaching = new SourceOptions(
-                settings.switches(), "", "", Map.of(), settings.headers(), 0, System.getenv(), PATIENCE, 0, null);
+                settings.switches(), "", "", Map.of(), settings.headers(), 0, System.getenv(), PATIENCE, 0, null, null);
         CodecPool codecs = new CodecPool(options.threads());
         Source source = Source.of(settings.kind(), "", "", List.of(), -1);
         reading = new SourceReading(

@@ -125,7 +125,10 @@ public final class MemberIntake {
     /** The entry of a member whose bytes are wanted, and perhaps a note. */
     private List<IngestItem> load(DraftInput draft, Member member, @Nullable Compression compression)
             throws IOException {
-        if (!reading.options().inPlace() || member.stored() != null || (member.size() == 0 && home == null)) {
+        if (!reading.options().inPlace()
+                || member.stored() != null
+                || member.attributes().sheetRow() != null
+                || (member.size() == 0 && home == null)) {
             return List.of(loader.load(draft, member, compression));
         } else if (home != null && member.span() != null) {
             if (inPlace == null) {
@@ -212,7 +215,9 @@ public final class MemberIntake {
     }
 
     private List<IngestItem> file(MemberName name, Member member) throws IOException {
-        DraftInput draft = names().propose(name).with(member.attributes());
+        DraftInput draft = names().propose(name)
+                .with(member.attributes())
+                .asRow(member.attributes().sheetRow() != null);
         if (name.escapes()) {
             return withNotes(name, new IngestItem.Failed(draft, draft.problem()));
         }

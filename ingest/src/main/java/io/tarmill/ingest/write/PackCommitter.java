@@ -233,7 +233,12 @@ public final class PackCommitter implements Closeable {
         Catalog.Batch batch = new Catalog.Batch(
                 List.copyOf(packs),
                 List.copyOf(inputs.values()),
-                new IngestState(unfinished.isEmpty(), error, memberNotes.snapshot(), context.upstreams()),
+                new IngestState(
+                        unfinished.isEmpty(),
+                        error,
+                        memberNotes.snapshot(),
+                        context.upstreams(),
+                        context.reading().source().isSheet()),
                 sourceRecord);
         int[] toEnd = moves.stream()
                 .flatMapToInt(move -> Arrays.stream(move.numbers()))

@@ -122,6 +122,7 @@ class FtpTest extends WorkTest {
                         Map.of("HOME", "" + folder),
                         times,
                         Integer.MAX_VALUE,
+                        null,
                         null)));
     }
 }

@@ -174,7 +174,17 @@ class GrowingTest extends WorkTest {
 
     private static SourceOptions named(String name) {
         return new SourceOptions(
-                Set.of(ADD), "", name, Map.of(), List.of(), 0, Map.of(), RetryTimes.USUAL, Integer.MAX_VALUE, null);
+                Set.of(ADD),
+                "",
+                name,
+                Map.of(),
+                List.of(),
+                0,
+                Map.of(),
+                RetryTimes.USUAL,
+                Integer.MAX_VALUE,
+                null,
+                null);
     }
 
     @Test

@@ -343,6 +343,7 @@ class ServerHabitsTest extends WorkTest {
                         Map.of("HOME", "" + folder),
                         times,
                         Integer.MAX_VALUE,
+                        null,
                         null)));
     }
 

@@ -310,6 +310,6 @@ class WebTest extends WorkTest {
         return work.ingest(Work.open(
                 source,
                 new SourceOptions(
-                        Set.of(switches), "", "", Map.of(), headers, 0, env, SHORT, Integer.MAX_VALUE, null)));
+                        Set.of(switches), "", "", Map.of(), headers, 0, env, SHORT, Integer.MAX_VALUE, null, null)));
     }
 }

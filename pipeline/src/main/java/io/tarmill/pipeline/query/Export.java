@@ -9,10 +9,10 @@ import io.tarmill.exec.workdir.Scratch;
 import io.tarmill.pipeline.query.LooseFiles.Loose;
 import io.tarmill.pipeline.request.Request;
 import io.tarmill.store.TarmillException;
-import io.tarmill.store.catalog.Input;
 import io.tarmill.store.fs.InPlace;
 import io.tarmill.store.fs.InPlaceSources;
 import io.tarmill.store.fs.Json;
+import io.tarmill.store.fs.LongTable;
 import io.tarmill.store.fs.SlashPaths;
 import io.tarmill.store.fs.Span;
 import io.tarmill.store.fs.Spool;
@@ -24,6 +24,7 @@ import io.tarmill.store.job.Recipe;
 import io.tarmill.store.job.ResultRef;
 import io.tarmill.store.job.State;
 import io.tarmill.store.pack.TarHeaders;
+import io.tarmill.store.result.OutputKind;
 import io.tarmill.store.result.Result;
 import io.tarmill.store.result.ResultReader;
 import io.tarmill.store.workspace.Job;
@@ -66,6 +67,10 @@ public final class Export {
     private final Storage workspace;
     private final InPlaceSources sources;
     private final Layout layout;
+
+    /** The units of a sweep or a sample sheet share inputs, and each is written once. */
+    private final LongTable firstUnitOfInput = new LongTable();
+
     private final IntPredicate chosen;
     private final @Nullable String output;
 
@@ -89,10 +94,17 @@ public final class Export {
         Tally tally = new Tally();
         try (sources) {
             current.forEach((file, bytes) -> {
+                if (file.kind() == OutputKind.FOLDER) {
+                    target.makeFolder(file.path());
+                    return;
+                }
                 try (Upload upload = target.replaceLoosely(file.path())) {
                     if (tally.add(bytes.copy(file, upload))) {
                         upload.commit();
                     }
+                }
+                if (file.kind() == OutputKind.RUNNABLE) {
+                    target.makeRunnable(file.path());
                 }
             });
         }
@@ -124,7 +136,7 @@ public final class Export {
         InPlace place = file.inPlace();
         long size = file.size();
         if (place == null || (size >= 0 && !(place.span() instanceof Span.ZipEntry))) {
-            out.write(TarHeaders.file(file.path(), size));
+            out.write(file.kind().tarHeader(file.path(), size));
             bytes.copy(file, out);
         } else {
             try (Spool spool = Scratch.spoolIn(Request.orTemp(Optional.empty()))) {
@@ -156,6 +168,18 @@ public final class Export {
 
         synchronized Written written(List<String> notes) {
             return new Written(files, bytes, bad + leftOut(), notes);
+        }
+    }
+
+    /** Writes the outputs as WebDataset tars of at most so many bytes. */
+    public Written asShards(Storage target, long mostBytes) throws IOException {
+        ResultReader reader = new ResultReader(workspace);
+        try (Shards shards = new Shards(target, mostBytes, reader.members())) {
+            for (int number : good()) {
+                ResultRef ref = job.outputs(number).orElseThrow();
+                shards.add(ref.name(), chosenOutputs(reader.read(ref)));
+            }
+            return shards.finish();
         }
     }
 
@@ -198,6 +222,12 @@ public final class Export {
         int[] good = wanted().filter(number -> !job.units().isBad(number))
                 .filter(chosen)
                 .toArray();
+        for (int at = good.length - 1;
+                at >= 0 && layout == Layout.INPUTS && !job.units().areInputs();
+                at--) {
+            int unit = good[at];
+            job.units().get(unit).members().forEach(input -> firstUnitOfInput.put(input.number(), unit));
+        }
         if (output != null && good.length > 0) {
             requireOutput(good);
         }
@@ -271,21 +301,33 @@ public final class Export {
 
     private List<Loose> inputFiles(int number) {
         return job.units().get(number).members().stream()
-                .filter(Input::hasBytes)
-                .map(input -> new Loose(input.name(), input.name(), input.extent(), input.inPlace()))
+                .filter(input -> input.hasBytes() && input.attributes().isGivenAsFile())
+                .filter(input ->
+                        firstUnitOfInput.get(input.number()) == 0 || firstUnitOfInput.get(input.number()) == number)
+                .map(input -> new Loose(
+                        input.name(),
+                        input.name(),
+                        OutputKind.FILE,
+                        input.attributes().sheetRow(),
+                        input.extent(),
+                        input.inPlace()))
                 .toList();
     }
 
     private List<Loose> outputs(ResultRef ref, ResultReader reader) throws IOException {
-        return reader.read(ref).outputs().stream()
-                .filter(part -> output == null || part.name().equals(output))
+        return chosenOutputs(reader.read(ref)).stream()
                 .map(part -> new Loose(
                         layout == Layout.AS_WRITTEN && !part.writtenAs().isEmpty()
                                 ? part.writtenAs()
                                 : SlashPaths.tidy(ref.name() + "/" + part.name()),
                         ref.name(),
+                        part.kind(),
                         part.extent(),
                         null))
                 .toList();
+    }
+
+    private List<Result.Stored> chosenOutputs(Result result) {
+        return output == null ? result.outputs() : result.outputsAt(output);
     }
 }

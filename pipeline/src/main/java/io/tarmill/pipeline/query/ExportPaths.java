@@ -3,6 +3,7 @@ package io.tarmill.pipeline.query;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.fs.Hashes;
 import io.tarmill.store.fs.Storage;
+import io.tarmill.store.result.OutputKind;
 import io.tarmill.text.Words;
 import java.io.IOException;
 import java.util.Arrays;
@@ -34,14 +35,17 @@ final class ExportPaths {
         // Most repeats of a folder come close together, and are dropped at once.
         long[] recent = new long[RECENT_FOLDERS];
         loose.forEach((file, reader) -> {
-            String path = file.path();
-            boolean fits = fits(target, path);
+            boolean folder = file.kind() == OutputKind.FOLDER;
+            boolean fits = fits(target, file.path());
+            String path = file.path() + (folder ? "/" : "");
             long[] parents = IntStream.range(1, path.length())
                     .filter(at -> path.charAt(at) == '/')
                     .mapToLong(slash -> Hashes.of(path.substring(0, slash)))
                     .toArray();
             synchronized (recent) {
-                (fits ? allFiles : allUnfit).add(Hashes.of(path));
+                if (!folder || !fits) {
+                    (fits ? allFiles : allUnfit).add(Hashes.of(file.path()));
+                }
                 for (long parent : parents) {
                     int place = Math.floorMod(parent, RECENT_FOLDERS);
                     if (recent[place] != parent) {
@@ -104,7 +108,7 @@ final class ExportPaths {
         Map<String, String> clashes = new ConcurrentHashMap<>();
         loose.forEach((file, reader) -> {
             String path = file.path();
-            if (suspects.contains(Hashes.of(path))) {
+            if (suspects.contains(Hashes.of(path)) && (file.kind() != OutputKind.FOLDER || !fits(target, path))) {
                 String other = owners.putIfAbsent(path, file.input());
                 if (other != null) {
                     clashes.putIfAbsent(path, path + " is written for both " + other + " and " + file.input());

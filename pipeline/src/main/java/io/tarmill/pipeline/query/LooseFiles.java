@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.tarmill.store.fs.InPlace;
 import io.tarmill.store.fs.InPlaceFailure;
 import io.tarmill.store.fs.InPlaceSources;
+import io.tarmill.store.fs.SheetRow;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.pack.Extent;
 import io.tarmill.store.pack.PackReader;
+import io.tarmill.store.result.OutputKind;
 import io.tarmill.store.result.ResultReader;
 import java.io.Closeable;
 import java.io.IOException;
@@ -21,21 +23,30 @@ import org.jspecify.annotations.Nullable;
 record LooseFiles(Storage workspace, InPlaceSources sources, int[] numbers, Finder finder) {
     private static final int INPUTS_IN_A_CHUNK = 256;
 
-    /** Exactly one of the last two is present. */
+    /** Its bytes are those of the first of the last three that is present. */
     record Loose(
             String path,
             String input,
+            OutputKind kind,
+            @Nullable SheetRow row,
             @Nullable Extent extent,
             @Nullable InPlace inPlace) {
+        Loose(String path, String input, OutputKind kind, @Nullable Extent extent, @Nullable InPlace inPlace) {
+            this(path, input, kind, null, extent, inPlace);
+        }
         /** -1 where only reading would tell, as for {@link #crc}. */
         long size() {
-            return extent != null ? extent.size() : requireNonNull(inPlace).size();
+            return row != null
+                    ? row.bytes().length
+                    : extent != null ? extent.size() : requireNonNull(inPlace).size();
         }
 
         long crc() {
-            return extent != null
-                    ? Integer.toUnsignedLong(extent.crc())
-                    : requireNonNull(inPlace).crc();
+            return row != null
+                    ? row.crc()
+                    : extent != null
+                            ? Integer.toUnsignedLong(extent.crc())
+                            : requireNonNull(inPlace).crc();
         }
     }
 
@@ -43,7 +54,10 @@ record LooseFiles(Storage workspace, InPlaceSources sources, int[] numbers, Find
     record Bytes(PackReader packs, InPlaceSources.Reader sources) implements Closeable {
         /** Returns how many it has written; -1 for an input that turns out to be bad. */
         long copy(Loose file, OutputStream out) throws IOException {
-            if (file.extent() != null) {
+            if (file.row() != null) {
+                out.write(file.row().bytes());
+                return file.size();
+            } else if (file.extent() != null) {
                 packs.copy(file.extent(), out);
                 return file.size();
             }

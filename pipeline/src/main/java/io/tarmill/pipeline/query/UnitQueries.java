@@ -15,6 +15,7 @@ import io.tarmill.store.pack.PackReader;
 import io.tarmill.store.result.Result;
 import io.tarmill.store.result.ResultReader;
 import io.tarmill.store.workspace.Job;
+import io.tarmill.text.ShellWords;
 import io.tarmill.text.Words;
 import java.io.FilterInputStream;
 import java.io.IOException;
@@ -33,11 +34,13 @@ import org.jspecify.annotations.Nullable;
 public record UnitQueries(WorkspaceQueries of) {
     /** The bytes of an input or of the members of a group, or of one output. */
     public InputStream open(String name, @Nullable String output) throws IOException {
-        Unit input = find(name);
+        Unit input = find(name, output == null);
         ResultReader reader = new ResultReader(of.workspace().storage());
         if (output == null) {
             List<Input> inputs = named(name, input);
-            return inputs.stream().allMatch(each -> each.extent() != null)
+            return inputs.stream()
+                            .allMatch(each ->
+                                    each.extent() != null && each.attributes().sheetRow() == null)
                     ? reader.members()
                             .openJoined(inputs.stream()
                                     .map(each -> requireNonNull(each.extent()))
@@ -51,14 +54,18 @@ public record UnitQueries(WorkspaceQueries of) {
                         + of.address().logs(name) + "`.")));
         Result.Stored part = result.output(output)
                 .orElseThrow(() -> TarmillException.usage(name + " has no output " + output + ". It has: "
-                        + result.outputs().stream().map(Result.Stored::name).collect(Collectors.joining(", ")) + "."));
+                        + result.outputs().stream()
+                                .filter(each -> !each.isFolder())
+                                .map(Result.Stored::name)
+                                .collect(Collectors.joining(", "))
+                        + "."));
         return reader.members().open(part.extent());
     }
 
     /** Writes the same. An input in place needs no room on a disk this way. */
     public void copy(String name, @Nullable String output, OutputStream out) throws IOException {
         if (output == null) {
-            copy(named(name, find(name)), out);
+            copy(named(name, find(name, true)), out);
             return;
         }
         try (InputStream in = open(name, output)) {
@@ -126,6 +133,19 @@ public record UnitQueries(WorkspaceQueries of) {
 
     /** By its name; or else as messages print it, as the archive spells it, or by one of its members. */
     public Unit find(String name) throws IOException {
+        return find(name, false);
+    }
+
+    /** An input's name does not say which of a sweep's units is meant, which matters unless it is {@code ofInput}. */
+    private static Unit unlessAmbiguous(String name, Unit unit, boolean ofInput) {
+        if (!ofInput && !unit.parameters().isEmpty() && !isCalled(name, unit.name())) {
+            throw TarmillException.usage(Words.printable(name)
+                    + " runs once for each value of --param. Name one, such as " + ShellWords.quote(unit.name()) + ".");
+        }
+        return unit;
+    }
+
+    private Unit find(String name, boolean ofInput) throws IOException {
         Job read = of.job();
         Supplier<Stream<Unit>> units = () -> read.numbers().mapToObj(read.units()::get);
         return units.get()
@@ -134,7 +154,8 @@ public record UnitQueries(WorkspaceQueries of) {
                 .or(() -> units.get()
                         .filter(unit -> isCalled(name, unit.name())
                                 || unit.members().stream().anyMatch(member -> isCalled(name, member)))
-                        .findFirst())
+                        .findFirst()
+                        .map(unit -> unlessAmbiguous(name, unit, ofInput)))
                 .orElseThrow(() -> TarmillException.usage(
                         "there is no " + (read.units().areGroups() ? "group or member" : "input") + " named "
                                 + Words.printable(name) + ". `" + of.address().command("ls") + "` lists them."));

@@ -1,8 +1,10 @@
 package io.tarmill.pipeline.request;
 
 import io.tarmill.aggregate.reducer.Reducers;
+import io.tarmill.store.TarmillException;
 import io.tarmill.store.job.JobSpec;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +20,15 @@ public record AggregateRequest(Map<String, String> reducers, Optional<Long> time
 
     /** Reducers that are given replace the stored ones; otherwise those stay, as far as their outputs do. */
     public JobSpec applyTo(JobSpec spec, @Nullable JobSpec stored) {
-        List<String> outputs = spec.recipe().possibleOutputNames();
+        List<String> outputs = new ArrayList<>(spec.recipe().possibleOutputNames());
+        (stored == null || !reducers.isEmpty() ? reducers : stored.reducers())
+                .keySet().stream().filter(spec.recipe()::hasInFolder).forEach(outputs::add);
+        for (String name : reducers.keySet()) {
+            if (spec.recipe().hasInFolder(name + "/x") && !spec.recipe().hasInFolder(name)) {
+                throw TarmillException.usage("--reduce " + name + " names a folder. Name a file in it, as in --reduce "
+                        + name + "/summary.txt=csv.");
+            }
+        }
         if (stored == null || !reducers.isEmpty()) {
             Reducers.check(reducers, outputs);
             return spec.withReducers(reducers, Request.here(), timeoutMillis.orElse(0L));

@@ -57,8 +57,21 @@ public enum Flag {
             "What a record is: lines, lines:N, fastq, fasta, csv[:OPTIONS] or start:TEXT. Default: by the suffix."
                     + " With --rows: csv[:OPTIONS], or json for objects that keep their types."),
     ROWS(SOURCE, "", "SOURCE is a table with a header, and each row is an input. {column} is its value."),
+    KEY(
+            SOURCE,
+            "COLUMN,......",
+            "With --rows: name each row by these values. An edit to a column that the command"
+                    + " does not use then runs nothing."),
+    FILE_COLUMNS(
+            SOURCE,
+            "COLUMN,......",
+            "With --rows: these cells are paths or addresses of files, which the program finds in its directory."),
 
-    OUTPUT(PROGRAM, "NAME=PATTERN...", "A file that the program must write. The pattern takes placeholders, or one *."),
+    OUTPUT(
+            PROGRAM,
+            "NAME=PATTERN...",
+            "A file that the program must write, or with a / at the end a folder. The pattern takes placeholders,"
+                    + " or one *."),
     OPTIONAL_OUTPUT(PROGRAM, "NAME=PATTERN...", "As --output, but the file may be absent."),
     STDOUT(PROGRAM, "NAME", "Keep what the program prints as this output."),
     STDIN(PROGRAM, "", "Give the program the file on its standard input."),
@@ -91,15 +104,32 @@ public enum Flag {
     FILES(PROGRAM, "PATH,......", "More files and folders to send to every machine."),
     ARCHIVES(PROGRAM, "FILE#NAME,......", "An archive to unpack once on each machine, with its bin first on PATH."),
     ENV(PROGRAM, "NAME=VALUE...", "A variable for the program."),
+    SETUP(
+            PROGRAM,
+            "LINE",
+            "Run this once on each machine in a login shell, and give the program the variables that result."),
+    CONTAINER(
+            PROGRAM,
+            "IMAGE",
+            "Run the program in this image, under Apptainer or Singularity, else Podman or Docker."
+                    + " It starts once for each slot."),
+    ANY_SOFTWARE(
+            PROGRAM,
+            "",
+            "Take whatever programs and Python packages each machine has. An upgrade then makes no result stale."),
     DEPENDS(
             PROGRAM,
             "PATH...",
             "A file or folder that the program reads where it lies. If it changes, the results are stale."),
     GROUP_BY(
             PROGRAM,
-            "stem|folder|REGEX",
+            "stem|folder|column:NAME|REGEX",
             "Make one unit of the inputs that share a key. {} is the key, {*} the paths, {1} the first."),
     GROUP_SIZE(PROGRAM, "N", "The members of a whole group. It then starts at once, and one of another size fails."),
+    PARAM(
+            PROGRAM,
+            "NAME=VALUES...",
+            "Run every unit with each value, such as k=21,31,41 or rep=1..5. {NAME} is the value."),
     BATCH(PROGRAM, "N", "Give one call up to N files, as {*} or appended. Each keeps its own outputs and state."),
 
     MAX_ATTEMPTS(LIMITS, "N", "Runs of a file before it is failed. Default: 3."),
@@ -192,6 +222,7 @@ public enum Flag {
             "",
             "With --inputs: write the program's shipped files too, into an empty DIR, and print where it would run."),
     ONE_OUTPUT("NAME", "Only this output."),
+    SHARDS("SIZE", "Write WebDataset tars of at most this size, with an index."),
     PARQUET("", "Print the rows of one output as a Parquet file."),
     WITH_TYPES(
             "",

@@ -6,16 +6,20 @@ import io.tarmill.source.archive.Cutting;
 import io.tarmill.source.archive.ReadingOptions;
 import io.tarmill.source.decode.Compression;
 import io.tarmill.source.file.RetryTimes;
+import io.tarmill.source.listing.SheetOptions;
 import io.tarmill.source.listing.SourceAccess;
 import io.tarmill.source.listing.SourceOptions;
 import io.tarmill.store.TarmillException;
+import io.tarmill.store.catalog.Grouping;
 import io.tarmill.store.catalog.Selection;
+import io.tarmill.store.catalog.Sweep;
 import io.tarmill.store.fs.InPlaceSources;
 import io.tarmill.store.fs.SlashPaths;
 import io.tarmill.store.job.JobSpec;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -36,7 +40,8 @@ public record IngestRequest(String source, SourceOptions sourceOptions, ReadingO
         ReadingOptions defaults = ReadingOptions.defaults();
         Set<String> suffixes = new HashSet<>(request.list(Flag.DECOMPRESS));
         suffixes.remove("none");
-        Cutting cutting = cutting(request);
+        SourceOptions sourceOptions = sourceOptions(request);
+        Cutting cutting = sourceOptions.sheet() == null ? cutting(request) : null;
         // Compressed bytes have no records.
         Set<String> usual = cutting == null
                 ? defaults.decompress()
@@ -52,7 +57,7 @@ public record IngestRequest(String source, SourceOptions sourceOptions, ReadingO
                 cutting,
                 request.text(Flag.ZIP_NAMES).orElse(""),
                 request.has(Flag.NO_COPY));
-        return new IngestRequest(source, sourceOptions(request), options);
+        return new IngestRequest(source, sourceOptions, options);
     }
 
     /** The way to inputs in place. The headers go only to those {@code servers}, if any are named. */
@@ -63,7 +68,7 @@ public record IngestRequest(String source, SourceOptions sourceOptions, ReadingO
     /** The same, fetching no file that the job's sample is sure to leave out. */
     public IngestRequest forJob(JobSpec spec) {
         Selection sample = spec.sample();
-        if (sample == null) {
+        if (sample == null || !Sweep.axesOf(spec.sweep()).isEmpty()) {
             return this;
         }
         UnaryOperator<String> units =
@@ -123,7 +128,30 @@ public record IngestRequest(String source, SourceOptions sourceOptions, ReadingO
                 System.getenv(),
                 RetryTimes.USUAL,
                 Integer.MAX_VALUE,
-                null);
+                null,
+                sheet(request));
+    }
+
+    private static @Nullable SheetOptions sheet(Request request) {
+        Optional<String> group = request.text(Flag.GROUP_BY).flatMap(by -> new Grouping(by, 0).column());
+        if (!request.has(Flag.KEY) && !request.has(Flag.FILE_COLUMNS) && group.isEmpty()) {
+            return null;
+        } else if (!(cutting(request) instanceof Cutting.Rows)) {
+            throw TarmillException.usage(
+                    "--key, --file-columns and --group-by column: are about the rows of a table. Add --rows.");
+        }
+        for (Flag other : List.of(Flag.LIST, Flag.FROM, Flag.NESTED, Flag.ADD, Flag.NAME, Flag.INCLUDE, Flag.EXCLUDE)) {
+            if (request.has(other)) {
+                throw TarmillException.usage(other.spelling()
+                        + " does not go with a sample sheet, whose rows say what the inputs are. Leave it out.");
+            }
+        }
+        return new SheetOptions(
+                request.text(Flag.RECORDS).orElse("csv"),
+                request.list(Flag.KEY),
+                request.list(Flag.FILE_COLUMNS),
+                group.orElse(""),
+                Integer.MAX_VALUE);
     }
 
     private static Map<String, String> conf(Request request) {

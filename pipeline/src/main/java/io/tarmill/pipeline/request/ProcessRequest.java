@@ -4,11 +4,14 @@ import io.tarmill.exec.program.Program;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.catalog.Grouping;
 import io.tarmill.store.catalog.Selection;
+import io.tarmill.store.catalog.Sweep;
+import io.tarmill.store.fs.Json;
 import io.tarmill.store.fs.RawNames;
 import io.tarmill.store.fs.SlashPaths;
 import io.tarmill.store.job.Dependencies;
 import io.tarmill.store.job.JobSpec;
 import io.tarmill.store.job.Recipe;
+import io.tarmill.store.job.Software;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -30,6 +33,7 @@ public record ProcessRequest(
         JobSpec.Shipping shipping,
         JobSpec.Limits limits,
         @Nullable Grouping grouping,
+        List<Sweep.Axis> axes,
         @Nullable Selection sample,
         boolean namesProgram,
         Reopening reopening) {
@@ -58,12 +62,15 @@ public record ProcessRequest(
                 python.isPresent() ? "" : old.foundPython(),
                 false,
                 Dependencies.NONE,
+                Software.NONE.checked(
+                        !request.has(Flag.ANY_SOFTWARE) && !old.software().any()),
                 null);
         return new ProcessRequest(
                 recipe,
                 shipping,
                 LimitOptions.over(base.limits(), request),
                 grouping(request, base.grouping()),
+                request.has(Flag.PARAM) ? SweepOptions.axes(request) : Sweep.axesOf(base.sweep()),
                 retry ? base.sample() : sample(request),
                 named,
                 reopening);
@@ -128,7 +135,7 @@ public record ProcessRequest(
         Map<String, String> env = new TreeMap<>(base.env());
         env.putAll(request.pairs(Flag.ENV));
         Map<String, String> args = new TreeMap<>(kind == Recipe.Kind.PYTHON ? base.args() : Map.of());
-        request.pairs(Flag.ARG).forEach((name, value) -> args.put(name, Recipes.asJson(value)));
+        request.pairs(Flag.ARG).forEach((name, value) -> args.put(name, Json.valueOrText(value)));
         Optional<Flag> rule = request.atMostOne(Flag.PIPEFAIL, Flag.NO_PIPEFAIL);
         return new Recipe(
                 kind,
@@ -142,7 +149,21 @@ public record ProcessRequest(
                 env,
                 args,
                 request.has(Flag.IN_MEMORY) || (base.inMemory() && kind.staysUp()),
-                request.has(Flag.RETURNS) ? request.list(Flag.RETURNS) : base.returns());
+                request.has(Flag.RETURNS) ? request.list(Flag.RETURNS) : base.returns(),
+                request.text(Flag.SETUP).orElse(base.setup()),
+                request.text(Flag.CONTAINER).map(ProcessRequest::image).orElse(base.container()));
+    }
+
+    /** Every machine has to find an image that is a file at the same path. */
+    private static String image(String given) {
+        Path path = RawNames.resolve(Path.of(Request.here()), given);
+        if (given.isEmpty()
+                || given.startsWith("-")
+                || (given.matches("(?s)[./].*|[^:]*\\.(sif|simg|img)") && !Files.exists(path))) {
+            throw Request.refusal(
+                    Flag.CONTAINER, given, "an image that is on this machine, or a name such as docker://debian:12");
+        }
+        return Files.exists(path) ? RawNames.text(path.normalize()) : given;
     }
 
     private static @Nullable Grouping grouping(Request request, @Nullable Grouping base) {

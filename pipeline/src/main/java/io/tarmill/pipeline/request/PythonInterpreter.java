@@ -23,10 +23,12 @@ public record PythonInterpreter(String exe, String found, String note) {
 
     public static PythonInterpreter of(Recipe recipe, JobSpec.Shipping from) {
         String given = from.pythonExe();
-        // With an archive or a PATH of its own, the job has settled it for every shell.
+        // With an archive, a setup, an image or a PATH of its own, the job has settled it for every shell.
         if (recipe.kind() != Recipe.Kind.PYTHON
                 || given.contains("/")
                 || !from.archives().isEmpty()
+                || !recipe.setup().isEmpty()
+                || !recipe.container().isEmpty()
                 || recipe.env().containsKey("PATH")) {
             return new PythonInterpreter(given, "", "");
         }

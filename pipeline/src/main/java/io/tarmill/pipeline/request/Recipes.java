@@ -2,7 +2,7 @@ package io.tarmill.pipeline.request;
 
 import io.tarmill.exec.program.Program;
 import io.tarmill.store.TarmillException;
-import io.tarmill.store.catalog.Grouping;
+import io.tarmill.store.catalog.Sweep;
 import io.tarmill.store.fs.Json;
 import io.tarmill.store.job.JobSpec;
 import io.tarmill.store.job.Recipe;
@@ -19,7 +19,6 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
-import org.jspecify.annotations.Nullable;
 
 /** A job's recipe as it is stored, compared and launched. */
 public final class Recipes {
@@ -62,11 +61,6 @@ public final class Recipes {
                 .toList();
     }
 
-    /** The JSON of a keyword, given a value as it is typed. */
-    static String asJson(String value) {
-        return Json.isValue(value) ? value.strip() : Json.line(value);
-    }
-
     /** In a few words, how a recipe is another program than the stored job's. Other values make it none. */
     public static Optional<String> difference(JobSpec stored, Recipe given, int batch) {
         int before = stored.limits().batch();
@@ -106,23 +100,28 @@ public final class Recipes {
         return Optional.empty();
     }
 
-    public static Program program(Recipe recipe, JobSpec.Limits limits, @Nullable Grouping grouping, String pythonExe) {
+    public static Program program(ProcessRequest asked, String pythonExe) {
+        Recipe recipe = asked.recipe();
+        JobSpec.Limits limits = asked.limits();
         Map<String, String> env = new TreeMap<>(recipe.env());
         env.replaceAll((name, value) -> value.equals(Recipe.WITHHELD) ? withheld(Flag.ENV, name) : value);
         Map<String, String> args = new TreeMap<>(recipe.args());
-        args.replaceAll((name, value) -> value.equals(WITHHELD_KEYWORD) ? asJson(withheld(Flag.ARG, name)) : value);
+        args.replaceAll(
+                (name, value) -> value.equals(WITHHELD_KEYWORD) ? Json.valueOrText(withheld(Flag.ARG, name)) : value);
         return new Program(
                 recipe.withEnv(env).withArgs(args),
                 pythonExe.isEmpty() ? null : pythonExe,
                 limits.cpusPerFile(),
                 limits.timeoutMillis() == 0 ? null : Duration.ofMillis(limits.timeoutMillis()),
                 limits.memoryPerFile(),
-                grouping,
+                asked.grouping(),
                 limits.batch(),
                 limits.stopping(),
                 limits.checkpointing(),
                 limits.gpusPerFile(),
-                limits.pacing().concurrency());
+                limits.pacing().concurrency(),
+                asked.axes().stream().map(Sweep.Axis::name).toList(),
+                Program.Start.in(asked.shipping().directory(), asked.shipping().depends()));
     }
 
     private static boolean isCredential(String name, String value) {

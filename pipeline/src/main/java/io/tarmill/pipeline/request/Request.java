@@ -120,7 +120,7 @@ public record Request(Map<Flag, List<String>> values, List<String> words) {
     }
 
     /** {@code 512M}, {@code 1.5GB}, {@code 4GiB}, all in powers of 1,024; a bare number is bytes. */
-    Optional<Long> bytes(Flag flag) {
+    public Optional<Long> bytes(Flag flag) {
         return text(flag).map(value -> {
             Matcher size = SIZE.matcher(value.toUpperCase(Locale.ROOT));
             if (!size.matches()) {

@@ -4,6 +4,7 @@ import io.tarmill.exec.program.Placeholders;
 import io.tarmill.exec.program.Program;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.catalog.Catalog;
+import io.tarmill.store.catalog.Grouping;
 import io.tarmill.store.catalog.Input;
 import io.tarmill.store.fs.InputRow;
 import io.tarmill.store.fs.Storage;
@@ -17,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
@@ -33,24 +35,50 @@ final class ColumnCheck {
     private static final int SHORTEST_NEAR_MISS = 3;
 
     private final Program program;
+    private final boolean sheet;
 
     /** The columns of each table, with an input that has them. Inputs that are no rows have none. */
     private final Map<Set<String>, String> tables = new LinkedHashMap<>();
 
     private final Set<String> columns = new LinkedHashSet<>();
 
-    private ColumnCheck(Program program) {
+    private ColumnCheck(Program program, boolean sheet) {
+        this.sheet = sheet;
         this.program = program;
     }
 
     /** Refuses what is or may be a mistake. */
     static void require(Program program, Catalog catalog, Storage storage) throws IOException {
-        if (catalog.rows().isEmpty() || program.keys().stream().allMatch(String::isEmpty)) {
+        boolean sheet = catalog.state().sheet();
+        Optional<String> groupColumn = Optional.ofNullable(program.grouping()).flatMap(Grouping::column);
+        if (groupColumn.isPresent() && !sheet && catalog.size() > 0) {
+            throw TarmillException.usage(
+                    "--group-by column: needs a table that was read as a sample sheet. Give it to `tarmill"
+                            + " run` with --rows, or to `ingest` with --key, in a new workspace.");
+        } else if (sheet && program.recipe().inMemory() && !catalog.rows().equals(catalog.counting())) {
+            throw TarmillException.usage(
+                    "--file-columns puts files into the program's directory, and --in-memory has none."
+                            + " Leave out --in-memory: the function finds each path in its row.");
+        } else if (catalog.rows().isEmpty()
+                || (!sheet
+                        && program.keys().stream().allMatch(String::isEmpty)
+                        && program.parameters().isEmpty())) {
             return;
         }
-        ColumnCheck check = new ColumnCheck(program);
+        ColumnCheck check = new ColumnCheck(program, sheet);
         check.readColumns(catalog, new PackReader(storage));
-        program.keys().stream().filter(key -> !key.isEmpty()).forEach(check::judge);
+        if (groupColumn.isPresent() && !check.columns.contains(groupColumn.get())) {
+            throw TarmillException.usage("there is no column " + groupColumn.get() + " to group by. The columns are "
+                    + String.join(", ", check.columns) + ".");
+        }
+        for (String name : program.parameters()) {
+            if (check.columns.contains(name)) {
+                throw TarmillException.usage("--param " + name + " is also a column. Rename one of them.");
+            }
+        }
+        program.keys().stream()
+                .filter(key -> !key.isEmpty() && !program.parameters().contains(key))
+                .forEach(check::judge);
     }
 
     private void readColumns(Catalog catalog, PackReader packs) throws IOException {
@@ -58,8 +86,8 @@ final class ColumnCheck {
         Set<String> alike = new HashSet<>();
         for (Iterator<Input> inputs = catalog.inputs().iterator(); inputs.hasNext(); ) {
             Input input = inputs.next();
-            String table = input.row() ? input.member() : "";
-            if (input.extent() != null && !alike.contains(table)) {
+            String table = input.row() && !sheet ? input.member() : "";
+            if (input.extent() != null && (input.row() || !sheet) && !alike.contains(table)) {
                 InputRow row = input.row() ? InputRow.of(packs.bytes(input.extent())) : new InputRow("", Map.of(), "");
                 tables.putIfAbsent(Set.copyOf(row.columns().keySet()), input.name());
                 columns.addAll(row.columns().keySet());
@@ -95,7 +123,16 @@ final class ColumnCheck {
 
     private void requireValue(String column) {
         boolean manyAtOnce = program.batch() > 0 || program.recipe().kind() == Recipe.Kind.RESIDENT;
-        if (program.grouping() != null || (manyAtOnce && program.keysInCommand().contains(column))) {
+        Grouping grouping = program.grouping();
+        if (sheet
+                && grouping != null
+                && !grouping.column().equals(Optional.of(column))
+                && program.needsOneValueOf(column)) {
+            throw TarmillException.usage("{" + column
+                    + "} stands for a word for each row of a group, so it can be neither in a"
+                    + " pattern nor a part of a word. Give it as a word of its own, or use --shell.");
+        } else if ((grouping != null && !sheet)
+                || (manyAtOnce && program.keysInCommand().contains(column))) {
             throw TarmillException.usage("{" + column
                     + "} has no one value where the program takes several rows. Have it read the rows,"
                     + " each of which is a JSON file.");

@@ -66,10 +66,10 @@ record IngestOnlyRun(RunContext context, JobFolder folder, Ingest ingest) {
         return inputs;
     }
 
-    /** An ingest counts inputs, and the ledger of a job with groups says nothing of those. */
+    /** An ingest counts inputs, and the ledger of a job with groups or a sweep says nothing of those. */
     private Job jobOf(GrowingCatalog inputs) throws IOException {
         Job stored = folder.over(inputs.catalog(), folder.ledger());
-        return stored.units().areGroups()
+        return !stored.units().areInputs()
                 ? new Job(folder, inputs.catalog(), Units.of(inputs.catalog(), null), folder.emptyLedger())
                 : stored;
     }

@@ -2,7 +2,7 @@ package io.tarmill.pipeline.run;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tarmill.exec.os.Gpus;
+import io.tarmill.exec.os.MachineFault;
 import io.tarmill.exec.program.Program;
 import io.tarmill.exec.runner.Launcher;
 import io.tarmill.exec.ship.Shipment;
@@ -13,14 +13,22 @@ import io.tarmill.pipeline.request.Recipes;
 import io.tarmill.pipeline.request.Reopening;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.catalog.Grouping;
+import io.tarmill.store.catalog.Sweep;
+import io.tarmill.store.fs.RawNames;
 import io.tarmill.store.fs.Threads;
 import io.tarmill.store.job.Dependencies;
 import io.tarmill.store.job.JobSpec;
 import io.tarmill.store.job.Recipe;
+import io.tarmill.store.job.Software;
+import io.tarmill.store.job.VersionRecord;
 import io.tarmill.store.workspace.JobFolder;
+import io.tarmill.store.workspace.StoredShipments;
 import io.tarmill.text.JobAddress;
+import io.tarmill.text.Release;
 import io.tarmill.text.ShellWords;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -29,7 +37,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +47,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param shipment the files to ship; absent where they are not on this machine and the stored ones have to do
  * @param named the absolute paths that the version covers, as far as they were looked at
+ * @param softwareHere what {@link #checked} has found on this machine
  */
 public record JobPlan(
         JobSpec spec,
@@ -44,7 +55,8 @@ public record JobPlan(
         @Nullable Shipment shipment,
         Set<String> named,
         Reopening reopening,
-        PythonInterpreter python) {
+        PythonInterpreter python,
+        Map<String, String> softwareHere) {
     public static JobPlan of(
             ProcessRequest asked, AggregateRequest aggregation, @Nullable JobSpec stored, JobAddress address)
             throws IOException {
@@ -56,9 +68,11 @@ public record JobPlan(
             }
             JobSpec.Shipping from = asked.shipping();
             PythonInterpreter python = PythonInterpreter.of(asked.recipe(), from);
-            Program program = Recipes.program(asked.recipe(), asked.limits(), asked.grouping(), python.exe());
+            Program program = Recipes.program(asked, python.exe());
             Path directory = Path.of(from.directory());
-            Shipment shipment = asked.namesProgram() || Files.isDirectory(directory)
+            Shipment shipment = asked.namesProgram()
+                            || (Files.isDirectory(directory)
+                                    && from.files().stream().noneMatch(JobPlan::isAnotherUsersFunction))
                     ? Shipment.of(program, from.files(), from.archives(), directory)
                     : null;
             JobSpec.Shipping before = stored == null ? from : stored.shipping();
@@ -74,26 +88,41 @@ public record JobPlan(
                 shipment = null;
                 version = new ProgramVersion(before.version(), before.dependencies(), Set.of());
             }
+            Software software = before.software().checked(!from.software().any());
+            String id = software.in(version.id());
             boolean keepsStale = reopening.kind() == Reopening.Kind.KEEP_STALE
-                    || (before.keepsStale() && before.version().equals(version.id()) && !reopening.redoesAll());
+                    || (before.keepsStale() && before.version().equals(id) && !reopening.redoesAll());
             JobSpec.Shipping shipping = new JobSpec.Shipping(
                     from.directory(),
                     from.files(),
                     from.archives(),
                     from.depends(),
                     from.pythonExe(),
-                    version.id(),
+                    id,
                     python.found(),
                     keepsStale,
                     version.dependencies(),
+                    software,
                     before.script());
             JobSpec spec = new JobSpec(storable, shipping, asked.limits(), Map.of())
-                    .withUnits(asked.grouping(), asked.sample());
+                    .withUnits(asked.grouping(), stored == null ? null : stored.sweep(), asked.sample());
             return new JobPlan(
-                    aggregation.applyTo(spec, stored), program, shipment, version.named(), reopening, python);
+                    aggregation.applyTo(spec, stored), program, shipment, version.named(), reopening, python, Map.of());
         } catch (IllegalArgumentException e) {
             throw TarmillException.usage(String.valueOf(e.getMessage()));
         }
+    }
+
+    /**
+     * With the values of {@code --param} that were asked for. If they are new, it asks how many numbers the job has
+     * {@code used}.
+     */
+    public JobPlan sweeping(List<Sweep.Axis> axes, IOSupplier<Integer> used) throws IOException {
+        if (axes.equals(Sweep.axesOf(spec.sweep()))) {
+            return this;
+        }
+        JobSpec swept = spec.withUnits(spec.grouping(), Sweep.after(spec.sweep(), used.get(), axes), spec.sample());
+        return new JobPlan(swept, program, shipment, named, reopening, python, softwareHere);
     }
 
     /** What the user may not have meant. */
@@ -140,23 +169,81 @@ public record JobPlan(
         }
     }
 
-    /** Makes sure, once, that the program can be started on this machine. */
-    void check(@Nullable Path scratch, Gpus gpus) throws IOException {
+    /**
+     * With the software of this machine in its version. If the program is to run here, that it can be started is made
+     * sure of too. Otherwise this machine need not have what it takes.
+     */
+    JobPlan checked(Machines machines, @Nullable JobFolder stored) throws IOException {
+        Software before = spec.shipping().software();
+        boolean runs = machines.runsHere();
+        if (!runs && before.any()) {
+            return this;
+        }
+        Map<String, String> found;
         try {
-            if (shipment != null) {
-                Launcher.check(program, shipment, scratch, gpus);
-            }
+            found = Launcher.inspect(
+                    program,
+                    out -> writeShipment(stored, out),
+                    machines.request().scratch().orElse(null),
+                    machines.gpus(),
+                    runs);
         } catch (IllegalArgumentException e) {
             throw TarmillException.usage(String.valueOf(e.getMessage()));
+        } catch (MachineFault e) {
+            if (runs) {
+                throw e;
+            }
+            return this;
         } catch (InterruptedException e) {
             throw Threads.interrupted();
         }
+        boolean counts = !before.any() && (runs || !found.isEmpty());
+        JobSpec.Shipping shipping = spec.shipping()
+                .with(counts ? before.foundAs(found) : before, reopening.kind() == Reopening.Kind.KEEP_STALE);
+        return new JobPlan(spec.withShipping(shipping), program, shipment, named, reopening, python, found);
     }
 
-    /** Puts the shipped files into the workspace, where every executor finds them. */
-    void ship(JobFolder folder) throws IOException {
+    private void writeShipment(@Nullable JobFolder stored, OutputStream out) throws IOException {
         if (shipment != null) {
-            shipment.store(folder.storage(), folder.shipment(spec.shipping().version()));
+            shipment.writeTo(out);
+            return;
+        }
+        try (InputStream in = StoredShipments.open(
+                requireNonNull(stored).storage(),
+                stored.shipment(spec.shipping().version()))) {
+            in.transferTo(out);
+        }
+    }
+
+    /** Puts the shipped files into the workspace, where every executor finds them, and records the version. */
+    void ship(JobFolder folder, long epoch) throws IOException {
+        JobSpec.Shipping shipping = spec.shipping();
+        if (shipment != null) {
+            shipment.store(folder.storage(), folder.shipment(shipping.version()));
+        }
+        Map<String, String> files = new TreeMap<>();
+        shipping.dependencies().named().forEach((path, file) -> {
+            if ((shipment == null || named.contains(path)) && file.use() == Dependencies.Use.READ) {
+                files.put(path, file.digest());
+            }
+        });
+        shipping.dependencies().declared().forEach((path, file) -> files.put(path, file.digest()));
+        files.values().removeIf(String::isEmpty);
+        Optional<VersionRecord> before = folder.version(shipping.version());
+        VersionRecord now = new VersionRecord(
+                        spec.recipe(),
+                        shipment != null
+                                ? shipment.checksums()
+                                : before.map(VersionRecord::shipped)
+                                        .orElse(shipping.dependencies().shipped()),
+                        files,
+                        shipping.software().any()
+                                ? Map.of()
+                                : shipping.software().now(),
+                        before.map(VersionRecord::releases).orElseGet(TreeMap::new))
+                .ranBy(Release.VERSION, epoch);
+        if (!before.equals(Optional.of(now))) {
+            folder.save(shipping.version(), now);
         }
     }
 
@@ -177,6 +264,11 @@ public record JobPlan(
                     + stored.outputNames() + ", so the others need the same. To have " + given.outputNames()
                     + ", run all files again with --redo, or start another --job.");
         }
+    }
+
+    /** The Python package keeps a function in the home folder of whoever has started the job. */
+    private static boolean isAnotherUsersFunction(String file) {
+        return file.contains("/.tarmill/functions/") && !Files.isReadable(RawNames.resolve(Path.of("/"), file));
     }
 
     /** If there were files, and now none is left, this is not the folder that the job came from. */

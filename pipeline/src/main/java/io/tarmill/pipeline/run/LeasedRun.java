@@ -19,7 +19,6 @@ import io.tarmill.process.protocol.Assignment;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.catalog.Catalog;
 import io.tarmill.store.catalog.Grouping;
-import io.tarmill.store.catalog.Units;
 import io.tarmill.store.fs.InPlaceSources;
 import io.tarmill.store.fs.Threads;
 import io.tarmill.store.fs.Ticker;
@@ -38,10 +37,12 @@ import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntPredicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,11 +73,12 @@ record LeasedRun(
                         : EngineScans.sharing(ingest.get(), machines.engine(), observer::note);
                 GrowingCatalog inputs = new GrowingCatalog(folder.workspace(), ingest, plan.isPresent(), observer)) {
             context.control().onStop(why -> inputs.stopFollowing());
-            Job job = new Job(folder, inputs.catalog(), Units.of(inputs.catalog(), spec.grouping()), ledger);
+            Supplier<Job> asItIs = () -> new Job(folder, inputs.catalog(), spec.unitsOf(inputs.catalog()), ledger);
             if (plan.isPresent()) {
-                awaitUnits(ingest, inputs, new ProgressReader(job, inputs, machines.poolAddress(), scans));
+                awaitUnits(ingest, inputs, new ProgressReader(asItIs.get(), inputs, machines.poolAddress(), scans));
                 checkUnits(plan.get(), inputs.catalog());
             }
+            Job job = asItIs.get();
             Sample sample = draw(job);
             Job counted = sample == null ? job : sample.job();
             Reports reports = new Reports(job, spec, lease, address, sample, machines.slotsExpected());
@@ -98,9 +100,13 @@ record LeasedRun(
                 if (aggregator != null) {
                     recorder.record(aggregator.firstVerdicts());
                 }
+                if (!Objects.equals(spec.sweep(), before.sweep())) {
+                    // Before the ledger says anything of the new numbers.
+                    folder.save(before.withUnits(before.grouping(), spec.sweep(), before.sample()));
+                }
                 PackAdoption.run(job, lease, spec.limits().maxAttempts(), observer::note);
                 if (plan.isPresent()) {
-                    plan.get().ship(folder);
+                    plan.get().ship(folder, lease.epoch());
                 }
                 context.control().throwIfInterrupted();
                 // Before the new program is stored: a crash in between must not leave old results under it.
@@ -126,7 +132,7 @@ record LeasedRun(
 
     /**
      * A sample waits for the end of the source, since it is drawn from all names. So do rows, whose columns only that
-     * shows, and groups of pieces.
+     * shows, and groups of pieces. What another process is reading shows with its first inputs.
      */
     private void awaitUnits(Optional<Ingest> ingest, GrowingCatalog inputs, ProgressReader progress)
             throws IOException {
@@ -135,6 +141,8 @@ record LeasedRun(
                         || ingest.filter(Ingest::givesRows).isPresent()
                         || (spec.grouping() != null
                                 && ingest.filter(Ingest::splitsBySize).isPresent())
+                        || (ingest.isEmpty() && inputs.catalog().size() == 0)
+                        || inputs.catalog().state().sheet()
                         || !inputs.catalog().rows().isEmpty());
         if (waits.getAsBoolean()) {
             lease.publish(progress::activity);
@@ -268,7 +276,8 @@ record LeasedRun(
                 Shipment.namedOnlyByWords(planned.program(), spec.shipping().files()),
                 Recipes.credentials(planned.program()),
                 sources,
-                spec.limits().linksInputs());
+                spec.limits().linksInputs() && spec.recipe().container().isEmpty(),
+                spec.shipping().software().any() ? null : planned.softwareHere());
         BitSet unfetched = job.units().containing(job.catalog().unfetched());
         String hint = machines.noExecutorHint(context.address());
         long begun = System.nanoTime();

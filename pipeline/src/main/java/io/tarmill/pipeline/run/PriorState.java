@@ -64,7 +64,7 @@ final class PriorState {
         ledger = null;
         if (read.isPresent()) {
             Catalog catalog = catalog(folder);
-            Units units = Units.of(catalog, plan.spec().grouping());
+            Units units = plan.spec().unitsOf(catalog);
             BitSet renamed = outlook.map(Ingest.Outlook::renamed).orElseGet(BitSet::new);
             Job job = new Job(folder, catalog, units, read.get());
             BitSet sample = Sample.of(job, plan.spec()).map(Sample::chosen).orElse(null);

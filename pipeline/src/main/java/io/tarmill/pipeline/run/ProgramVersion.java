@@ -12,6 +12,7 @@ import io.tarmill.store.fs.Json;
 import io.tarmill.store.fs.RawNames;
 import io.tarmill.store.job.Dependencies;
 import io.tarmill.store.job.JobSpec;
+import io.tarmill.store.job.Software;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -119,6 +120,22 @@ record ProgramVersion(String id, Dependencies dependencies, Set<String> named) {
                                 .filter(words -> !before.recipe()
                                         .words()
                                         .equals(now.recipe().words())),
+                        Stream.of("--setup")
+                                .filter(option -> !before.recipe()
+                                        .setup()
+                                        .equals(now.recipe().setup())),
+                        Stream.of("--container")
+                                .filter(option -> !before.recipe()
+                                        .container()
+                                        .equals(now.recipe().container())),
+                        Software.differing(
+                                        before.shipping().software().now(),
+                                        now.shipping().software().now())
+                                .stream()
+                                .filter(name -> before.recipe()
+                                                .words()
+                                                .equals(now.recipe().words())
+                                        && before.shipping().software().now().containsKey(name)),
                         differing(before.recipe().args(), now.recipe().args(), value -> value)
                                 .map(name -> "--arg " + name),
                         differing(before.recipe().env(), now.recipe().env(), value -> value)

@@ -106,33 +106,34 @@ public final class Run {
             return ingestOnly(storage, existing);
         }
         AggregateRequest folding = AggregateRequest.of(request);
-        Optional<JobPlan> plan = context.has(Stage.PROCESS)
-                ? Optional.of(JobPlan.of(ProcessRequest.of(request, stored, retries), folding, stored, address))
+        Optional<JobPlan> asked = context.has(Stage.PROCESS)
+                ? Optional.of(plan(ProcessRequest.of(request, stored, retries), folding, stored, existing))
                 : Optional.empty();
-        plan.ifPresent(job -> job.requireFitForConcurrency(() -> !ingests || request.has(Flag.ROWS)));
-        JobSpec spec = plan.map(JobPlan::spec).orElseGet(() -> folding.applyTo(requireNonNull(stored), stored));
-        IngestRequest reading = ingests ? IngestRequest.of(source, request).forJob(spec) : null;
+        asked.ifPresent(job -> job.requireFitForConcurrency(() -> !ingests || request.has(Flag.ROWS)));
+        JobSpec unchecked = asked.map(JobPlan::spec).orElseGet(() -> folding.applyTo(requireNonNull(stored), stored));
+        IngestRequest reading = ingests ? IngestRequest.of(source, request).forJob(unchecked) : null;
         PriorState prior = new PriorState(existing, reading);
-        if (plan.isPresent() && stored != null) {
+        if (asked.isPresent() && stored != null) {
             prior.readLedger(requireNonNull(existing).job(address.job()));
         }
         try (Ingest ingest = reading == null ? null : reading.open();
                 Machines machines = new Machines(
                         EngineRequest.of(request),
                         storage,
-                        spec.limits(),
-                        plan.map(JobPlan::program),
+                        unchecked.limits(),
+                        asked.map(JobPlan::program),
                         context.observer())) {
-            if (ingest != null && spec.grouping() != null) {
-                ingest.requireInStep(spec.grouping());
+            if (ingest != null && unchecked.grouping() != null) {
+                ingest.requireInStep(unchecked.grouping());
             }
             if (Installation.isStartedByClusterManager()) {
                 // YARN fails a driver that makes no Spark context, or is slow to.
                 machines.engine().start();
             }
-            if (plan.isPresent() && machines.runsHere()) {
-                plan.get().check(machines.request().scratch().orElse(null), machines.gpus());
-            }
+            Optional<JobPlan> plan = asked.isEmpty()
+                    ? asked
+                    : Optional.of(asked.get().checked(machines, existing == null ? null : existing.job(address.job())));
+            JobSpec spec = plan.map(JobPlan::spec).orElse(unchecked);
             JobFolder folder = comparedFolder(storage, existing, ingest, prior);
             if (plan.isPresent() && stored != null) {
                 prior.requireAnswer(folder, stored, plan.get(), machines.slotsExpected());
@@ -141,7 +142,7 @@ public final class Run {
             RunResult result;
             try (InPlaceSources sources = IngestRequest.access(request, headerServers);
                     Lease lease = folder.lease(context.observer()::note)) {
-                if (!folder.spec().equals(Optional.ofNullable(stored))) {
+                if (!folder.spec().equals(Optional.ofNullable(stored)) || hasOutgrown(folder, stored, spec)) {
                     throw TarmillException.storage("another run has just changed the job. Run the same command again.");
                 }
                 withdrawReports(folder, prior);
@@ -158,6 +159,27 @@ public final class Run {
             }
             return unlessOvertaken(result, folder, prior.catalog(folder));
         }
+    }
+
+    private JobPlan plan(
+            ProcessRequest asked, AggregateRequest folding, @Nullable JobSpec stored, @Nullable Workspace existing)
+            throws IOException {
+        return JobPlan.of(asked, folding, stored, context.address())
+                .sweeping(
+                        asked.axes(),
+                        () -> stored == null
+                                ? 0
+                                : stored.unitsOf(requireNonNull(existing).catalog())
+                                        .size());
+    }
+
+    /** Whether the units of the stored job have taken numbers meanwhile that were meant for a new sweep. */
+    private static boolean hasOutgrown(JobFolder folder, @Nullable JobSpec stored, JobSpec spec) throws IOException {
+        return stored != null
+                && spec.sweep() != null
+                && !spec.sweep().equals(stored.sweep())
+                && stored.unitsOf(folder.workspace().catalog()).size()
+                        > spec.sweep().current().after();
     }
 
     /** An ingest passes over the jobs that are running, so each has to look once it has let go of its lease. */

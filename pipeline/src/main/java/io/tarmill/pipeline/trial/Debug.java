@@ -14,6 +14,7 @@ import io.tarmill.pipeline.request.ProcessRequest;
 import io.tarmill.pipeline.request.Request;
 import io.tarmill.pipeline.run.JobPlan;
 import io.tarmill.store.TarmillException;
+import io.tarmill.store.catalog.Grouping;
 import io.tarmill.store.catalog.Input;
 import io.tarmill.store.catalog.InputReader;
 import io.tarmill.store.catalog.Unit;
@@ -36,6 +37,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** {@code debug}: one unit of a stored job, run on the terminal with today's code. The workspace is only read. */
 public record Debug(String work, Request request, Observer observer) {
@@ -73,7 +75,7 @@ public record Debug(String work, Request request, Observer observer) {
                 DebugAttempt.Materials materials = new DebugAttempt.Materials(
                         plan.program(),
                         shipment,
-                        callUnit(job, unit, reader),
+                        callUnit(unit, stored.grouping(), reader),
                         checkpoint == null ? List.of() : CheckpointPack.read(storage, checkpoint),
                         gpus(plan.program()));
                 Optional<String> failure = DebugAttempt.run(
@@ -97,11 +99,11 @@ public record Debug(String work, Request request, Observer observer) {
     }
 
     /** It gets copies even under {@code --link-inputs}, since nothing watches the originals here. */
-    private static CallUnit callUnit(Job job, Unit unit, InputReader reader) throws IOException {
+    private static CallUnit callUnit(Unit unit, @Nullable Grouping grouping, InputReader reader) throws IOException {
         List<CallUnit.Member> files = new ArrayList<>();
         for (Input member : unit.members()) {
             files.add(CallUnit.Member.of(member, out -> reader.copyOrRefuse(member, out), ""));
         }
-        return CallUnit.of(unit.number(), unit.name(), files, job.units().areGroups());
+        return CallUnit.of(unit.number(), unit.name(), files, grouping, unit.parameters());
     }
 }

@@ -44,8 +44,6 @@ import org.jspecify.annotations.Nullable;
 public final class Trial {
     private static final int DEFAULT_SAMPLE = 20;
 
-    /** Asking for the name of every address in a long list would take longer than the trial. */
-    private static final int NAMED_FOR_EACH = 10;
     /** Reading stops at either of these, once there are enough files for the sample. */
     private static final long READ_MILLIS = 4000;
 
@@ -76,7 +74,8 @@ public final class Trial {
     public Findings execute() throws IOException {
         int size = request.count(Flag.SAMPLE, 1).orElse(DEFAULT_SAMPLE);
         ProcessRequest asked = ProcessRequest.of(whole(), null, false);
-        JobPlan plan = JobPlan.of(asked, AggregateRequest.of(request), null, new JobAddress("WORK", request.job()));
+        JobPlan plan = JobPlan.of(asked, AggregateRequest.of(request), null, new JobAddress("WORK", request.job()))
+                .sweeping(asked.axes(), () -> 0);
         int here = Launcher.slotsThatFit(Launcher.defaultCores(), plan.program());
         int slots = request.count(Flag.SLOTS, 1).orElse(here);
         Path folder =
@@ -84,7 +83,7 @@ public final class Trial {
         try {
             Workspace workspace = Workspace.openOrCreate(request.storage(folder.toString()), Ingest.shown(source));
             Start start = readStart(workspace, asked.grouping(), size);
-            Set<Integer> sample = sample(Units.of(workspace.catalog(), asked.grouping()), size);
+            Set<Integer> sample = sample(plan.spec().unitsOf(workspace.catalog()), size);
             // More slots than cores would only make each file seem slower.
             Request local = whole().without(Flag.CHECKPOINT_EVERY)
                     .with(Flag.SLOTS, Integer.toString(Math.min(slots, here)))
@@ -121,19 +120,20 @@ public final class Trial {
     private Start readStart(Workspace workspace, @Nullable Grouping grouping, int size) throws IOException {
         long begin = System.nanoTime();
         IngestRequest asked = IngestRequest.of(source, request);
-        try (Ingest ingest =
-                        Ingest.open(source, asked.sourceOptions().namingOnly(NAMED_FOR_EACH * size), asked.options());
+        try (Ingest ingest = Ingest.open(source, asked.sourceOptions().forFirst(size), asked.options());
                 GrowingCatalog inputs = new GrowingCatalog(workspace, Optional.of(ingest), false, observer)) {
             Units units = Units.of(inputs.catalog(), grouping);
             boolean sized = grouping == null || grouping.size() > 0;
             boolean told = false;
+            // Of a sample sheet, only the first rows are a source here.
+            boolean sheet = asked.sourceOptions().sheet() != null;
             Ingest.Progress read = ingest.progress();
             long millis = 0;
             while (inputs.isGrowing()) {
                 Threads.sleep(10);
                 read = ingest.progress();
                 millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - begin);
-                boolean farEnough = millis > READ_MILLIS || read.read() > READ_BYTES;
+                boolean farEnough = !sheet && (millis > READ_MILLIS || read.read() > READ_BYTES);
                 if ((farEnough && (sized ? units.ready() >= size : units.size() > size)) || interrupted.isDone()) {
                     ingest.stop();
                 } else if (grouping != null && sized && millis > READ_MILLIS && !told) {
@@ -144,6 +144,9 @@ public final class Trial {
             Optional<TarmillException> failure = inputs.await();
             if (failure.isPresent()) {
                 throw failure.get();
+            }
+            if (sheet) {
+                return new Start(Units.of(inputs.catalog(), grouping).size() < size ? 1 : -1, millis);
             }
             boolean whole = inputs.catalog().state().complete();
             if (!whole && !sized) {

@@ -8,6 +8,7 @@ import io.tarmill.aggregate.reducer.Reducers;
 import io.tarmill.exec.program.Placeholders;
 import io.tarmill.pipeline.query.AttemptLogs;
 import io.tarmill.pipeline.run.JobPlan;
+import io.tarmill.store.job.Recipe;
 import io.tarmill.store.job.ResultRef;
 import io.tarmill.store.result.Result;
 import io.tarmill.store.result.ResultReader;
@@ -97,6 +98,11 @@ final class TrialReport {
 
     /** A pattern for each file written, with the input's name turned back into a placeholder. */
     private List<String> options(List<Result> results) {
+        if (plan.spec().recipe().outputs().stream().anyMatch(Recipe.Output::takesFolder)
+                || !plan.program().parameters().isEmpty()) {
+            // A name alone does not give those paths.
+            return List.of();
+        }
         Map<String, Integer> patterns = new LinkedHashMap<>();
         for (Result result : results) {
             result.outputs().stream()

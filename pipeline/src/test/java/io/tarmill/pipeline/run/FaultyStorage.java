@@ -93,6 +93,11 @@ final class FaultyStorage implements Storage {
     }
 
     @Override
+    public void makeFolder(String path) throws IOException {
+        real.makeFolder(path);
+    }
+
+    @Override
     public void delete(String path) throws IOException {
         boolean strikes = strikes("delete " + path);
         if (!strikes || fault == Fault.TEAR) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tarmill.aggregate.report.Completion;
 import io.tarmill.aggregate.report.Summary;
 import io.tarmill.pipeline.query.GarbageCollection;
+import io.tarmill.pipeline.query.WorkspaceQueries;
 import io.tarmill.pipeline.request.Requests;
 import io.tarmill.pipeline.request.Stage;
 import io.tarmill.store.TarmillException;
@@ -64,6 +65,14 @@ abstract class LinesTestBase {
     String line(String options) {
         String reducer = options.contains("--reduce") ? "" : "--reduce=n=concat ";
         return (options + " --stdout=n " + reducer + "--files=" + folder + "/p.sh -- sh p.sh").strip();
+    }
+
+    WorkspaceQueries queries(String options) throws IOException {
+        return new WorkspaceQueries(folder + "/" + work, Requests.of(options));
+    }
+
+    String read(String path) throws IOException {
+        return Files.readString(folder.resolve(path));
     }
 
     RunResult execute(List<Stage> stages, String source, String in, String line) throws IOException {

@@ -53,6 +53,7 @@ final class Dispatcher implements Driver, ResultLog {
     private final PackNames packs;
     private final int maxAttempts;
     private final FileLimits limits;
+    private final SoftwareMatch software;
     private final Consumer<String> details;
     private final Consumer<String> notes;
     private final Consumer<String> halter;
@@ -76,6 +77,7 @@ final class Dispatcher implements Driver, ResultLog {
         this.assignment = assignment;
         maxAttempts = given.maxAttempts();
         times = new DoneTimes(job);
+        software = new SoftwareMatch(assignment.software());
         checkpoints = new CheckpointSweep(job, lease);
         // With no other machine to wait for, a file can have no more than this one.
         boolean capped = setting.alone() && given.memoryPerFile() > 0;
@@ -117,6 +119,8 @@ final class Dispatcher implements Driver, ResultLog {
         } else if (message instanceof Message.Stored pack) {
             planner.stored(pack);
             return true;
+        } else if (message instanceof Message.Installed machine) {
+            return software.objection(machine);
         } else if (message instanceof Message.NewSlot slot) {
             return planner.newSlotNumber(slot.executor(), slot.host());
         } else if (message instanceof Message.Notice notice) {
@@ -245,6 +249,7 @@ final class Dispatcher implements Driver, ResultLog {
                 number,
                 unit.name(),
                 unit.members(),
+                unit.parameters(),
                 single,
                 probe ? limits.most() : limits.of(point),
                 assignment.program().checkpointing().wanted() ? point.checkpoint() : null);

@@ -87,7 +87,7 @@ public final class Withdrawals {
 
         // Any group may have had a member among the inputs that a cut lost.
         int[] chosen = IntStream.rangeClosed(
-                        job.units().areGroups() ? 1 : Math.max(withdrawal.from(), 1),
+                        job.units().areInputs() ? Math.max(withdrawal.from(), 1) : 1,
                         job.ledger().highestInput())
                 .filter(unit -> job.ledger()
                         .deciding(unit)

@@ -45,7 +45,7 @@ final class CallInputs {
         List<CallUnit> all = new ArrayList<>();
         for (Slice.Item item : items) {
             List<Input> inputs = new ArrayList<>(item.members());
-            read.add(new Unit(item.number(), item.name(), inputs, ""));
+            read.add(new Unit(item.number(), item.name(), inputs, "", item.parameters()));
             List<CallUnit.Member> members = new ArrayList<>();
             for (int at = 0; at < inputs.size(); at++) {
                 int index = at;
@@ -55,7 +55,7 @@ final class CallInputs {
                         out -> inputs.set(index, copy(input, out)),
                         link(input).map(place -> place.file().address()).orElse("")));
             }
-            all.add(CallUnit.of(item.number(), item.name(), members, program.grouping() != null));
+            all.add(CallUnit.of(item.number(), item.name(), members, program.grouping(), item.parameters()));
         }
         units = all.size() == 1 || program.sharesDirectory() ? all : all.subList(0, BatchSize.of(program, all));
         for (Slice.Item item : items.subList(0, assignment.linksInputs() ? units.size() : 0)) {
@@ -119,7 +119,9 @@ final class CallInputs {
         try {
             return reader.copy(input, out);
         } catch (InPlaceFailure e) {
-            boolean ofMember = program.grouping() != null && e.reason == InPlaceFailure.Reason.BAD_INPUT;
+            boolean ofMember =
+                    (program.grouping() != null || read.get(0).members().get(0).row())
+                            && e.reason == InPlaceFailure.Reason.BAD_INPUT;
             throw ofMember ? new InPlaceFailure(e.reason, e.file, input.name() + ": " + e.getMessage()) : e;
         }
     }

@@ -68,6 +68,7 @@ public final class ExecutorAgent implements Agent, SliceRun.Reporter {
     private MachineFit fit = MachineFit.ANY;
     private Gpus gpus = Gpus.NONE;
     private @Nullable Launcher launcher;
+    private @Nullable String objection;
 
     public ExecutorAgent(String executor, Link driver, Optional<String> allottedGpus) {
         this.allottedGpus = allottedGpus;
@@ -343,6 +344,15 @@ public final class ExecutorAgent implements Agent, SliceRun.Reporter {
             }
             launcher.use(gpus);
             launcher.warning().ifPresent(text -> warn("on " + ThisHost.NAME + ", " + text));
+        }
+        if (objection == null) {
+            objection = job.software() == null
+                    ? ""
+                    : ask(new Message.Installed(ThisHost.NAME, launcher.software()), String.class);
+        }
+        if (!objection.isEmpty()) {
+            warn(objection);
+            throw new MachineFault(objection);
         }
         return launcher;
     }

@@ -79,13 +79,12 @@ final class SliceResults implements Closeable {
             byte[] stderr = attempt == null ? new byte[0] : attempt.stderrLog();
             for (int i = 0; i < units.size(); i++) {
                 CallUnit unit = units.get(i);
-                addOutputs(unit, attempt == null ? List.of() : attempt.outputs(i), results);
-                results.addLog(unit.name(), "stdout", stdout);
-                results.addLog(unit.name(), "stderr", stderr);
+                String name = unit.fullName();
+                addOutputs(unit, name, attempt == null ? List.of() : attempt.outputs(i), results);
+                results.addLog(name, "stdout", stdout);
+                results.addLog(name, "stderr", stderr);
                 results.finish(
-                        unit.name(),
-                        outcomes.get(i),
-                        attempt == null ? "" : withoutCredentials(attempt.commandLine(i)));
+                        name, outcomes.get(i), attempt == null ? "" : withoutCredentials(attempt.commandLine(i)));
             }
         } catch (IOException e) {
             failure = e;
@@ -160,17 +159,23 @@ final class SliceResults implements Closeable {
         return pack;
     }
 
-    private static void addOutputs(CallUnit unit, List<AttemptOutput> outputs, ResultWriter results)
+    private static void addOutputs(CallUnit unit, String name, List<AttemptOutput> outputs, ResultWriter results)
             throws IOException {
         for (AttemptOutput output : outputs) {
             try (InputStream bytes = output.open()) {
                 results.addOutput(
-                        unit.name(), output.name(), requireNonNullElse(output.path(), ""), output.size(), bytes);
+                        name,
+                        output.name(),
+                        requireNonNullElse(output.path(), ""),
+                        output.kind(),
+                        output.size(),
+                        bytes);
             }
-            results.addTypes(unit.name(), output.name(), output.types());
+            results.addTypes(name, output.name(), output.types());
         }
-        if (unit instanceof CallUnit.Row row) {
-            results.addRow(unit.name(), row.row().json().getBytes(UTF_8));
+        String row = unit.columnsAsJson();
+        if (!row.isEmpty()) {
+            results.addRow(name, row.getBytes(UTF_8));
         }
     }
 

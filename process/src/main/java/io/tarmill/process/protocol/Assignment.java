@@ -5,6 +5,7 @@ import io.tarmill.store.fs.InPlaceSources;
 import io.tarmill.store.fs.Place;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param shippedByWord the shipped files that no option names, and that the program therefore must not change
  * @param credentials values that are struck from the stored command lines
  * @param linksInputs whether a plain file in place is given to the program as a symbolic link
+ * @param software what every executor must have; empty if the first decides, and absent if any will do
  */
 public record Assignment(
         Place workspace,
@@ -32,7 +34,8 @@ public record Assignment(
         Set<String> shippedByWord,
         List<String> credentials,
         InPlaceSources sources,
-        boolean linksInputs)
+        boolean linksInputs,
+        @Nullable Map<String, String> software)
         implements Serializable {
     /** As many as the largest slice has. */
     private static final int LARGEST_BATCH = 10_000;

@@ -4,6 +4,7 @@ import io.tarmill.store.job.Origin;
 import io.tarmill.store.job.Outcome;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What an executor says to the driver, and what comes back. */
@@ -16,6 +17,9 @@ public sealed interface Message extends Serializable {
 
     /** Answered with the value of <code>{%}</code> for one more slot. */
     record NewSlot(String executor, String host) implements Message {}
+
+    /** What a machine has installed. Answered with why it takes no file, or with an empty text. */
+    record Installed(String host, Map<String, String> software) implements Message {}
 
     /** Something for the user to hear, once for each topic. The answer means nothing. */
     record Notice(String topic, String text) implements Message {}

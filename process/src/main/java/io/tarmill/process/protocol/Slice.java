@@ -1,6 +1,7 @@
 package io.tarmill.process.protocol;
 
 import io.tarmill.store.catalog.Input;
+import io.tarmill.store.catalog.Parameters;
 import io.tarmill.store.job.SavedCheckpoint;
 import java.io.Serializable;
 import java.util.List;
@@ -24,6 +25,7 @@ public record Slice(long id, String pack, boolean watched, boolean alone, boolea
             int number,
             String name,
             List<Input> members,
+            Parameters parameters,
             boolean single,
             Allowance allowance,
             @Nullable SavedCheckpoint checkpoint)

@@ -137,7 +137,9 @@ final class StageRuns implements AutoCloseable {
                 limits.stopping(),
                 limits.checkpointing(),
                 0,
-                limits.pacing().concurrency());
+                limits.pacing().concurrency(),
+                List.of(),
+                Program.Start.in("", List.of()));
         Shipment.of(program, List.of(), List.of(), Files.createDirectories(folder.resolve("home")))
                 .store(workspace.storage(), jobFolder.shipment("v"));
         try (Lease lease = jobFolder.lease(notes::add);
@@ -151,6 +153,7 @@ final class StageRuns implements AutoCloseable {
                     Map.of(),
                     "",
                     0,
+                    null,
                     null,
                     null));
             Assignment assignment = new Assignment(
@@ -166,7 +169,8 @@ final class StageRuns implements AutoCloseable {
                     Set.of(),
                     List.of(),
                     NO_SOURCES,
-                    false);
+                    false,
+                    null);
             stage = new ProcessStage(
                     job,
                     limits,

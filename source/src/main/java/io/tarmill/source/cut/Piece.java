@@ -39,7 +39,7 @@ public record Piece(
     /** It has the time of the whole file. */
     public Member asMember(InputAttributes whole) {
         return new Member(name, Member.Kind.PIECE, size, "", bytes.get())
-                .with(new InputAttributes(whole.modifiedMillis(), false, counted))
+                .with(new InputAttributes(whole.modifiedMillis(), false, false, counted, null))
                 .at(span);
     }
 

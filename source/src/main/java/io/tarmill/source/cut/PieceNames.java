@@ -44,7 +44,7 @@ public final class PieceNames {
     }
 
     /** Such as {@code alpha-0.1_seed-3}, with a digest if that does not tell all of the values. */
-    static String label(Map<String, String> row) {
+    public static String label(Map<String, String> row) {
         Map<String, String> sorted = new TreeMap<>(row);
         StringJoiner label = new StringJoiner("_");
         boolean exact = true;

@@ -27,6 +27,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.LongStream;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * The rows of a table, each as a JSON object. The whole table is read first: so one with a bad row gives none, and
  * every row of strings has all columns.
  */
-final class TableRows implements Pieces {
+public final class TableRows implements Pieces {
     private static final int IN_MEMORY = 8 << 20;
 
     private final String folder;
@@ -47,7 +48,10 @@ final class TableRows implements Pieces {
     /** By the hash of a label, how many rows have had it. */
     private final LongTable seen = new LongTable();
 
-    TableRows(InputStream table, String folder, String records, ReadingOptions options) throws IOException {
+    /** The line of each row; none if they are typed. */
+    private final LongStream.Builder lines = LongStream.builder();
+
+    public TableRows(InputStream table, String folder, String records, ReadingOptions options) throws IOException {
         typed = records.equals(Cutting.Rows.JSON);
         this.folder = folder;
         InputStream in = new BufferedInputStream(table);
@@ -90,6 +94,11 @@ final class TableRows implements Pieces {
         return new Piece(name, json.length, () -> new ByteArrayInputStream(json), null, List.of(), null, null);
     }
 
+    /** The line on which each row begins. Typed rows have none. It can be asked once. */
+    public long[] lines() {
+        return lines.build().toArray();
+    }
+
     @Override
     public void close() {
         spool.close();
@@ -108,6 +117,7 @@ final class TableRows implements Pieces {
         private final Map<String, Integer> indexes = new HashMap<>();
         private final List<String> columns = new ArrayList<>();
         private final Map<String, String> row = new LinkedHashMap<>();
+        private long line;
 
         @Override
         public int column(String name, boolean guessed) {
@@ -124,8 +134,14 @@ final class TableRows implements Pieces {
         }
 
         @Override
+        public void atLine(long number) {
+            line = row.isEmpty() ? number : line;
+        }
+
+        @Override
         public void endRow() {
             if (!row.isEmpty()) {
+                lines.add(line);
                 Uncheck.accept(spool::write, (Json.line(row) + "\n").getBytes(UTF_8));
             }
             row.clear();

@@ -60,10 +60,14 @@ final class AddressList {
     }
 
     /** Relative lines start from the folder of {@code location}, or from the current one if that is empty. */
+    static AddressList beside(String shown, String location, FileAddresses addresses) {
+        String folder = WebAddress.isOne(location) ? "" : location.substring(0, location.lastIndexOf('/') + 1);
+        return new AddressList(shown, location, folder, addresses);
+    }
+
     static List<Supplier<Located>> read(BufferedFile file, String location, FileAddresses addresses)
             throws IOException {
-        String folder = WebAddress.isOne(location) ? "" : location.substring(0, location.lastIndexOf('/') + 1);
-        AddressList usual = new AddressList(file.file().shown(), location, folder, addresses);
+        AddressList usual = beside(file.file().shown(), location, addresses);
         List<String> lines = usual.lines(file);
         lines.replaceAll(AddressList::address);
         AddressList list = lines.stream()
@@ -154,7 +158,7 @@ final class AddressList {
         return TarmillException.usage(shown + " " + why + ".");
     }
 
-    private Located locate(String line, int number) {
+    Located locate(String line, int number) {
         if (onWeb != null && !FileAddresses.hasScheme(line)) {
             String reference = withoutComment(line);
             Located file = addresses.locate(

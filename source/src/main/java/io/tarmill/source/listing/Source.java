@@ -26,7 +26,9 @@ public record Source(
         LIST("a list of addresses"),
         JOB("the outputs of a job"),
         /** One file of rows, which come and go as the parts of a folder do. */
-        TABLE("a table");
+        TABLE("a table"),
+        /** A table whose rows are parts, as are the files that they name. */
+        SHEET("a sample sheet");
 
         /** As source records hold it. */
         public final String words;
@@ -56,6 +58,10 @@ public record Source(
             String name = path.equals(PipedFile.ADDRESS) ? "stdin" : SlashPaths.base(path);
             return SlashPaths.staysInside(name) ? name : "source";
         }
+    }
+
+    public boolean isSheet() {
+        return kind == Kind.SHEET;
     }
 
     /** The one part of an archive or a table. */

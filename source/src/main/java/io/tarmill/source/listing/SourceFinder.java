@@ -19,7 +19,6 @@ import io.tarmill.text.Words;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 public final class SourceFinder implements Closeable {
     private final SourceOptions options;
     private final InputStream stdin;
-    private final Path scratch;
+    private final ReadingOptions reading;
     private final boolean rows;
     private final OwnFolders own;
     private final MemberFilter filter;
@@ -43,7 +42,7 @@ public final class SourceFinder implements Closeable {
 
     public SourceFinder(SourceOptions options, InputStream stdin, ReadingOptions reading, OwnFolders own) {
         this.own = own;
-        scratch = reading.scratch();
+        this.reading = reading;
         rows = reading.cutting() instanceof Cutting.Rows;
         this.options = options;
         this.stdin = stdin;
@@ -100,13 +99,19 @@ public final class SourceFinder implements Closeable {
         String address = MemberName.shown(file.address());
         String offered = file.lacksName() ? file.offeredName() : "";
         String called = file.isPipe() ? "stdin" : offered.isEmpty() ? Source.Kind.ARCHIVE.nameAt(address) : offered;
-        if (options.has(SourceOptions.Switch.LIST)) {
-            try (BufferedFile list = new BufferedFile(file, scratch)) {
+        if (options.sheet() != null) {
+            try (BufferedFile table = new BufferedFile(file, reading.scratch())) {
+                List<Part> parts = new SampleSheet(options.sheet(), shown, location, addresses)
+                        .parts(table, called, reading, options.atOnce(false));
+                return Source.of(Source.Kind.SHEET, shown, address, parts, -1);
+            }
+        } else if (options.has(SourceOptions.Switch.LIST)) {
+            try (BufferedFile list = new BufferedFile(file, reading.scratch())) {
                 List<Part> parts = PartNames.ofList(AddressList.read(list, location, addresses), options);
                 return Source.of(Source.Kind.LIST, shown, address, parts, -1);
             }
         } else if (rows && !ArchiveFormats.isCalledTarOrZip(called)) {
-            copied = file.isPipe() ? new CopiedPipe(new BufferedFile(file, scratch)) : null;
+            copied = file.isPipe() ? new CopiedPipe(new BufferedFile(file, reading.scratch())) : null;
             return Source.of(
                     Source.Kind.TABLE,
                     shown,
@@ -125,7 +130,7 @@ public final class SourceFinder implements Closeable {
     }
 
     private Source ofFolder(String given, Storage storage) throws IOException {
-        if (options.has(SourceOptions.Switch.LIST)) {
+        if (options.has(SourceOptions.Switch.LIST) || options.sheet() != null) {
             throw notOneFile(given);
         }
         own.refuse(given, storage);
@@ -147,7 +152,7 @@ public final class SourceFinder implements Closeable {
 
     private Source ofPattern(String given, List<String> words) throws IOException {
         String shown = WebAddress.withoutSecrets(given);
-        if (options.has(SourceOptions.Switch.LIST)) {
+        if (options.has(SourceOptions.Switch.LIST) || options.sheet() != null) {
             throw notOneFile(shown);
         }
         List<Supplier<Located>> files = new ArrayList<>();
@@ -187,7 +192,9 @@ public final class SourceFinder implements Closeable {
         return filter.stores(filter.name("", "", path)) || (opensArchives && ArchiveFormats.isCalledTarOrZip(path));
     }
 
-    private static TarmillException notOneFile(String shown) {
-        return TarmillException.usage("--list takes one file of addresses, and " + shown + " is not one file.");
+    private TarmillException notOneFile(String shown) {
+        return TarmillException.usage(
+                (options.sheet() == null ? "--list takes one file of addresses" : "a sample sheet is one table")
+                        + ", and " + shown + " is not one file.");
     }
 }

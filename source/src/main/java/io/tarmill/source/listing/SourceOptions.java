@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param connections how many files are fetched at once; 0 for what suits the kind of source
  * @param mostNamed of how many addresses without a file name the server is asked for one
  * @param sampler present if only a sample of the files is going to run
+ * @param sheet present if the source is a sample sheet
  * @param env where the proxy variables and the home folder are looked up
  */
 public record SourceOptions(
@@ -30,10 +31,12 @@ public record SourceOptions(
         Map<String, String> env,
         RetryTimes retryTimes,
         int mostNamed,
-        @Nullable Sampler sampler) {
+        @Nullable Sampler sampler,
+        @Nullable SheetOptions sheet) {
     public static final int MOST_CONNECTIONS = 256;
 
     private static final int AT_ONCE = 4;
+    private static final int NAMED_FOR_EACH = 10;
 
     /** Most files of a folder are small, and on a remote storage each one is mostly waiting. */
     private static final int AT_ONCE_IF_LISTED = 32;
@@ -55,21 +58,45 @@ public record SourceOptions(
 
     public static SourceOptions of(Switch... switches) {
         return new SourceOptions(
-                Set.of(switches), "", "", Map.of(), List.of(), 0, Map.of(), RetryTimes.USUAL, Integer.MAX_VALUE, null);
+                Set.of(switches),
+                "",
+                "",
+                Map.of(),
+                List.of(),
+                0,
+                Map.of(),
+                RetryTimes.USUAL,
+                Integer.MAX_VALUE,
+                null,
+                null);
     }
 
     /** For reading files by their addresses, on this machine. */
     public static SourceOptions reaching(Map<String, String> conf, List<String> headers) {
-        return new SourceOptions(Set.of(), "", "", conf, headers, 0, System.getenv(), RetryTimes.USUAL, 0, null);
+        return new SourceOptions(Set.of(), "", "", conf, headers, 0, System.getenv(), RetryTimes.USUAL, 0, null, null);
     }
 
     public SourceOptions sampledBy(Sampler other) {
-        return new SourceOptions(switches, from, name, conf, headers, connections, env, retryTimes, mostNamed, other);
+        return new SourceOptions(
+                switches, from, name, conf, headers, connections, env, retryTimes, mostNamed, other, sheet);
     }
 
-    /** For a look at the start of a source alone. */
-    public SourceOptions namingOnly(int first) {
-        return new SourceOptions(switches, from, name, conf, headers, connections, env, retryTimes, first, sampler);
+    /**
+     * For a look at so many units from the start of a source. Asking for the name of every address would take longer.
+     */
+    public SourceOptions forFirst(int units) {
+        return new SourceOptions(
+                switches,
+                from,
+                name,
+                conf,
+                headers,
+                connections,
+                env,
+                retryTimes,
+                NAMED_FOR_EACH * units,
+                sampler,
+                sheet == null ? null : sheet.first(units));
     }
 
     public boolean has(Switch option) {

@@ -21,6 +21,11 @@ public record ChosenUnits(Units all, BitSet chosen) implements Units {
     }
 
     @Override
+    public String row(int number) {
+        return all.row(number);
+    }
+
+    @Override
     public boolean counts(int number) {
         return chosen.get(number) && all.counts(number);
     }
@@ -63,6 +68,11 @@ public record ChosenUnits(Units all, BitSet chosen) implements Units {
     @Override
     public boolean areGroups() {
         return all.areGroups();
+    }
+
+    @Override
+    public boolean areInputs() {
+        return all.areInputs();
     }
 
     @Override

@@ -8,17 +8,28 @@ import com.google.re2j.PatternSyntaxException;
 import io.tarmill.store.TarmillException;
 import io.tarmill.store.fs.SlashPaths;
 import java.io.Serializable;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /**
  * Which inputs belong together. The numbers of a job's groups follow from it, so its meaning must never change.
  *
- * @param by {@code stem}, {@code folder} or a regular expression
+ * @param by {@code stem}, {@code folder}, {@code column:NAME} or a regular expression
  * @param size the members of a whole group; 0 if groups may have any
  */
 public record Grouping(String by, int size) implements Serializable {
+    private static final String COLUMN = "column:";
+
+    /** The column of a sample sheet whose value is the key; empty if the key comes from names. */
+    public Optional<String> column() {
+        return by.startsWith(COLUMN) ? Optional.of(by.substring(COLUMN.length())) : Optional.empty();
+    }
+
     /** Gives a name's key, or empty if it has none. An expression that cannot be used is refused. */
     public UnaryOperator<String> keys() {
+        if (column().isPresent()) {
+            return name -> "";
+        }
         return switch (by) {
             case "stem" -> Grouping::stem;
             case "folder" -> name -> name.contains("/") ? SlashPaths.parent(name) : ".";
@@ -52,8 +63,9 @@ public record Grouping(String by, int size) implements Serializable {
                             + "). Write it in the syntax of RE2, which has no look-around and no back references.");
         }
         if (pattern.groupCount() == 0) {
-            throw TarmillException.usage("--group-by takes stem, folder, or a regular expression with the key in"
-                    + " parentheses, as in '(.*)_R[12]'. '" + by + "' has none.");
+            throw TarmillException.usage(
+                    "--group-by takes stem, folder, column:NAME, or a regular expression with the key in"
+                            + " parentheses, as in '(.*)_R[12]'. '" + by + "' has none.");
         }
         return pattern;
     }

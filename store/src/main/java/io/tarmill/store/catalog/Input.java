@@ -69,11 +69,17 @@ public record Input(
 
     /** Its length; -1 if only reading it would tell. */
     public long size() {
+        if (attributes.sheetRow() != null) {
+            return attributes.sheetRow().bytes().length;
+        }
         return extent != null ? extent.size() : inPlace != null ? inPlace.size() : 0;
     }
 
     /** Its CRC32C, or -1. */
     public long crc() {
+        if (attributes.sheetRow() != null) {
+            return attributes.sheetRow().crc();
+        }
         return extent != null ? Integer.toUnsignedLong(extent.crc()) : inPlace != null ? inPlace.crc() : -1;
     }
 

@@ -22,7 +22,10 @@ public final class InputReader implements Closeable {
 
     /** Writes an input that is not bad, and returns it with the length and checksum that it has turned out to have. */
     public Input copy(Input input, OutputStream out) throws IOException {
-        if (input.inPlace() != null) {
+        if (input.attributes().sheetRow() != null) {
+            out.write(input.attributes().sheetRow().bytes());
+            return input;
+        } else if (input.inPlace() != null) {
             return input.at(sources.copy(input.inPlace(), out));
         }
         packs.copy(requireNonNull(input.extent()), out);

@@ -9,7 +9,15 @@ import org.jspecify.annotations.Nullable;
  */
 public interface Units {
     static Units of(Catalog catalog, @Nullable Grouping grouping) {
-        return grouping == null ? new SingleInputs(catalog) : new InputGroups(catalog, grouping);
+        return of(catalog, grouping, null, ColumnUse.ALL);
+    }
+
+    /** Whether a catalog is that of a sample sheet shows with its first batch. */
+    static Units of(Catalog catalog, @Nullable Grouping grouping, @Nullable Sweep sweep, ColumnUse use) {
+        Units plain = catalog.state().sheet()
+                ? new SheetUnits(catalog, grouping, use)
+                : grouping == null ? new SingleInputs(catalog) : new InputGroups(catalog, grouping);
+        return sweep == null ? plain : new SweptUnits(plain, sweep);
     }
 
     /** The highest number given out. */
@@ -18,6 +26,11 @@ public interface Units {
     Unit get(int number);
 
     String name(int number);
+
+    /** In a sample sheet, the JSON object that tables show beside its results; else empty, and the results hold it. */
+    default String row(int number) {
+        return "";
+    }
 
     /** Whether a unit exists and no later one has taken its place. */
     boolean counts(int number);
@@ -40,8 +53,12 @@ public interface Units {
     /** The number of the unit that became ready after so many others. */
     int readyAfter(int others);
 
-    /** Whether the units are groups, whose numbers are not those of inputs. */
     boolean areGroups();
+
+    /** Whether their numbers are those of the inputs. */
+    default boolean areInputs() {
+        return !areGroups();
+    }
 
     /** The inputs that count and belong to no unit. */
     BitSet leftOut();

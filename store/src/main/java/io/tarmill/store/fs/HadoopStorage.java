@@ -217,6 +217,11 @@ final class HadoopStorage implements Storage {
     }
 
     @Override
+    public void makeFolder(String path) throws IOException {
+        call("make", path, () -> client.fs.mkdirs(file(path)));
+    }
+
+    @Override
     public void delete(String path) throws IOException {
         call("delete", path, () -> client.fs.delete(file(path), false));
     }

@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** Records as JSON. Unknown fields are passed over, so that a later release can add some. */
 public final class Json {
@@ -41,8 +42,20 @@ public final class Json {
         return MAPPER.readValue(json, type);
     }
 
+    /** The JSON of a value as a user types it: that text if it is JSON, and else a string. */
+    public static String valueOrText(String typed) {
+        return isValue(typed) ? typed.strip() : line(typed);
+    }
+
+    /** An object, given the JSON of each value. */
+    public static String object(Map<String, String> fields) {
+        return fields.entrySet().stream()
+                .map(field -> quoted(field.getKey()) + ": " + field.getValue())
+                .collect(Collectors.joining(", ", "{", "}"));
+    }
+
     /** Whether a text is one JSON value, and nothing else. */
-    public static boolean isValue(String text) {
+    private static boolean isValue(String text) {
         try {
             return !MAPPER.reader(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
                     .readTree(text)
@@ -89,6 +102,20 @@ public final class Json {
                         value.isStructStart()
                                 ? textOfValue(parser, json)
                                 : value == JsonToken.VALUE_NULL ? "" : parser.getText());
+            }
+        }
+        return fields;
+    }
+
+    /** The fields of an object in its order, each as JSON. {@link #object} joins them again. */
+    public static Map<String, String> fields(String object) throws IOException {
+        byte[] json = object.getBytes(UTF_8);
+        Map<String, String> fields = new LinkedHashMap<>();
+        try (JsonParser parser = MAPPER.createParser(json)) {
+            parser.nextToken();
+            for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+                parser.nextToken();
+                fields.put(name, textOfValue(parser, json));
             }
         }
         return fields;

@@ -47,6 +47,7 @@ final class LocalStorage implements Storage {
     private static final int FOLDER_BITS = 0040000;
 
     private static final int RUN_BIT = 0100;
+    private static final int READ_BITS = 0444;
 
     private final Place place;
 
@@ -156,6 +157,25 @@ final class LocalStorage implements Storage {
         }
         items.sort(Comparator.comparing(Item::path));
         return items;
+    }
+
+    @Override
+    public void makeFolder(String path) throws IOException {
+        try {
+            makeFolder(file(path), false);
+        } catch (IOException e) {
+            throw explain("make", path, e);
+        }
+    }
+
+    @Override
+    public void makeRunnable(String path) throws IOException {
+        try {
+            int mode = (int) Files.getAttribute(file(path), "unix:mode") & ~KIND_BITS;
+            Files.setAttribute(file(path), "unix:mode", mode | ((mode & READ_BITS) >> 2));
+        } catch (IOException e) {
+            throw explain("change", path, e);
+        }
     }
 
     @Override

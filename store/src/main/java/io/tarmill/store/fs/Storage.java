@@ -133,6 +133,12 @@ public interface Storage {
     /** All below a folder that is not itself a folder, unfinished files included, sorted by path. */
     List<Item> walk(String folder) throws IOException;
 
+    /** Makes a folder that may stay empty, and those above it. */
+    void makeFolder(String path) throws IOException;
+
+    /** Gives a file the run bit, where the storage has such. */
+    default void makeRunnable(String path) throws IOException {}
+
     /** Deletes a file, if it is there. */
     void delete(String path) throws IOException;
 

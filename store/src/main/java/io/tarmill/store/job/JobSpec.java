@@ -3,10 +3,16 @@ package io.tarmill.store.job;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.tarmill.store.catalog.Catalog;
+import io.tarmill.store.catalog.ColumnUse;
 import io.tarmill.store.catalog.Grouping;
 import io.tarmill.store.catalog.Selection;
+import io.tarmill.store.catalog.Sweep;
+import io.tarmill.store.catalog.Units;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param reducersDirectory the folder in which the reducers were named, where their scripts and classes are
  * @param reduceTimeoutMillis the longest that one call of a command reducer may take, or 0
  * @param grouping absent if each input is a unit
+ * @param sweep absent if it has never had a {@code --param}
  * @param sample present while the job's last {@code run} or {@code process} has taken one
  */
 public record JobSpec(
@@ -26,10 +33,11 @@ public record JobSpec(
         String reducersDirectory,
         long reduceTimeoutMillis,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Grouping grouping,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Sweep sweep,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Selection sample) {
     /** With reducers that were named together with the program. */
     public JobSpec(Recipe recipe, Shipping shipping, Limits limits, Map<String, String> reducers) {
-        this(recipe, shipping, limits, reducers, shipping.directory(), 0, null, null);
+        this(recipe, shipping, limits, reducers, shipping.directory(), 0, null, null, null);
     }
 
     /**
@@ -51,6 +59,7 @@ public record JobSpec(
             @JsonInclude(JsonInclude.Include.NON_EMPTY) String foundPython,
             boolean keepsStale,
             Dependencies dependencies,
+            Software software,
 
             @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
             UnshippedScript script) {
@@ -58,15 +67,54 @@ public record JobSpec(
             depends = requireNonNullElse(depends, List.of());
             foundPython = requireNonNullElse(foundPython, "");
             dependencies = requireNonNullElse(dependencies, Dependencies.NONE);
+            software = requireNonNullElse(software, Software.NONE);
         }
 
         public Shipping(String directory, List<String> files, List<String> archives, String pythonExe, String version) {
-            this(directory, files, archives, List.of(), pythonExe, version, "", false, Dependencies.NONE, null);
+            this(
+                    directory,
+                    files,
+                    archives,
+                    List.of(),
+                    pythonExe,
+                    version,
+                    "",
+                    false,
+                    Dependencies.NONE,
+                    Software.NONE,
+                    null);
         }
 
         public Shipping with(Dependencies others) {
             return new Shipping(
-                    directory, files, archives, depends, pythonExe, version, foundPython, keepsStale, others, script);
+                    directory,
+                    files,
+                    archives,
+                    depends,
+                    pythonExe,
+                    version,
+                    foundPython,
+                    keepsStale,
+                    others,
+                    software,
+                    script);
+        }
+
+        /** With other software, which may make it another version. That one {@code keeps} stale results, or not. */
+        public Shipping with(Software other, boolean keeps) {
+            String id = other.in(version);
+            return new Shipping(
+                    directory,
+                    files,
+                    archives,
+                    depends,
+                    pythonExe,
+                    id,
+                    foundPython,
+                    id.equals(version) ? keepsStale : keeps,
+                    dependencies,
+                    other,
+                    script);
         }
     }
 
@@ -109,16 +157,33 @@ public record JobSpec(
     }
 
     public JobSpec withShipping(Shipping other) {
-        return new JobSpec(recipe, other, limits, reducers, reducersDirectory, reduceTimeoutMillis, grouping, sample);
+        return new JobSpec(
+                recipe, other, limits, reducers, reducersDirectory, reduceTimeoutMillis, grouping, sweep, sample);
     }
 
     public JobSpec withReducers(Map<String, String> others, String directory, long timeoutMillis) {
-        return new JobSpec(recipe, shipping, limits, others, directory, timeoutMillis, grouping, sample);
+        return new JobSpec(recipe, shipping, limits, others, directory, timeoutMillis, grouping, sweep, sample);
     }
 
     /** With the units that it counts, and those of them that it runs. */
-    public JobSpec withUnits(@Nullable Grouping groups, @Nullable Selection chosen) {
-        return new JobSpec(recipe, shipping, limits, reducers, reducersDirectory, reduceTimeoutMillis, groups, chosen);
+    public JobSpec withUnits(@Nullable Grouping groups, @Nullable Sweep values, @Nullable Selection chosen) {
+        return new JobSpec(
+                recipe, shipping, limits, reducers, reducersDirectory, reduceTimeoutMillis, groups, values, chosen);
+    }
+
+    public Units unitsOf(Catalog catalog) {
+        boolean takesWords = (recipe.kind() == Recipe.Kind.COMMAND || recipe.kind() == Recipe.Kind.SHELL)
+                && !recipe.stdin()
+                && limits.batch() == 0;
+        String patterns = Stream.concat(
+                        recipe.outputs().stream().map(Recipe.Output::pattern),
+                        limits.checkpointing().patterns().stream())
+                .collect(Collectors.joining(" "));
+        return Units.of(
+                catalog,
+                grouping,
+                sweep,
+                takesWords ? new ColumnUse(String.join(" ", recipe.words()), patterns) : ColumnUse.ALL);
     }
 
     /** The folder of its aggregates, within the job's. */

@@ -27,6 +27,8 @@ import org.jspecify.annotations.Nullable;
  * @param args the keywords for a Python function, each with its value as JSON; stored as {@code env} is
  * @param inMemory whether a program that stays up is given bytes, and no files
  * @param returns the outputs that it returns; none if it returns only {@code result}
+ * @param setup the shell line that gives it its variables; or empty
+ * @param container the image that it runs in: an absolute path or a registry's name for it; or empty
  */
 public record Recipe(
         Kind kind,
@@ -40,7 +42,9 @@ public record Recipe(
         Map<String, String> env,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> args,
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean inMemory,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> returns)
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> returns,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) String setup,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) String container)
         implements Serializable {
     public static final String WITHHELD = "(withheld)";
 
@@ -74,12 +78,19 @@ public record Recipe(
     }
 
     /** A declared output. The pattern is a relative path that may hold placeholders and {@code *}. */
-    public record Output(String name, String pattern, boolean optional) implements Serializable {}
+    public record Output(String name, String pattern, boolean optional) implements Serializable {
+        /** Whether it is a whole tree. */
+        public boolean takesFolder() {
+            return pattern.endsWith("/");
+        }
+    }
 
     public Recipe {
         words = List.copyOf(words);
         outputs = List.copyOf(outputs);
         returns = List.copyOf(Objects.requireNonNullElse(returns, List.of()));
+        setup = Objects.requireNonNullElse(setup, "");
+        container = Objects.requireNonNullElse(container, "");
         env = Collections.unmodifiableMap(new TreeMap<>(env));
         args = Collections.unmodifiableMap(new TreeMap<>(Objects.requireNonNullElse(args, Map.of())));
     }
@@ -98,7 +109,9 @@ public record Recipe(
                 Map.of(),
                 Map.of(),
                 false,
-                List.of());
+                List.of(),
+                "",
+                "");
     }
 
     public Recipe withEnv(Map<String, String> variables) {
@@ -114,7 +127,9 @@ public record Recipe(
                 variables,
                 args,
                 inMemory,
-                returns);
+                returns,
+                setup,
+                container);
     }
 
     public Recipe withArgs(Map<String, String> keywords) {
@@ -130,17 +145,50 @@ public record Recipe(
                 env,
                 keywords,
                 inMemory,
-                returns);
+                returns,
+                setup,
+                container);
     }
 
     public Recipe withOutputs(List<Output> files, @Nullable String printed) {
         return new Recipe(
-                kind, words, files, printed, stdin, pipefail, noPipefail, lastStdout, env, args, inMemory, returns);
+                kind,
+                words,
+                files,
+                printed,
+                stdin,
+                pipefail,
+                noPipefail,
+                lastStdout,
+                env,
+                args,
+                inMemory,
+                returns,
+                setup,
+                container);
     }
 
     public Recipe withValues(boolean bytesIn, List<String> returned) {
         return new Recipe(
-                kind, words, outputs, stdout, stdin, pipefail, noPipefail, lastStdout, env, args, bytesIn, returned);
+                kind,
+                words,
+                outputs,
+                stdout,
+                stdin,
+                pipefail,
+                noPipefail,
+                lastStdout,
+                env,
+                args,
+                bytesIn,
+                returned,
+                setup,
+                container);
+    }
+
+    /** Whether a name is that of a file within a folder that is an output. */
+    public boolean hasInFolder(String name) {
+        return outputs.stream().anyMatch(output -> output.takesFolder() && name.startsWith(output.name() + "/"));
     }
 
     /** The names of the declared outputs. If there are none, whatever the program writes is kept. */

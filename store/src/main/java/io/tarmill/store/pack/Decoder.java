@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tarmill.store.fs.CountedPiece;
 import io.tarmill.store.fs.InputAttributes;
+import io.tarmill.store.fs.SheetRow;
 import java.util.Arrays;
 
 /** Reads what {@link Encoder} wrote. The bytes have passed a checksum before they come here. */
@@ -68,7 +69,12 @@ public final class Decoder {
 
     public InputAttributes attributes() {
         long modified = optional();
-        long both = number();
-        return new InputAttributes(modified, (both & 1) != 0, both > 1 ? new CountedPiece(both >> 1, number()) : null);
+        long bits = number();
+        return new InputAttributes(
+                modified,
+                (bits & 1) != 0,
+                (bits & 2) != 0,
+                bits > 7 ? new CountedPiece(bits >> 3, number()) : null,
+                (bits & 4) == 0 ? null : new SheetRow(text(), true));
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tarmill.store.fs.CountedPiece;
 import io.tarmill.store.fs.InputAttributes;
+import io.tarmill.store.fs.SheetRow;
 import java.util.Arrays;
 
 /** Writes the values that stored records are made of; {@link Decoder} reads them. */
@@ -52,7 +53,12 @@ public final class Encoder {
 
     public Encoder attributes(InputAttributes of) {
         CountedPiece counted = of.counted();
-        optional(of.modifiedMillis()).number((counted == null ? 0 : counted.index() << 1) | (of.runnable() ? 1 : 0));
-        return counted == null ? this : number(counted.records());
+        SheetRow row = of.sheetRow();
+        optional(of.modifiedMillis())
+                .number((counted == null ? 0 : counted.index() << 3)
+                        | (row == null ? 0 : 4)
+                        | (of.folder() ? 2 : 0)
+                        | (of.runnable() ? 1 : 0));
+        return counted != null ? number(counted.records()) : row != null ? text(row.json()) : this;
     }
 }

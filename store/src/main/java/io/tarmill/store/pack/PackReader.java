@@ -2,8 +2,8 @@ package io.tarmill.store.pack;
 
 import com.github.luben.zstd.ZstdIOException;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
-import io.tarmill.store.fs.BulkInputStream;
 import io.tarmill.store.fs.Hashes;
+import io.tarmill.store.fs.JoinedStreams;
 import io.tarmill.store.fs.SlashPaths;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.fs.Threads;
@@ -15,8 +15,8 @@ import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Iterator;
 import java.util.List;
+import org.apache.commons.io.function.IOSupplier;
 
 /**
  * Reads members of packs, each checked against its checksum, from one thread. It keeps the last few frames, so that
@@ -63,25 +63,9 @@ public final class PackReader {
 
     /** The bytes of several members, one after the other. Each is opened when its turn comes. */
     public InputStream openJoined(List<Extent> extents) throws IOException {
-        Iterator<Extent> rest = extents.iterator();
-        return new BulkInputStream() {
-            private InputStream in = open(rest.next());
-
-            @Override
-            protected int readSome(byte[] into, int at, int length) throws IOException {
-                int count = in.read(into, at, length);
-                for (; count < 0 && rest.hasNext(); count = in.read(into, at, length)) {
-                    in.close();
-                    in = open(rest.next());
-                }
-                return count;
-            }
-
-            @Override
-            public void close() throws IOException {
-                in.close();
-            }
-        };
+        return new JoinedStreams(extents.stream()
+                .<IOSupplier<InputStream>>map(extent -> () -> open(extent))
+                .iterator());
     }
 
     public void copy(Extent extent, OutputStream out) throws IOException {

@@ -8,7 +8,7 @@ import java.time.Instant;
 import java.util.Arrays;
 
 /**
- * GNU tar headers for the members of a pack. Written here because a pack needs only two kinds of entry, millions of
+ * GNU tar headers for the members of a pack. Written here because a pack needs few kinds of entry, millions of
  * them, straight into a frame's buffer.
  */
 public final class TarHeaders {
@@ -25,11 +25,19 @@ public final class TarHeaders {
     private TarHeaders() {}
 
     public static byte[] file(String path, long size) {
-        return entry(path.getBytes(UTF_8), '0', size, NONE);
+        return entry(path.getBytes(UTF_8), '0', size, NONE, false);
+    }
+
+    public static byte[] runnable(String path, long size) {
+        return entry(path.getBytes(UTF_8), '0', size, NONE, true);
+    }
+
+    public static byte[] folder(String path) {
+        return entry((path + "/").getBytes(UTF_8), '5', 0, NONE, true);
     }
 
     static byte[] hardLink(String path, String target) {
-        return entry(path.getBytes(UTF_8), '1', 0, target.getBytes(UTF_8));
+        return entry(path.getBytes(UTF_8), '1', 0, target.getBytes(UTF_8), false);
     }
 
     /** The zero bytes that follow a member of this size. */
@@ -37,11 +45,11 @@ public final class TarHeaders {
         return (int) (-size & (BLOCK - 1));
     }
 
-    private static byte[] entry(byte[] name, char type, long size, byte[] target) {
+    private static byte[] entry(byte[] name, char type, long size, byte[] target, boolean runnable) {
         byte[] blocks = new byte[room(name) + room(target) + BLOCK];
         longText(blocks, 0, 'K', target);
         longText(blocks, room(target), 'L', name);
-        header(blocks, blocks.length - BLOCK, name, type, size, target);
+        header(blocks, blocks.length - BLOCK, name, type, size, target, runnable);
         return blocks;
     }
 
@@ -51,13 +59,17 @@ public final class TarHeaders {
 
     private static void longText(byte[] blocks, int at, char type, byte[] text) {
         if (room(text) > 0) {
-            header(blocks, at, LONG_NAME, type, text.length + 1L, NONE);
+            header(blocks, at, LONG_NAME, type, text.length + 1L, NONE, false);
             System.arraycopy(text, 0, blocks, at + BLOCK, text.length);
         }
     }
 
-    private static void header(byte[] blocks, int at, byte[] name, char type, long size, byte[] target) {
+    private static void header(
+            byte[] blocks, int at, byte[] name, char type, long size, byte[] target, boolean runnable) {
         System.arraycopy(TEMPLATE, 0, blocks, at, BLOCK);
+        if (runnable) {
+            octal(blocks, at + 100, 7, 0b111_101_101);
+        }
         System.arraycopy(name, 0, blocks, at, Math.min(name.length, NAME_LENGTH));
         System.arraycopy(target, 0, blocks, at + 157, Math.min(target.length, NAME_LENGTH));
         blocks[at + 156] = (byte) type;

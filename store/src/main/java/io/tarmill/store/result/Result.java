@@ -6,6 +6,7 @@ import io.tarmill.store.job.Outcome;
 import io.tarmill.store.pack.Extent;
 import io.tarmill.store.pack.PackReader;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -34,9 +35,19 @@ public record Result(
     public record Stored(
             String name,
             String writtenAs,
+            OutputKind kind,
             Extent extent,
             String shortTypes,
             @Nullable Extent longTypes) {
+        public boolean isFolder() {
+            return kind == OutputKind.FOLDER;
+        }
+
+        /** Whether it is a folder in which something of that name would lie. */
+        public boolean holds(String other) {
+            return isFolder() && other.startsWith(name + "/");
+        }
+
         /** What the bytes of a returned value leave unsaid, as JSON; or empty. */
         public String types(PackReader packs) throws IOException {
             return longTypes == null ? shortTypes : new String(packs.bytes(longTypes), UTF_8);
@@ -47,7 +58,21 @@ public record Result(
         return new Result(other, outcome, command, outputs, logs, row);
     }
 
+    /** The file of that name. */
     public Optional<Stored> output(String outputName) {
-        return outputs.stream().filter(part -> part.name().equals(outputName)).findFirst();
+        return outputs.stream()
+                .filter(part -> part.name().equals(outputName) && !part.isFolder())
+                .findFirst();
+    }
+
+    /** The file of that name, or the folder and then all in it; or nothing. */
+    public List<Stored> outputsAt(String outputName) {
+        List<Stored> found = new ArrayList<>();
+        for (Stored part : outputs) {
+            if (found.isEmpty() ? part.name().equals(outputName) : found.get(0).holds(part.name())) {
+                found.add(part);
+            }
+        }
+        return found;
     }
 }

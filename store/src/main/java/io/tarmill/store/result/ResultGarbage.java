@@ -5,6 +5,7 @@ import io.tarmill.store.fs.LongTable;
 import io.tarmill.store.fs.Storage;
 import io.tarmill.store.job.Origin;
 import io.tarmill.store.job.Outcome;
+import io.tarmill.store.job.Software;
 import io.tarmill.store.job.State;
 import io.tarmill.store.pack.DamagedException;
 import io.tarmill.store.pack.PackIndex;
@@ -50,12 +51,14 @@ public final class ResultGarbage {
         // For each pack, how many of its attempts are to go and how many to stay.
         Map<String, int[]> counts = new HashMap<>();
         Set<String> versions = new HashSet<>();
-        job.folder().spec().ifPresent(spec -> versions.add(spec.shipping().version()));
+        job.folder()
+                .spec()
+                .ifPresent(spec -> versions.add(Software.baseOf(spec.shipping().version())));
         job.ledger().entries().filter(entry -> !job.ledger().wasFreed(entry)).forEach(entry -> {
             boolean stays = stays(entry.outcome(), entry.origin().pack());
             counts.computeIfAbsent(entry.origin().pack(), pack -> new int[2])[stays ? 1 : 0]++;
             if (stays) {
-                versions.add(entry.origin().version());
+                versions.add(Software.baseOf(entry.origin().version()));
             }
         });
         List<Garbage> found = new ArrayList<>();

@@ -62,11 +62,15 @@ public final class ResultPack {
                 case ResultWriter.TYPES -> {
                     Result.Stored of = outputs.remove(outputs.size() - 1);
                     outputs.add(new Result.Stored(
-                            of.name(), of.writtenAs(), of.extent(), text, text.isEmpty() ? extent : null));
+                            of.name(), of.writtenAs(), of.kind(), of.extent(), text, text.isEmpty() ? extent : null));
                 }
+                case ResultWriter.RUNNABLE ->
+                    outputs.add(new Result.Stored(called, text, OutputKind.RUNNABLE, extent, "", null));
+                case ResultWriter.FOLDER ->
+                    outputs.add(new Result.Stored(called, text, OutputKind.FOLDER, extent, "", null));
                 default ->
                     (kind == ResultWriter.OUTPUT ? outputs : logs)
-                            .add(new Result.Stored(called, text, extent, "", null));
+                            .add(new Result.Stored(called, text, OutputKind.FILE, extent, "", null));
             }
         }
         return new Result(name, outcome, command, outputs, logs, row);

@@ -25,6 +25,8 @@ public final class ResultWriter implements Closeable {
     static final int LOG = 1;
     static final int ROW = 2;
     static final int TYPES = 3;
+    static final int RUNNABLE = 4;
+    static final int FOLDER = 5;
 
     /** Longer ones would swell the index, which is read whole. */
     private static final int SHORT_TYPES = 200;
@@ -55,7 +57,15 @@ public final class ResultWriter implements Closeable {
 
     public void addOutput(String input, String output, String writtenAs, long size, InputStream bytes)
             throws IOException {
-        parts.number(OUTPUT).text(output).text(writtenAs).number(pack.add(input + "/" + output, size, bytes));
+        addOutput(input, output, writtenAs, OutputKind.FILE, size, bytes);
+    }
+
+    /** tar takes an empty file whose name ends in a slash for a folder. */
+    public void addOutput(String input, String output, String writtenAs, OutputKind kind, long size, InputStream bytes)
+            throws IOException {
+        int entry = pack.add(input + "/" + output + (kind == OutputKind.FOLDER ? "/" : ""), size, bytes);
+        parts.number(kind == OutputKind.FILE ? OUTPUT : kind == OutputKind.FOLDER ? FOLDER : RUNNABLE);
+        parts.text(output).text(writtenAs).number(entry);
     }
 
     /** Those of the output that was added last, unless they are empty. */
@@ -107,6 +117,7 @@ public final class ResultWriter implements Closeable {
                         result.name(),
                         output.name(),
                         output.writtenAs(),
+                        output.kind(),
                         output.extent().size(),
                         bytes);
             }

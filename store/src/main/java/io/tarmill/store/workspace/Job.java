@@ -88,7 +88,7 @@ public record Job(JobFolder folder, Catalog catalog, Units units, Ledger ledger)
 
     /** The stored outputs of a file, if it has some: it is done, or a reducer rejected them. */
     public Optional<ResultRef> outputs(int number) {
-        return ledger.outputs(number, units::name);
+        return ledger.outputs(number, units::name).map(ref -> ref.withRow(units.row(number)));
     }
 
     /** The results that count, in order. */

@@ -8,6 +8,8 @@ import io.tarmill.store.fs.Storage;
 import io.tarmill.store.fs.Threads;
 import io.tarmill.store.job.JobSpec;
 import io.tarmill.store.job.Ledger;
+import io.tarmill.store.job.Software;
+import io.tarmill.store.job.VersionRecord;
 import io.tarmill.store.journal.Journal;
 import io.tarmill.store.journal.Lease;
 import java.io.IOException;
@@ -73,7 +75,16 @@ public final class JobFolder {
 
     /** Where the shipped files of one version of the program are kept. */
     public String shipment(String version) {
-        return path("programs/" + version);
+        return path("programs/" + Software.baseOf(version));
+    }
+
+    /** There is none for a version that only format 2 has known. */
+    public Optional<VersionRecord> version(String version) throws IOException {
+        return Json.read(storage, path("versions/" + version + ".json"), VersionRecord.class);
+    }
+
+    public void save(String version, VersionRecord record) throws IOException {
+        storage.replace(path("versions/" + version + ".json"), Json.pretty(record));
     }
 
     public Optional<JobSpec> spec() throws IOException {
@@ -98,7 +109,10 @@ public final class JobFolder {
     /** The job with the units that its stored spec makes of a catalog. */
     public Job over(Catalog catalog, Ledger ledger) throws IOException {
         return new Job(
-                this, catalog, Units.of(catalog, spec().map(JobSpec::grouping).orElse(null)), ledger);
+                this,
+                catalog,
+                spec().map(spec -> spec.unitsOf(catalog)).orElseGet(() -> Units.of(catalog, null)),
+                ledger);
     }
 
     /** Whether the program was ever run. The ledger and the packs then know units by their numbers. */
