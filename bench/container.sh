@@ -15,13 +15,22 @@ python3 "$ROOT/bench/make_tar.py" plain "$FILES" >"$SCRATCH/in.tar"
 
 # All three run the same binary.
 count() { tarmill run "$SCRATCH/in.tar" "$OUT/work" --stdin --stdout n --reduce n=concat "$@"; }
-in_container() { count --container "$IMAGE" -- wc -c; }
-no_container() { count --env "PATH=$IMAGE/bin" -- wc -c; }
-exec_for_each() { count -- apptainer --quiet exec "$IMAGE" wc -c; }
+in_container() { count --container "$IMAGE" -- "${PROGRAM[@]}"; }
+no_container() { count --env "PATH=$IMAGE/bin" -- "${PROGRAM[@]}"; }
+exec_for_each() { count -- apptainer --quiet exec "$IMAGE" "${PROGRAM[@]}"; }
 aggregate() { cat "$OUT/work/jobs/main/aggregate/n"; }
 
-without() { alternate "$FILES files" aggregate in_container no_container; }
-each() { BENCH_RUNS=1 alternate "$FILES files" aggregate in_container exec_for_each; }
+without() {
+    PROGRAM=(wc -c)
+    alternate "$FILES files, wc" aggregate in_container no_container
+    PROGRAM=(sh -c 'sort | uniq | gzip | wc -c')
+    alternate "$FILES files, a pipeline" aggregate in_container no_container
+}
+
+each() {
+    PROGRAM=(wc -c)
+    BENCH_RUNS=1 alternate "$FILES files, wc" aggregate in_container exec_for_each
+}
 
 begin
 parts without each

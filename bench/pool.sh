@@ -128,4 +128,6 @@ namespaces() {
 }
 
 begin
+# Spark's classes have a record of their own.
+"$LAUNCHER" run "$ROOT/examples/sample.tar.bz2" "$SCRATCH/warm" --master 'local[1]' --quiet -- true
 parts busy joining chaos chaos_in_place chaos_in_memory service checkpoints namespaces

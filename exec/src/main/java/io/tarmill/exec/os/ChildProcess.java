@@ -3,6 +3,7 @@ package io.tarmill.exec.os;
 import com.sun.jna.Memory;
 import com.sun.jna.Native;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicLong;
@@ -102,11 +103,14 @@ public final class ChildProcess implements AutoCloseable {
             int pid = 0;
             try {
                 slot.watchdog.note(slot.index, Watchdog.STARTING);
-                pid = slot.container.spawn(argv, folder, stdin, ours);
+                pid = slot.container.spawn(argv, folder, stdin, ours, theirs);
             } finally {
                 slot.watchdog.note(slot.index, pid);
             }
-            return of(slot, pid, ours, slot.container.exitDescriptor(), new int[0]);
+            if (resident) {
+                Arrays.stream(theirs).forEach(Libc::close);
+            }
+            return of(slot, pid, ours, slot.container.exitDescriptor(), resident ? new int[0] : theirs);
         }
         String executable = slot.executables.find(argv.get(0));
         int made = 0;

@@ -78,12 +78,12 @@ public final class ContainerShell implements AutoCloseable {
      * Returns the process id.
      *
      * @param ours takes this side's ends of its descriptors 1, 2 and so on
+     * @param theirs takes a copy of the program's end of each
      */
-    int spawn(List<String> argv, String directory, String stdin, int[] ours) throws MachineFault {
-        int[] idle = new int[ours.length];
-        Arrays.fill(idle, -1);
+    int spawn(List<String> argv, String directory, String stdin, int[] ours, int[] theirs) throws MachineFault {
+        Arrays.fill(theirs, -1);
         Arrays.fill(ours, -1);
-        int started = GONE;
+
         try {
             if (engine == null || reply(0) != NOTHING) {
                 start();
@@ -93,8 +93,8 @@ public final class ContainerShell implements AutoCloseable {
                 // A pipe is made anew, so that nothing that an earlier program has left can write to it.
                 String pipe = pipe(Integer.toString(at + 1));
                 boolean requests = at == ChildProcess.REQUESTS;
-                idle[at] = requests ? open(pipe, READING) : -1;
-                ours[at] = open(pipe, requests ? WRITING : READING);
+                (requests ? theirs : ours)[at] = open(pipe, READING);
+                (requests ? ours : theirs)[at] = open(pipe, WRITING);
                 line.append(' ').append(at + 1).append(requests ? '<' : '>').append(ShellWords.quote(pipe));
             }
             nextVariables.forEach(variable -> line.append("; export ").append(variable));
@@ -103,22 +103,20 @@ public final class ContainerShell implements AutoCloseable {
                     .append(' ')
                     .append(ShellWords.join(argv));
             lines.write((line + "); echo $? >&9\n").getBytes(UTF_8));
-            started = reply(ANSWER_MILLIS);
+            int started = reply(ANSWER_MILLIS);
             // If it has not come so far, that was its exit code, which must never be taken for a process.
-            started = started < PROCESS ? GONE : started - PROCESS;
-            if (started <= 0) {
+            if (started <= PROCESS) {
                 throw new MachineFault("the container on " + ThisHost.NAME + " has not started the program");
             }
-            return started;
+            return started - PROCESS;
         } catch (IOException e) {
+            IntStream.concat(Arrays.stream(ours), Arrays.stream(theirs))
+                    .filter(fd -> fd >= 0)
+                    .forEach(Libc::close);
             close();
             throw e instanceof MachineFault fault
                     ? fault
                     : new MachineFault("the container has ended: " + e.getMessage(), e);
-        } finally {
-            IntStream.concat(Arrays.stream(idle), started > 0 ? IntStream.empty() : Arrays.stream(ours))
-                    .filter(fd -> fd >= 0)
-                    .forEach(Libc::close);
         }
     }
 
@@ -232,9 +230,13 @@ public final class ContainerShell implements AutoCloseable {
     }
 
     /** The shell ends with its input, and the container with it. */
+    public void windDown() {
+        IOUtils.closeQuietly(lines);
+    }
+
     @Override
     public void close() {
-        IOUtils.closeQuietly(lines);
+        windDown();
         try (ChildProcess ending = engine) {
             for (int waited = 0;
                     ending != null

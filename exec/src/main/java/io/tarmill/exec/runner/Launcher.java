@@ -332,7 +332,7 @@ public final class Launcher implements AutoCloseable {
                 interrupted = true;
             }
         }
-        slots.forEach(slot -> slot.runner.windDown());
+        slots.forEach(Slot::windDown);
         slots.forEach(Slot::close);
         shared.close();
         if (interrupted) {

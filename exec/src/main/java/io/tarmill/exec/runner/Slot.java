@@ -173,6 +173,14 @@ final class Slot implements AutoCloseable {
         runner.clear();
     }
 
+    /** Lets what stays up begin to end, so that all slots do so at once. */
+    void windDown() {
+        runner.windDown();
+        if (processes.container != null) {
+            processes.container.windDown();
+        }
+    }
+
     @Override
     public void close() {
         runner.close();
