@@ -175,7 +175,6 @@ def test_refusals(source, options, message):
     assert not Path("work/jobs/main/job.json").exists()
 
 
-@pytest.mark.filterwarnings("ignore:unclosed file .*shard-:ResourceWarning")  # webdataset leaves them open.
 def test_a_sweep_has_typed_columns_and_its_shards_are_read_by_webdataset():
     def scaled(name, data, k, mode):
         return {"json": {"size": len(data) * k, "seen": repr(mode)}, "txt": name}
@@ -186,7 +185,9 @@ def test_a_sweep_has_typed_columns_and_its_shards_are_read_by_webdataset():
     assert frame["seen"].tolist() == ["'7'", "0.5"] * 4
     subprocess.run(["tarmill", "export", "work", "out", "--shards", "8K"], check=True)
     shards = [f"out/{shard['url']}" for shard in json.loads(Path("out/index.json").read_text())["shardlist"]]
-    samples = webdataset.tariterators.tarfile_samples({"url": shard} for shard in shards)
+    # webdataset never closes a file that it has opened by itself.
+    streams = ({"url": shard, "stream": io.BytesIO(Path(shard).read_bytes())} for shard in shards)
+    samples = webdataset.tariterators.group_by_keys(webdataset.tariterators.tar_file_expander(streams))
     assert len(shards) == 3
     assert [(sample["txt"], json.loads(sample["json"])["size"]) for sample in samples] == list(
         zip([b"1"] * 4 + [b"2"] * 4, frame["size"])
