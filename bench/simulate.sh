@@ -10,13 +10,13 @@ planner() {
     java -cp process/target/test-classes:process/target/classes:store/target/classes io.tarmill.process.plan.SimulatedScale
 }
 
-# Spark's real scheduler, with as many jobs waiting as the planner would ask for.
+# Spark's real scheduler, with as many tasks waiting as the planner would ask for.
 scheduler() {
     local jars=(cli/target/dist/*/jars)
     javac -proc:none -cp "${jars[0]}/*" -d "$SCRATCH" bench/programs/Turnover.java
     for slots in 90 1000 3000 10000; do
         SPARK_LOCAL_HOSTNAME=localhost java -XX:+UseParallelGC "-Djava.io.tmpdir=$SCRATCH" -cp "$SCRATCH:${jars[0]}/*" \
-            Turnover $slots $((slots < 1000 ? slots : 1000)) 2>/dev/null
+            io.tarmill.process.driver.Turnover $slots $((slots < 1000 ? slots : 1000)) 2>/dev/null
     done
 }
 

@@ -1,59 +1,101 @@
+package io.tarmill.process.driver;
+
+import io.tarmill.engine.Driver;
+import io.tarmill.engine.Engine;
+import io.tarmill.engine.Submitted;
+import io.tarmill.pipeline.request.EngineRequest;
+import io.tarmill.pipeline.request.Flag;
+import io.tarmill.pipeline.request.Request;
+import io.tarmill.pipeline.spark.SparkEngine;
+import io.tarmill.store.job.JobSpec;
+import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
-import org.apache.spark.SparkConf;
-import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.api.java.function.VoidFunction;
 
 /**
- * Prints how many one-task jobs a second Spark's scheduler gets through while so many slots are taken and so many jobs
- * wait. That is the most slices a second that a driver can give out. Each slot is a thread that does nothing.
+ * Prints how many slices a second a driver can hand to free slots, while so many slots are taken. It runs tarmill's
+ * own supply of tasks on Spark's real scheduler. Each slot is a thread that does nothing.
  */
 public class Turnover {
     private static final Semaphore LEAVE = new Semaphore(0);
     private static final AtomicLong STARTED = new AtomicLong();
     private static final int SECONDS = 10;
+    private static final int TICK_MILLIS = 15;
 
-    private static final class Hold implements VoidFunction<Integer> {
+    /** Runs a task that holds its slot until told, in place of the one that it is given. */
+    private record Holding(Engine spark) implements Engine {
         @Override
-        public void call(Integer unused) throws InterruptedException {
+        public List<Submitted<?>> submitCopies(Lane lane, Task<?> task, int copies) {
+            return spark.submitCopies(lane, Holding::hold, copies);
+        }
+
+        private static boolean hold(Site site) {
             STARTED.incrementAndGet();
-            LEAVE.acquire();
+            LEAVE.acquireUninterruptibly();
+            return true;
+        }
+
+        @Override
+        public <T> Submitted<T> submit(Lane lane, Task<T> task, List<Joined> preferred) {
+            return spark.submit(lane, task, preferred);
+        }
+
+        @Override
+        public void connect(Driver driver) {
+            spark.connect(driver);
+        }
+
+        @Override
+        public List<Joined> executors() {
+            return spark.executors();
+        }
+
+        @Override
+        public void start() {
+            spark.start();
+        }
+
+        @Override
+        public boolean isStarted() {
+            return spark.isStarted();
+        }
+
+        @Override
+        public void close() throws IOException {
+            spark.close();
         }
     }
 
-    public static void main(String[] args) {
+    /** The arguments are the slots, and the tasks that are to wait for one. */
+    public static void main(String[] args) throws Exception {
         int slots = Integer.parseInt(args[0]);
-        SparkConf conf = new SparkConf()
-                .set("spark.scheduler.mode", "FAIR")
-                .set("spark.ui.enabled", "false")
-                .set("spark.driver.host", "127.0.0.1")
-                .set("spark.driver.bindAddress", "127.0.0.1");
-        JavaRDD<Integer> one = new JavaSparkContext("local[" + slots + "]", "turnover", conf).parallelize(List.of(0), 1);
-        for (int job = 0; job < slots + Integer.parseInt(args[1]); job++) {
-            one.foreachAsync(new Hold());
+        int wanted = slots + Integer.parseInt(args[1]);
+        Request request = Request.EMPTY.with(Flag.MASTER, "local[" + slots + "]");
+        SliceTasks tasks = new SliceTasks(new Holding(new SparkEngine(
+                EngineRequest.of(request), request.storage("."), JobSpec.Limits.DEFAULT, slots, note -> {})));
+        long start = System.nanoTime();
+        while (STARTED.get() < slots) {
+            tasks.topUp(wanted, true, 0);
+            Thread.sleep(TICK_MILLIS);
         }
+        double filling = (System.nanoTime() - start) / 1e9;
         long ended = 0;
         long countedFrom = 0;
         for (int round = 0; round < 2; round++) {
-            while (STARTED.get() - ended < slots) {
-                LockSupport.parkNanos(1_000_000);
-            }
             // The first round warms the JVM up.
-            countedFrom = ended;
+            countedFrom = STARTED.get();
             for (long end = System.nanoTime() + SECONDS * 1_000_000_000L; System.nanoTime() < end; ) {
-                if (STARTED.get() - ended > slots - 20) {
-                    one.foreachAsync(new Hold());
+                for (; STARTED.get() - ended > slots - 20; ended++) {
                     LEAVE.release();
-                    ended++;
-                } else {
-                    LockSupport.parkNanos(100_000);
                 }
+                tasks.topUp(wanted, true, 0);
+                Thread.sleep(TICK_MILLIS);
             }
         }
-        System.out.printf("%6d slots: %d jobs a second%n", slots, (ended - countedFrom) / SECONDS);
+        System.out.printf(
+                "%6d slots: all taken after %.0f s, then %d slices a second%n",
+                slots, filling, (STARTED.get() - countedFrom) / SECONDS);
         Runtime.getRuntime().halt(0);
     }
 }

@@ -22,8 +22,9 @@ public final class Main {
 
     public static void main(String[] args) {
         Installation.logToFile();
-        if (args.length > 0 && List.of("run", "process", "retry", "try").contains(args[0])) {
-            Preloading.begin();
+        if (args.length > 0
+                && List.of("run", "process", "retry", "try", "ingest").contains(args[0])) {
+            Preloading.begin(!args[0].equals("ingest"));
         }
         int code = run(List.of(args), new Terminal());
         if (!Installation.isStartedByClusterManager()) {

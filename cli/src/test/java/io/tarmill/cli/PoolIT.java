@@ -108,6 +108,24 @@ class PoolIT extends ShellTestBase {
     }
 
     @Test
+    void anUpgradeOfTheWorkersIsSeenByADriverThatLacksTheProgram() throws Exception {
+        shell.sh("mkdir in bin; touch in/a; printf '#!/bin/sh\\necho old' >bin/own-tool; chmod +x bin/own-tool");
+        Shell.Started worker = shell.startScript("PATH=$PWD/bin:$PATH exec \"$TARMILL\" worker work --cores 1");
+        String run = "run in work" + RUN + "-- own-tool";
+        shell.tarmill(run).expect(0);
+        worker.signal("TERM");
+        worker.end();
+
+        shell.sh("touch in/b; sed -i s/old/new/ bin/own-tool");
+        shell.startScript("PATH=$PWD/bin:$PATH exec \"$TARMILL\" worker work --cores 1");
+        assertThat(shell.tarmill(run).expect(4).err()).contains("other software than in the job's last run (own-tool)");
+
+        shell.startScript("PATH=$PWD/bin:$PATH exec \"$TARMILL\" worker work --cores 1");
+        shell.tarmill(run).expect(0);
+        assertThat(shell.read("work/jobs/main/aggregate/n")).isEqualTo("new\nnew\n");
+    }
+
+    @Test
     void aWorkerThatSeesOtherFilesInPlaceIsSetAsideAndCostsNoFileAnything() throws Exception {
         shell.requireNamespaces();
         shell.numberedArchive(20);

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
 /** Runs tasks on executors, and carries their messages to the driver. It starts when the first task comes. */
 public interface Engine extends Closeable {
@@ -33,6 +34,16 @@ public interface Engine extends Closeable {
 
     /** Has it run on one of the {@code preferred} executors, or on any if there are none. */
     <T> Submitted<T> submit(Lane lane, Task<T> task, List<Joined> preferred);
+
+    /**
+     * Has it run so many times, on any executors. The copies are alike, so the first to end stands first. A failure or a
+     * cancellation of one may end all that have not begun.
+     */
+    default List<Submitted<?>> submitCopies(Lane lane, Task<?> task, int copies) {
+        return Stream.<Submitted<?>>generate(() -> submit(lane, task, List.of()))
+                .limit(copies)
+                .toList();
+    }
 
     /** From now on this driver gets the messages, and hears of the executors, also of those that are there. */
     void connect(Driver driver);

@@ -3,6 +3,7 @@ package io.tarmill.exec.os;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -32,13 +33,15 @@ public record FileStatus(int mode, long size, long modified, long changed, long 
     private static final int WANTED = 0x3c3;
 
     public static FileStatus of(Path file) throws IOException {
-        byte[] name = Libc.Statx.PRESENT ? Libc.asciiPath(file) : null;
+        NativeBuffer buffer = NativeBuffer.ofThisThread();
+        long name = Libc.Statx.PRESENT ? buffer.addressOf(file) : 0;
         // A struct statx, whose layout is the same on every Linux.
-        long[] words = new long[32];
-        if (name != null
-                && Libc.Statx.statx(CURRENT_FOLDER, name, NO_FOLLOW | FRESH, WANTED, words) == 0
-                && (words[0] & WANTED) == WANTED) {
-            return new FileStatus((char) (words[3] >>> 32), words[5], nanos(words, 14), nanos(words, 12), words[4]);
+        ByteBuffer statx = buffer.data;
+        if (name != 0
+                && Libc.Statx.statx(CURRENT_FOLDER, name, NO_FOLLOW | FRESH, WANTED, buffer.dataAddress) == 0
+                && (statx.getInt(0) & WANTED) == WANTED) {
+            return new FileStatus(
+                    statx.getChar(28), statx.getLong(40), nanos(statx, 112), nanos(statx, 96), statx.getLong(32));
         }
         // Several times slower, but it works everywhere and puts a failure into words.
         Map<String, Object> found = Files.readAttributes(file, "unix:mode,size,lastModifiedTime", NOFOLLOW_LINKS);
@@ -83,10 +86,12 @@ public record FileStatus(int mode, long size, long modified, long changed, long 
             status.applyTo(file, (status.mode & 0444) >> 2);
         }
         if (modifiedMillis >= 0) {
-            byte[] name = Libc.asciiPath(file);
-            long[] times = {0, TIME_AS_IT_IS, modifiedMillis / 1000, modifiedMillis % 1000 * 1_000_000};
+            NativeBuffer buffer = NativeBuffer.ofThisThread();
+            long name = buffer.addressOf(file);
+            buffer.data.putLong(0, 0).putLong(8, TIME_AS_IT_IS);
+            buffer.data.putLong(16, modifiedMillis / 1000).putLong(24, modifiedMillis % 1000 * 1_000_000);
             // Java's own call opens the file and looks at it first.
-            if (name == null || Libc.utimensat(CURRENT_FOLDER, name, times, 0) != 0) {
+            if (name == 0 || Libc.utimensat(CURRENT_FOLDER, name, buffer.dataAddress, 0) != 0) {
                 Files.setLastModifiedTime(file, FileTime.fromMillis(modifiedMillis));
             }
         }
@@ -97,8 +102,8 @@ public record FileStatus(int mode, long size, long modified, long changed, long 
         Files.setAttribute(file, "unix:mode", (mode & ~TYPE) | more);
     }
 
-    private static long nanos(long[] words, int at) {
-        return words[at] * 1_000_000_000 + (int) words[at + 1];
+    private static long nanos(ByteBuffer statx, int at) {
+        return statx.getLong(at) * 1_000_000_000 + statx.getInt(at + 8);
     }
 
     private static Object field(Map<String, Object> found, String name) {

@@ -25,8 +25,6 @@ public final class FileTrees {
     /** Below this length, one more part still fits the limit on paths. */
     static final int SHORT_PATH = 700;
 
-    private static final int SMALL_FILE = 1 << 16;
-
     private FileTrees() {}
 
     public static List<Path> list(Path folder) throws IOException {
@@ -50,21 +48,23 @@ public final class FileTrees {
 
     /** Deletes a file, a link or an empty folder, where possible without the look that {@link Files#delete} takes. */
     public static void delete(Path path) throws IOException {
-        byte[] name = Libc.asciiPath(path);
-        if (name == null || Libc.remove(name) != 0) {
+        long name = NativeBuffer.ofThisThread().addressOf(path);
+        if (name == 0 || Libc.remove(name) != 0) {
             Files.delete(path);
         }
     }
 
     /** Opens a file of known size. A small one is read at once, which spares setting up a channel. */
     public static InputStream open(Path file, long size) throws IOException {
-        byte[] name = size <= SMALL_FILE ? Libc.asciiPath(file) : null;
-        int fd = name == null ? -1 : Libc.open(name, Libc.NO_ACCESS_TIME);
+        NativeBuffer buffer = NativeBuffer.ofThisThread();
+        long name = size <= NativeBuffer.DATA_SIZE ? buffer.addressOf(file) : 0;
+        int fd = name == 0 ? -1 : Libc.open(name, Libc.NO_ACCESS_TIME);
         if (fd >= 0) {
-            byte[] bytes = new byte[(int) size];
-            long count = Libc.pread(fd, bytes, size, 0);
+            long count = Libc.pread(fd, buffer.dataAddress, size, 0);
             Libc.close(fd);
             if (count == size) {
+                byte[] bytes = new byte[(int) size];
+                buffer.data.get(0, bytes);
                 return new ByteArrayInputStream(bytes);
             }
         }

@@ -8,8 +8,6 @@ import com.sun.jna.Library;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
-import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -107,7 +105,13 @@ public final class Libc {
 
     static native int remove(byte[] path);
 
-    static native int utimensat(int folder, byte[] path, long[] times, int flags);
+    static native int remove(long path);
+
+    static native int open(long path, int flags);
+
+    static native long pread(int fd, long buffer, long count, long offset);
+
+    static native int utimensat(int folder, long path, long times, int flags);
 
     public static native int flock(int fd, int operation);
 
@@ -156,7 +160,7 @@ public final class Libc {
 
         private Statx() {}
 
-        static native int statx(int folder, byte[] path, int flags, int wanted, long[] found);
+        static native int statx(int folder, long path, int flags, int wanted, long found);
     }
 
     /** From glibc 2.29 on. */
@@ -175,12 +179,5 @@ public final class Libc {
         private CloseFrom() {}
 
         static native int posixSpawnFileActionsAddclosefromNp(Pointer actions, int lowest);
-    }
-
-    /** The path as a C string; null unless it is ASCII, since only then does its text tell its bytes. */
-    static byte @Nullable [] asciiPath(Path path) {
-        String text = path.toString();
-        byte[] bytes = text.getBytes(UTF_8);
-        return bytes.length == text.length() ? Arrays.copyOf(bytes, bytes.length + 1) : null;
     }
 }

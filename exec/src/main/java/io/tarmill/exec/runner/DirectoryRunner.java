@@ -27,6 +27,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.io.function.IOConsumer;
@@ -40,6 +41,9 @@ abstract class DirectoryRunner implements Runner {
     private final CheckpointFiles checkpoints;
     private final String shipped;
     private final List<String> keys;
+
+    /** The outputs' folders for each unit of the latest call, by its number. They are costly to work out again. */
+    private final Map<Integer, List<String>> latestFolders = new HashMap<>();
 
     DirectoryRunner(Slot slot) {
         this.slot = slot;
@@ -74,6 +78,11 @@ abstract class DirectoryRunner implements Runner {
             Placeholders files, AttemptControl control, AttemptFindings findings, Execution execution)
             throws IOException, InterruptedException {
         CallOutputs outputs = new CallOutputs(program, files);
+        latestFolders.clear();
+        List<CallUnit> units = files.input().units();
+        for (int i = 0; i < units.size(); i++) {
+            latestFolders.put(units.get(i).number(), outputs.folders(i));
+        }
         String problem = files.problemWith(keys).orElse(null);
         if (problem == null) {
             problem = directory.prepare(files.input().members(), this::place, outputs.folders());
@@ -177,7 +186,8 @@ abstract class DirectoryRunner implements Runner {
 
     @Override
     public final String commandLine(Placeholders files) {
-        List<String> folders = new OutputMatcher(program, files).folders();
+        List<String> known = files.input().units().size() == 1 ? latestFolders.get(files.number()) : null;
+        List<String> folders = known != null ? known : new OutputMatcher(program, files).folders();
         String setup = program.recipe().setup();
         return (setup.isEmpty()
                         ? ""

@@ -76,9 +76,11 @@ final class ResidentReply {
                     json.skipChildren();
                 }
             }
-            return json.nextToken() == null && reply.payloads.stream().allMatch(bytes -> bytes.size() >= 0)
-                    ? reply
-                    : null;
+            boolean sound = json.nextToken() == null;
+            for (Payload bytes : reply.payloads) {
+                sound &= bytes.size() >= 0;
+            }
+            return sound ? reply : null;
         } catch (IOException e) {
             return null;
         }

@@ -9,7 +9,6 @@ import io.tarmill.store.fs.Spool;
 import io.tarmill.store.job.Cause;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -40,6 +39,11 @@ public final class CallOutputs {
         Set<String> folders = new LinkedHashSet<>();
         matchers.forEach(matcher -> folders.addAll(matcher.folders()));
         return List.copyOf(folders);
+    }
+
+    /** Those of one of its units. */
+    public List<String> folders(int unit) {
+        return matchers.get(unit).folders();
     }
 
     public boolean areDeclared() {
@@ -83,11 +87,14 @@ public final class CallOutputs {
                 }
             }
         }
-        if (findings.failure == null && files.size() > owners.size()) {
-            findings.unkept = files.keySet().stream()
-                    .filter(path -> !owners.containsKey(path) && !untouched.contains(path) && !isCheckpoint(path))
-                    .min(Comparator.naturalOrder())
-                    .orElse("");
+        for (String path : files.keySet()) {
+            if (findings.failure == null
+                    && !owners.containsKey(path)
+                    && !untouched.contains(path)
+                    && (findings.unkept.isEmpty() || path.compareTo(findings.unkept) < 0)
+                    && !isCheckpoint(path)) {
+                findings.unkept = path;
+            }
         }
         return findings.failure == null ? outputs : List.of();
     }

@@ -4,8 +4,6 @@ import io.tarmill.exec.attempt.AttemptOutput;
 import io.tarmill.exec.os.FileStatus;
 import io.tarmill.exec.os.FileTrees;
 import io.tarmill.exec.ship.UnpackedShipment;
-import io.tarmill.store.fs.RawNames;
-import io.tarmill.store.fs.SlashPaths;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,8 +49,8 @@ final class DirectoryScan {
         if (!status.permits(FileStatus.OWNER_ALL)) {
             status.applyTo(folder, FileStatus.OWNER_ALL);
         }
-        for (Path child : listings.list(deepLinks.reach(folder), status)) {
-            visit(child, at);
+        for (FolderListings.Entry child : listings.list(deepLinks.reach(folder), at, status)) {
+            visit(child.path(), child.name(), child.key(), at);
         }
     }
 
@@ -73,9 +71,7 @@ final class DirectoryScan {
                         .toList();
     }
 
-    private void visit(Path entry, String at) throws IOException {
-        String name = RawNames.text(entry.getFileName());
-        String key = SlashPaths.join(at, name);
+    private void visit(Path entry, String name, String key, String at) throws IOException {
         FileStatus status = FileStatus.of(entry);
         // Python checks its compiled modules against their sources, so they can stay.
         if (name.equals(PYTHON_CACHE)

@@ -2,8 +2,11 @@ package io.tarmill.exec.workdir;
 
 import io.tarmill.exec.os.FileStatus;
 import io.tarmill.exec.os.FileTrees;
+import io.tarmill.store.fs.RawNames;
+import io.tarmill.store.fs.SlashPaths;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,10 +19,13 @@ import java.util.Map;
  * to change, so a file system that never changes a folder's time has all of them listed.
  */
 final class FolderListings {
-    private record Listing(FileStatus status, boolean reusable, List<Path> children) {}
+    /** Something in a folder. Its {@code key} is its path from the root. */
+    record Entry(Path path, String name, String key) {}
 
-    private Map<Path, Listing> ofLastScan = new HashMap<>();
-    private Map<Path, Listing> ofThisScan = new HashMap<>();
+    private record Listing(FileStatus status, Path folder, boolean reusable, List<Entry> children) {}
+
+    private Map<String, Listing> ofLastScan = new HashMap<>();
+    private Map<String, Listing> ofThisScan = new HashMap<>();
     private long clock;
 
     void beginScan() {
@@ -27,20 +33,27 @@ final class FolderListings {
         ofThisScan = new HashMap<>();
     }
 
-    /** The status is the folder's, as it is now. */
-    List<Path> list(Path folder, FileStatus status) throws IOException {
+    /** The key and the status are the folder's, as it is now. */
+    List<Entry> list(Path folder, String key, FileStatus status) throws IOException {
         long changed = status.changed();
-        Listing listing = ofLastScan.get(folder);
-        if (listing != null && listing.status().inode() != status.inode()) {
+        Listing listing = ofLastScan.get(key);
+        if (listing != null
+                && (listing.status().inode() != status.inode()
+                        || !listing.folder().equals(folder))) {
             listing = null;
         } else if (listing != null && listing.status().changed() != changed) {
             clock = changed;
             listing = null;
         }
         if (listing == null || !listing.reusable()) {
-            listing = new Listing(status, changed != 0 && changed < clock, FileTrees.list(folder));
+            List<Entry> children = new ArrayList<>();
+            for (Path child : FileTrees.list(folder)) {
+                String name = SlashPaths.base(RawNames.text(child));
+                children.add(new Entry(child, name, SlashPaths.join(key, name)));
+            }
+            listing = new Listing(status, folder, changed != 0 && changed < clock, children);
         }
-        ofThisScan.put(folder, listing);
+        ofThisScan.put(key, listing);
         return listing.children();
     }
 }

@@ -29,11 +29,18 @@ public final class OutputMatcher {
     /** One for each declared output. */
     private final List<PathPattern> patterns = new ArrayList<>();
 
+    private final List<String> folders = new ArrayList<>();
+
     public OutputMatcher(Program program, Placeholders file) {
         this.program = program;
 
         for (Recipe.Output output : program.recipe().outputs()) {
-            patterns.add(PathPattern.of(output.pattern(), file));
+            PathPattern pattern = PathPattern.of(output.pattern(), file);
+            patterns.add(pattern);
+            String folder = SlashPaths.parent(pattern.start());
+            if (!folder.isEmpty() && !folders.contains(folder)) {
+                folders.add(folder);
+            }
         }
     }
 
@@ -44,13 +51,6 @@ public final class OutputMatcher {
 
     /** The folders to make beforehand. */
     public List<String> folders() {
-        List<String> folders = new ArrayList<>();
-        for (PathPattern pattern : patterns) {
-            String folder = SlashPaths.parent(pattern.start());
-            if (!folder.isEmpty() && !folders.contains(folder)) {
-                folders.add(folder);
-            }
-        }
         return folders;
     }
 

@@ -21,21 +21,21 @@ final class PlacedInputs {
     private record Placed(String name, CallUnit.@Nullable Member input, Path path, FileStatus status) {}
 
     private final List<Placed> placed = new ArrayList<>();
+    private final List<String> inFolders = new ArrayList<>();
 
     void add(CallUnit.Member input, Path path) throws IOException {
         if (input.attributes().folder()) {
-            Trees.walk(
-                    path, input.name(), (name, file) -> placed.add(new Placed(name, null, file, FileStatus.of(file))));
+            Trees.walk(path, input.name(), (name, file) -> {
+                placed.add(new Placed(name, null, file, FileStatus.of(file)));
+                inFolders.add(name);
+            });
         } else {
             placed.add(new Placed(input.name(), input, path, FileStatus.of(path)));
         }
     }
 
     List<String> inFolders() {
-        return placed.stream()
-                .filter(each -> each.input() == null)
-                .map(Placed::name)
-                .toList();
+        return inFolders;
     }
 
     /** The names of those that were written anew. {@code now} has the status of each file that is there. */

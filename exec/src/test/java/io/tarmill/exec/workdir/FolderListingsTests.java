@@ -42,9 +42,9 @@ class FolderListingsTests extends Fixture {
         }
     }
 
-    private List<Path> scan(Path first, long itsTime, Path second, long time) throws IOException {
+    private List<?> scan(Path first, long itsTime, Path second, long time) throws IOException {
         listings.beginScan();
-        listings.list(first, new FileStatus(0, 0, 0, itsTime, 1));
-        return listings.list(second, new FileStatus(0, 0, 0, time, inode));
+        listings.list(first, "first", new FileStatus(0, 0, 0, itsTime, 1));
+        return listings.list(second, "second", new FileStatus(0, 0, 0, time, inode));
     }
 }

@@ -131,7 +131,7 @@ final class DependencyWatch {
     }
 
     private void save() throws IOException {
-        folder.save(spec.withShipping(spec.shipping().with(now())));
+        folder.change(stored -> stored.withShipping(stored.shipping().with(now())));
     }
 
     private Dependencies now() {

@@ -43,6 +43,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -286,6 +287,7 @@ record LeasedRun(
                 request.isAlone(),
                 chosen.and(unit -> stale.isTaken(unit) && !stale.leaving().get(unit) && !unfetched.get(unit)),
                 stale.reuse(),
+                found -> Uncheck.apply(WorkerSoftware::record, folder, found),
                 hint,
                 () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - begun),
                 observer::note,

@@ -11,11 +11,11 @@ public final class Preloading {
     private Preloading() {}
 
     @SuppressWarnings("FutureReturnValueIgnored") // What cannot be loaded fails again where it is used.
-    public static void begin() {
+    public static void begin(boolean runsPrograms) {
         Threads.start("preload", () -> {
             Json.line(List.of());
-            Libc.rawEnvironment();
-            return Codec.compress(new byte[1], 0, 1);
+            Codec.compress(new byte[1], 0, 1);
+            return runsPrograms ? Libc.rawEnvironment() : null;
         });
     }
 }

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.SerializationUtils;
@@ -53,6 +54,9 @@ public final class EnginePlugin implements SparkPlugin {
     /** The numbers of the tasks that have a slot. */
     static final Set<String> RUNNING = ConcurrentHashMap.newKeySet();
 
+    /** By the number of a job that has several tasks, how many of them have succeeded. */
+    static final Map<String, AtomicInteger> SUCCEEDED = new ConcurrentHashMap<>();
+
     private static final AtomicReference<@Nullable Agent> AGENT = new AtomicReference<>();
 
     /** The body of every task. */
@@ -82,6 +86,7 @@ public final class EnginePlugin implements SparkPlugin {
             @Override
             public void shutdown() {
                 ROSTER.clear();
+                SUCCEEDED.clear();
             }
 
             @Override
@@ -183,11 +188,19 @@ public final class EnginePlugin implements SparkPlugin {
         public void onTaskEnd(SparkListenerTaskEnd event) {
             Optional.ofNullable(taskOfStage.get(event.stageId())).ifPresent(RUNNING::remove);
             ROSTER.taskEnded(event.taskInfo().taskId(), isSuspicious(event.reason()));
+            Optional.ofNullable(taskOfStage.get(event.stageId()))
+                    .filter(number -> event.taskInfo().successful())
+                    .map(SUCCEEDED::get)
+                    .ifPresent(AtomicInteger::incrementAndGet);
         }
 
         @Override
         public void onStageCompleted(SparkListenerStageCompleted event) {
-            Optional.ofNullable(taskOfStage.remove(event.stageInfo().stageId())).ifPresent(RUNNING::remove);
+            String number = taskOfStage.remove(event.stageInfo().stageId());
+            if (number != null) {
+                RUNNING.remove(number);
+                SUCCEEDED.remove(number);
+            }
         }
 
         /** Not so for a worker that is lost, a preemption or a decommission. */

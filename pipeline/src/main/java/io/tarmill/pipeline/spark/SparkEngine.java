@@ -109,6 +109,12 @@ public final class SparkEngine implements Engine {
     }
 
     @Override
+    public List<Submitted<?>> submitCopies(Lane lane, Task<?> task, int copies) {
+        start();
+        return requireNonNull(spark).submitCopies(lane, task, copies);
+    }
+
+    @Override
     public void connect(Driver driver) {
         EnginePlugin.ROSTER.connect(driver);
     }

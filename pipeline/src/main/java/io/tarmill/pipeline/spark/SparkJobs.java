@@ -6,10 +6,15 @@ import io.tarmill.engine.Submitted;
 import io.tarmill.store.TarmillException;
 import io.tarmill.text.Words;
 import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -18,7 +23,10 @@ import scala.Tuple2;
 import scala.reflect.ClassTag;
 import scala.reflect.ClassTag$;
 
-/** Runs each task as a Spark job of its own, which Spark may queue and try again as it likes. */
+/**
+ * Runs each task as a Spark job of its own, which Spark may queue and try again as it likes. Copies of a task share a
+ * job, since Spark's scheduler looks at every job whenever a task ends.
+ */
 final class SparkJobs {
     private final JavaSparkContext spark;
     private final JavaRDD<Integer> anywhere;
@@ -30,16 +38,65 @@ final class SparkJobs {
     }
 
     <T> Submitted<T> submit(Engine.Lane lane, Engine.Task<T> task, List<Engine.Joined> preferred) {
-        String name = lane.name().toLowerCase(Locale.ROOT);
+        return submit(
+                lane,
+                task,
+                () -> preferred.isEmpty() ? anywhere : on(preferred),
+                Long.toString(tasks.incrementAndGet()));
+    }
+
+    List<Submitted<?>> submitCopies(Engine.Lane lane, Engine.Task<?> task, int copies) {
+        if (copies == 1) {
+            return List.of(submit(lane, task, List.of()));
+        }
         String number = Long.toString(tasks.incrementAndGet());
+        AtomicInteger succeeded = new AtomicInteger();
+        EnginePlugin.SUCCEEDED.put(number, succeeded);
+        Submitted<?> job = submit(lane, task, () -> spark.parallelize(Collections.nCopies(copies, 0), copies), number);
+        return IntStream.range(0, copies)
+                .<Submitted<?>>mapToObj(place -> new Copy(job, succeeded, place))
+                .toList();
+    }
+
+    /** One of a job's tasks. It has ended once more have succeeded than stand before it, or with the job. */
+    private record Copy(Submitted<?> job, AtomicInteger succeeded, int place) implements Submitted<Boolean> {
+        @Override
+        public boolean await(long millis) throws InterruptedIOException {
+            return hasSucceeded() || job.await(millis);
+        }
+
+        @Override
+        public boolean isRunning() {
+            return !hasSucceeded() && job.isRunning();
+        }
+
+        @Override
+        public Boolean result() throws IOException {
+            if (!hasSucceeded()) {
+                job.result();
+            }
+            return true;
+        }
+
+        @Override
+        public void cancel() {
+            job.cancel();
+        }
+
+        private boolean hasSucceeded() {
+            return succeeded.get() > place;
+        }
+    }
+
+    private <T> Submitted<T> submit(
+            Engine.Lane lane, Engine.Task<T> task, Supplier<JavaRDD<Integer>> places, String number) {
+        String name = lane.name().toLowerCase(Locale.ROOT);
         spark.setLocalProperty("spark.scheduler.pool", lane == Engine.Lane.FILES ? null : name);
         spark.setLocalProperty(EnginePlugin.TASK_NUMBER, number);
         spark.setJobGroup("tarmill-" + name, name, lane != Engine.Lane.FILES);
         Future<List<T>> job;
         try {
-            job = (preferred.isEmpty() ? anywhere : on(preferred))
-                    .map(new EnginePlugin.Body<>(task))
-                    .collectAsync();
+            job = places.get().map(new EnginePlugin.Body<>(task)).collectAsync();
         } catch (IllegalStateException e) {
             requireRunning();
             throw e;

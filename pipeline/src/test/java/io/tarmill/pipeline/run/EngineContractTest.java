@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
+import org.apache.commons.io.function.Uncheck;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -55,6 +56,7 @@ class EngineContractTest {
             givesResultsAndFailures(engine);
             carriesMessages(engine);
             sharesTheSlotsBetweenLanes(engine);
+            countsCopiesOneByOne(engine);
             interruptsAllButFiles(engine);
         }
     }
@@ -103,6 +105,28 @@ class EngineContractTest {
         GATE.release(3);
         for (Submitted<String> task : tasks) {
             assertThat(ended(task).result()).isIn("a", "b", "c", "fold");
+        }
+    }
+
+    private static void countsCopiesOneByOne(Engine engine) throws IOException {
+        List<Submitted<?>> copies = engine.submitCopies(
+                Engine.Lane.FILES,
+                site -> {
+                    GATE.acquireUninterruptibly();
+                    return true;
+                },
+                5);
+        for (int ended = 1; ended <= copies.size(); ended++) {
+            GATE.release();
+            long expected = ended;
+            await().during(Duration.ofMillis(50))
+                    .until(() -> copies.stream()
+                                    .filter(copy -> Uncheck.get(() -> copy.await(0)))
+                                    .count()
+                            == expected);
+        }
+        for (Submitted<?> copy : copies) {
+            assertThat(copy.result()).isEqualTo(true);
         }
     }
 

@@ -77,7 +77,7 @@ final class Dispatcher implements Driver, ResultLog {
         this.assignment = assignment;
         maxAttempts = given.maxAttempts();
         times = new DoneTimes(job);
-        software = new SoftwareMatch(assignment.software());
+        software = new SoftwareMatch(assignment.software(), setting.firstSoftware(), halter);
         checkpoints = new CheckpointSweep(job, lease);
         // With no other machine to wait for, a file can have no more than this one.
         boolean capped = setting.alone() && given.memoryPerFile() > 0;
@@ -105,8 +105,7 @@ final class Dispatcher implements Driver, ResultLog {
         if (message instanceof Message.Ask ask) {
             return next(planner.ask(ask.executor(), ask.host(), ask.fit(), ask.task()));
         } else if (message instanceof Message.CheckIn checkIn) {
-            return new Message.Keep(
-                    checkIn.slices().stream().map(planner::checkIn).toList(), steering);
+            return new Message.Keep(planner.checkIn(checkIn.slices()), steering);
         } else if (message instanceof Message.AskTurn) {
             return planner.isDraining() ? Message.Turn.NEVER : pacing.turn();
         } else if (message instanceof Message.NotNow call) {

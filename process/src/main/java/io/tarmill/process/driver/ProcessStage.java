@@ -18,12 +18,14 @@ import io.tarmill.text.Words;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
@@ -49,6 +51,8 @@ public final class ProcessStage {
      * @param alone whether this JVM is the only executor that there will ever be
      * @param chosen the inputs that may run at all
      * @param reuse is given the units that have become ready, and settles those that need no call
+     * @param firstSoftware is told what the first executor has installed, if the driver could not find that out. It
+     *     answers why the run has to end, or with an empty text
      * @param noExecutorHint what to check if no executor comes
      * @param clock in milliseconds from about now, for the pacing of calls
      * @param notes for what the user should hear unasked
@@ -59,6 +63,7 @@ public final class ProcessStage {
             boolean alone,
             IntPredicate chosen,
             Consumer<int[]> reuse,
+            Function<Map<String, String>, String> firstSoftware,
             String noExecutorHint,
             LongSupplier clock,
             Consumer<String> notes,

@@ -14,8 +14,11 @@ final class SliceTasks {
 
     private static final long HOPELESS_MILLIS = 60_000;
 
+    /** However large the pool, its tasks are submitted in about so many parts. A spare task finds no work, and ends. */
+    private static final int PARTS = 64;
+
     private final Engine engine;
-    private List<Submitted<Boolean>> outstanding = new ArrayList<>();
+    private List<Submitted<?>> outstanding = new ArrayList<>();
     private long failingSince = -1;
     private long pausedUntil;
 
@@ -26,8 +29,8 @@ final class SliceTasks {
     /** {@code anyAtWork} says whether some slice is running, which shows that tasks can. */
     void topUp(int wanted, boolean anyAtWork, long now) throws IOException {
         failingSince = anyAtWork ? -1 : failingSince;
-        List<Submitted<Boolean>> left = new ArrayList<>();
-        for (Submitted<Boolean> task : outstanding) {
+        List<Submitted<?>> left = new ArrayList<>();
+        for (Submitted<?> task : outstanding) {
             if (task.await(0)) {
                 check(task, now);
             } else {
@@ -36,7 +39,7 @@ final class SliceTasks {
         }
         outstanding = left;
         while (outstanding.size() < wanted && now >= pausedUntil) {
-            outstanding.add(engine.submit(Engine.Lane.FILES, SliceTasks::work, List.of()));
+            outstanding.addAll(engine.submitCopies(Engine.Lane.FILES, SliceTasks::work, 1 + wanted / PARTS));
         }
     }
 
@@ -49,7 +52,7 @@ final class SliceTasks {
         return true;
     }
 
-    private void check(Submitted<Boolean> task, long now) {
+    private void check(Submitted<?> task, long now) {
         try {
             task.result();
             failingSince = -1;

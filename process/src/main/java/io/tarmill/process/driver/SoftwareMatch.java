@@ -3,6 +3,8 @@ package io.tarmill.process.driver;
 import io.tarmill.process.protocol.Message;
 import io.tarmill.store.job.Software;
 import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -10,10 +12,18 @@ import org.jspecify.annotations.Nullable;
 final class SoftwareMatch {
     private static final int MOST_NAMED = 3;
 
+    private final Function<Map<String, String>, String> first;
+    private final Consumer<String> halter;
     private @Nullable Map<String, String> wanted;
+    private String whyHalted = "";
 
-    /** See {@link Assignment#software}. */
-    SoftwareMatch(@Nullable Map<String, String> wanted) {
+    /** See {@link Assignment#software} and {@link ProcessStage.Setting}. */
+    SoftwareMatch(
+            @Nullable Map<String, String> wanted,
+            Function<Map<String, String>, String> first,
+            Consumer<String> halter) {
+        this.first = first;
+        this.halter = halter;
         this.wanted = wanted;
     }
 
@@ -23,8 +33,15 @@ final class SoftwareMatch {
         if (wanted == null || own.isEmpty()) {
             return "";
         }
-        Map<String, String> run = wanted.isEmpty() ? own : wanted;
-        wanted = run;
+        if (wanted.isEmpty()) {
+            wanted = own;
+            whyHalted = first.apply(own);
+        }
+        if (!whyHalted.isEmpty()) {
+            halter.accept(whyHalted);
+            return machine.host() + " takes no file in this run";
+        }
+        Map<String, String> run = wanted;
         String differences = Software.differing(own, run).stream()
                 .limit(MOST_NAMED)
                 .map(name -> name + " is " + own.getOrDefault(name, "missing") + " there, and "

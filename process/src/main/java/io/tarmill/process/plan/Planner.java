@@ -32,7 +32,7 @@ public final class Planner {
     /** After an executor has left, the ends of its tasks tell why. They come at once, so this too is only a cover. */
     private static final long AFTER_LEAVING_MILLIS = 10_000;
 
-    /** Spark's scheduler looks at every job whenever one ends, so a longer queue only slows it. */
+    /** Enough for dynamic allocation to see a backlog. A longer queue only slows Spark's scheduler. */
     private static final int MOST_QUEUED = 1000;
 
     private static final int SPARE_TASKS = 4;
@@ -162,8 +162,13 @@ public final class Planner {
         return units.isEmpty() ? new PlannerOrder.Leave() : start(machine, task, units, false);
     }
 
-    /** Takes note of a slice's progress, and returns how many files it should keep. */
-    public synchronized int checkIn(SliceProgress progress) {
+    /** Takes note of the progress of a machine's slices, and returns how many files each should keep. */
+    public synchronized List<Integer> checkIn(List<SliceProgress> slices) {
+        int slots = pool.usableSlots();
+        return slices.stream().map(progress -> checkIn(progress, slots)).toList();
+    }
+
+    private int checkIn(SliceProgress progress, int slots) {
         RunningSlice slice = running.get(progress.slice());
         if (slice == null) {
             return 0;
@@ -185,10 +190,10 @@ public final class Planner {
         if (draining
                 || slice.machine.sharesHostWith(beingCleared)
                 || slice.machine.sharesHostWith(makingRoom)
-                || largest.first(pool.usableSlots(), waiting::isOrdinary) != 0) {
+                || largest.first(slots, waiting::isOrdinary) != 0) {
             return SliceSize.least(slice);
         }
-        return SliceSize.toKeep(slice, waiting() > 0 ? 0 : pool.usableSlots() - running.size(), now);
+        return SliceSize.toKeep(slice, waiting() > 0 ? 0 : slots - running.size(), now);
     }
 
     /**

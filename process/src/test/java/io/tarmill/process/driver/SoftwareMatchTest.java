@@ -14,7 +14,7 @@ class SoftwareMatchTest {
 
     @Test
     void whereTheDriverHasFoundNoneTheFirstMachineDecides() {
-        SoftwareMatch match = new SoftwareMatch(Map.of());
+        SoftwareMatch match = new SoftwareMatch(Map.of(), first -> "", why -> {});
 
         assertThat(match.objection(NEW)).isEmpty();
         assertThat(match.objection(OLD)).startsWith("a takes no file: numpy is 1.26 there, and 2.1 for this run. ");
@@ -22,7 +22,7 @@ class SoftwareMatchTest {
 
     @Test
     void anyWillDoIfTheUserSaysSo() {
-        SoftwareMatch match = new SoftwareMatch(null);
+        SoftwareMatch match = new SoftwareMatch(null, first -> "unused", why -> {});
 
         assertThat(List.of(match.objection(OLD), match.objection(NEW))).containsOnly("");
     }

@@ -181,6 +181,7 @@ final class StageRuns implements AutoCloseable {
                             true,
                             unit -> true,
                             ready -> {},
+                            software -> "",
                             "",
                             () -> skippedMillis + (System.nanoTime() - begun) / 1_000_000,
                             notes::add,

@@ -232,8 +232,9 @@ final class Simulation implements ResultLog {
             void checkIn() {
                 if (run != null) {
                     int keep = Math.max(
-                            planner.checkIn(
-                                    new SliceProgress(run.slice(), Math.max(begun - 1, 0), begun, kept, List.of())),
+                            planner.checkIn(List.of(new SliceProgress(
+                                            run.slice(), Math.max(begun - 1, 0), begun, kept, List.of())))
+                                    .get(0),
                             begun);
                     if (keep < kept) {
                         kept = keep;

@@ -253,7 +253,8 @@ public final class Catalog {
             out.number(input.number()).number(input.supersedes()).text(input.problem());
             // The member is nearly always the name, or the name and a suffix.
             boolean suffixed = input.member().startsWith(input.name());
-            boolean described = !input.attributes().equals(InputAttributes.NONE);
+            boolean described =
+                    input.attributes().isKnown() || !input.attributes().equals(InputAttributes.NONE);
             InPlace place = input.inPlace();
             out.text(input.name())
                     .number((suffixed ? SUFFIXED : 0)

@@ -13,9 +13,11 @@ import io.tarmill.store.job.VersionRecord;
 import io.tarmill.store.journal.Journal;
 import io.tarmill.store.journal.Lease;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 
 /** The files of one job in a workspace, whether or not it exists yet. */
 public final class JobFolder {
@@ -104,6 +106,11 @@ public final class JobFolder {
         // Last, so that it has every input that the ledger mentions.
         catalog.refresh();
         return over(catalog, ledger);
+    }
+
+    /** For the holder of the lease, whose threads may each have a part of the stored spec to change. */
+    public synchronized void change(UnaryOperator<JobSpec> change) throws IOException {
+        save(change.apply(spec().orElseThrow(() -> new NoSuchFileException(storage.describe(path("job.json"))))));
     }
 
     /** The job with the units that its stored spec makes of a catalog. */
