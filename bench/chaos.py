@@ -1,6 +1,7 @@
 """Runs jobs calmly, and again while killing drivers, executors and workers: chaos.py LAUNCHER KILLS [OPTION...]
 
-It expects in.tar in the current folder. Every run of the program is logged, so that the repeated work can be counted.
+With `--master threads` there is only the driver to kill. It expects in.tar in the current folder.
+Every run of the program is logged, so that the repeated work can be counted.
 """
 
 import collections
@@ -17,7 +18,8 @@ import time
 from pathlib import Path
 from typing import Counter, List, Optional
 
-WORKERS = 2
+THREADS = "threads" in sys.argv
+WORKERS = 0 if THREADS else 2
 CORES = 4
 KILLS_IN_A_JOB = int(os.environ.get("KILLS_IN_A_JOB", "200"))
 SECRET = ["--secret-file", "secret"]
@@ -56,9 +58,8 @@ def start(*arguments: str) -> "subprocess.Popen[bytes]":
 
 
 def start_driver(program: List[str]) -> "subprocess.Popen[bytes]":
-    return start(
-        "run", "in.tar", "work", "--pool", "127.0.0.1", "--slots", "0", *SECRET, *FOLD, *sys.argv[3:], *program
-    )
+    place = ["--slots", str(CORES)] if THREADS else ["--pool", "127.0.0.1", "--slots", "0", *SECRET]
+    return start("run", "in.tar", "work", *place, *FOLD, *sys.argv[3:], *program)
 
 
 def start_worker() -> "subprocess.Popen[bytes]":
@@ -70,11 +71,25 @@ def child_of(parent: Optional[int], mark: str) -> Optional[int]:
     return int(found[0]) if found else None
 
 
+def kill_on_threads(program: List[str], dice: random.Random, most: int) -> Counter[str]:
+    """As `run_under_kills`. A kill comes at any time from the start to well into the files."""
+    kills: Counter[str] = collections.Counter()
+    while kills["driver"] < most:
+        driver = start_driver(program)
+        try:
+            assert driver.wait(dice.uniform(0.2, 3)) == 0, f"a driver ended with {driver.returncode}"
+            break
+        except subprocess.TimeoutExpired:
+            driver.kill()
+            driver.wait()
+            kills["driver"] += 1
+    SLOW.unlink()
+    assert start_driver(program).wait() == 0, "the last driver failed"
+    return kills
+
+
 def run_under_kills(program: List[str], dice: random.Random, most: int) -> Counter[str]:
-    """Runs one job in a new workspace to its end, and returns who was killed how often."""
-    shutil.rmtree("work", ignore_errors=True)
-    LOG.write_text("")
-    SLOW.touch()
+    """Runs one job to its end, and returns who was killed how often."""
     driver = start_driver(program)
     workers = [start_worker() for _ in range(WORKERS)]
     kills: Counter[str] = collections.Counter()
@@ -142,7 +157,11 @@ def main() -> None:
     dice = random.Random(1)
     kills: Counter[str] = collections.Counter()
     for job, program in enumerate(itertools.cycle(programs), 1):
-        kills += run_under_kills(program, dice, min(KILLS_IN_A_JOB, int(sys.argv[2]) - sum(kills.values())))
+        shutil.rmtree("work", ignore_errors=True)
+        LOG.write_text("")
+        SLOW.touch()
+        most = min(KILLS_IN_A_JOB, int(sys.argv[2]) - sum(kills.values()))
+        kills += (kill_on_threads if THREADS else run_under_kills)(program, dice, most)
         print(f"job {job}: the calm run's aggregates, no file failed, {check()} runs repeated", flush=True)
         if sum(kills.values()) >= int(sys.argv[2]):
             break

@@ -10,7 +10,7 @@ FIVE=(--python five:five --output 'a={}.a' --output 'b={}.b' --output 'c={}.c' -
 
 # measured ARGUMENTS...: runs tarmill, and prints its time and its JVM's peak resident memory.
 measured() {
-    /usr/bin/time -o "$SCRATCH/time" -f '%e %M' "$ROOT/bin/tarmill" "$@" 2>"$SCRATCH/stderr" || die "$(cat "$SCRATCH/stderr")"
+    /usr/bin/time -o "$SCRATCH/time" -f '%e %M' "${TARMILL:-$ROOT/bin/tarmill}" "$@" 2>"$SCRATCH/stderr" || die "$(cat "$SCRATCH/stderr")"
     awk '{ printf "%.1f s, %d MB resident", $1, $2 / 1000 }' "$SCRATCH/time"
 }
 
@@ -61,7 +61,7 @@ stream() {
     local start
     make_linux_tar
     clean
-    TARMILL_JAVA_OPTS=-Xmx512m "$ROOT/bin/tarmill" ingest - "$OUT/work" 2>/dev/null \
+    TARMILL_JAVA_OPTS=-Xmx512m "${TARMILL:-$ROOT/bin/tarmill}" ingest - "$OUT/work" 2>/dev/null \
         < <(python3 ../make_tar.py stream "${GIGABYTES:-100}" "$BENCH_DATA/linux.tar") &
     start=$(date +%s.%N)
     while sleep 30 && kill -0 $! 2>/dev/null; do

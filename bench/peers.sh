@@ -39,12 +39,12 @@ xargs_n1() { glue xargs -a "$SCRATCH/names" -d '\n' -n 1 -P "$CORES" sh "$HERE/f
 xargs_n100() { glue xargs -a "$SCRATCH/names" -d '\n' -n 100 -P "$CORES" sh "$HERE/five.sh"; }
 GNU_parallel() { glue parallel -a "$SCRATCH/names" sh "$HERE/five.sh"; }
 in_memory() {
-    tarmill run "$TAR.bz2" "$OUT/work" --python five_values:five --python-exe "$PYTHON" --in-memory --returns a,b,c,d,e \
+    tarmill run "$TAR.${SUFFIX:-bz2}" "$OUT/work" --python five_values:five --python-exe "$PYTHON" --in-memory --returns a,b,c,d,e \
         --reduce a=sum --reduce b=concat
 }
 with_values() (
     mkdir "$OUT/tree" && cd "$OUT/tree"
-    lbzip2 -dc "$TAR.bz2" | tar -x
+    "${DECODER:-lbzip2}" -dc "$TAR.${SUFFIX:-bz2}" | tar -x
     "${@:2}" "$PYTHON" "$HERE/five_values.py" "$1" "$SCRATCH/names" "$OUT"
 )
 Pool_values() { with_values Pool; }
@@ -72,8 +72,11 @@ files() {
 stdout() { "$command"; }
 count() { if [ -d "$OUT/work" ]; then tarmill status "$OUT/work" --json | field 'done'; else cat "$OUT/count"; fi; }
 
-python_job() { alternate --python aggregates with_python Pool Dask; }
+python_job() { alternate --python aggregates with_python Pool; }
+dask_job() { alternate --python aggregates with_python Dask; }
 values_job() { alternate --in-memory aggregates in_memory Pool_values Dask_values; }
+gz_job() { SUFFIX=gz DECODER=pigz alternate '--in-memory, .tar.gz' aggregates in_memory Pool_values; }
+zst_job() { SUFFIX=zst DECODER=zstd alternate '--in-memory, .tar.zst' aggregates in_memory Pool_values; }
 ray_job() { alternate --in-memory aggregates in_memory Ray_values; }
 tiny_members() {
     make_data plain-1000000.tar python3 ../make_tar.py plain 1000000
@@ -106,4 +109,4 @@ for member in tarfile.open(sys.argv[1]):
         print(member.name.removeprefix("./"))' "$TAR" >"$SCRATCH/names"
 begin
 lscpu | grep -E '^(Model name|L[123])' | tr -s ' '
-parts python_job values_job tiny_members sh_job batch_job bz2 gz zst decoding noise
+parts python_job dask_job values_job gz_job zst_job tiny_members sh_job batch_job bz2 gz zst decoding noise

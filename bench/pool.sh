@@ -4,7 +4,7 @@
 # shellcheck source=bench/lib.sh
 . "$(dirname "$0")/lib.sh"
 need python3
-LAUNCHER=$ROOT/bin/tarmill
+LAUNCHER=${TARMILL:-$ROOT/bin/tarmill}
 SECRET=(--secret-file "$SCRATCH/secret")
 FOLD=(--stdout n --reduce n=concat --output 'sum={}' --reduce sum=sum)
 
@@ -59,8 +59,10 @@ joining() {
 
 chaos() {
     archive "${CHAOS_FILES:-5000}"
-    python3 "$ROOT/bench/chaos.py" "$LAUNCHER" "${KILLS:-1000}" "$@" || die "$(tail -n 20 chaos.log)"
+    python3 "$ROOT/bench/chaos.py" "$LAUNCHER" "${KILLS:-500}" "$@" || die "$(tail -n 20 chaos.log)"
 }
+
+chaos_on_threads() { KILLS_IN_A_JOB=50 chaos --master threads; }
 
 chaos_in_place() { KILLS=${KILLS:-200} chaos --no-copy; }
 
@@ -130,4 +132,4 @@ namespaces() {
 begin
 # Spark's classes have a record of their own.
 "$LAUNCHER" run "$ROOT/examples/sample.tar.bz2" "$SCRATCH/warm" --master 'local[1]' --quiet -- true
-parts busy joining chaos chaos_in_place chaos_in_memory service checkpoints namespaces
+parts busy joining chaos chaos_on_threads chaos_in_place chaos_in_memory service checkpoints namespaces

@@ -14,9 +14,11 @@ planner() {
 scheduler() {
     local jars=(cli/target/dist/*/jars)
     javac -proc:none -cp "${jars[0]}/*" -d "$SCRATCH" bench/programs/Turnover.java
-    for slots in 90 1000 3000 10000; do
-        SPARK_LOCAL_HOSTNAME=localhost java -XX:+UseParallelGC "-Djava.io.tmpdir=$SCRATCH" -cp "$SCRATCH:${jars[0]}/*" \
-            io.tarmill.process.driver.Turnover $slots $((slots < 1000 ? slots : 1000)) 2>/dev/null
+    for slots in ${SLOTS:-90 1000 3000 10000}; do
+        # With the log and the message threads of a real driver. In local mode, Spark would start a thread for each slot.
+        java -XX:+UseParallelGC "-Djava.io.tmpdir=$SCRATCH" "-Dtarmill.log=$SCRATCH/log" \
+            -Dlog4j2.configurationFile=tarmill-log4j2.properties "-Dspark.rpc.netty.dispatcher.numThreads=$CORES" \
+            -cp "$SCRATCH:${jars[0]}/*" io.tarmill.process.driver.Turnover $slots $((slots < 1000 ? slots : 1000))
     done
 }
 

@@ -36,7 +36,7 @@ public final class Scans {
     /** If an order that is due gets no slot in this time, the pool has other work, and the reader does it. */
     private static final long SLOT_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-    private static final long POLL_MILLIS = 50;
+    private static final long POLL_MILLIS = 200;
     private static final int MISSES_BEFORE_PAUSES = 3;
     private static final long LONGEST_PAUSE_SECONDS = 64;
     private static final int MOST_MACHINES_TRIED = 3;
