@@ -20,12 +20,12 @@
     <dependency>
       <groupId>io.tarmill</groupId>
       <artifactId>tarmill-pipeline</artifactId>
-      <version>0.2.0</version>
+      <version>0.3.0</version>
     </dependency>
     <dependency>
       <groupId>io.tarmill</groupId>
       <artifactId>tarmill-bzip2</artifactId>
-      <version>0.2.0</version>
+      <version>0.3.0</version>
     </dependency>
   </dependencies>
 

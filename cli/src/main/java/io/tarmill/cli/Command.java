@@ -14,9 +14,9 @@ enum Command {
             """
             SOURCE is a tar (plain, bzip2, gzip, xz or zstd), a zip, a folder, a quoted pattern with wildcards or \
             braces, or - for stdin. It may be on a web server. \
-            WORK is the workspace: a path, hdfs://, s3a:// or s3://. Run the same line again to go on after any stop, \
+            WORK is the workspace: a path, hdfs://, s3a:// or s3://. Run the same command again to continue after a stop, \
             or when the files or the program have changed.
-            Placeholders: {} path, {.} less its extension, {/} base name, {//} folder, {/.}, {#} number, {%} slot.""",
+            Placeholders: {} path, {.} without its extension, {/} base name, {//} folder, {/.}, {#} number, {%} slot.""",
             List.of(
                     "run data.tar.bz2 work --output stats={}.json --reduce stats=sum -- python3 analyse.py {}",
                     "run data.tar work --stdout words --reduce words=concat --shell -- 'grep -c the {} || true'",
@@ -41,7 +41,7 @@ enum Command {
     PROCESS(
             "WORK",
             "Run a program on the inputs that are in the workspace.",
-            "Without a program, the job's stored one goes on. Reducers are stored for `aggregate`.",
+            "Without a program, the job continues with its stored one. Reducers are stored for `aggregate`.",
             List.of("process work --job sizes --stdout size -- wc -c {}", "process work --pool auto"),
             Flag.of(Family.PROGRAM, Family.REDUCERS, Family.LIMITS),
             List.of(Flag.REDO, Flag.REDO_STALE, Flag.KEEP_STALE, Flag.ONLY, Flag.SAMPLE, Flag.SEED),
@@ -58,8 +58,8 @@ enum Command {
     RETRY(
             "WORK",
             "Run the failed files again, then aggregate.",
-            "Shipped files are read anew, so mending a script is enough. Pending files run too.",
-            List.of("retry work", "retry work --cause timeout --timeout 2h", "retry work -- python3 mended.py {}"),
+            "Your scripts are read again, so fixing one is enough. Pending files run too.",
+            List.of("retry work", "retry work --cause timeout --timeout 2h", "retry work -- python3 fixed.py {}"),
             List.of(Flag.CAUSE, Flag.GROUP, Flag.ONLY),
             Flag.OF_READING_IN_PLACE,
             Flag.of(Family.PROGRAM, Family.REDUCERS, Family.LIMITS),
@@ -68,7 +68,7 @@ enum Command {
     DEBUG(
             "WORK NAME",
             "Run the program on one file, on this terminal.",
-            "The file's directory and environment are made in a new folder, with today's code. A Python"
+            "The file's directory and environment are made in a new folder, with your current code. A Python"
                     + " exception opens pdb. Nothing is stored.",
             List.of("debug work logs/a.json", "debug work logs/a.json --shell"),
             List.of(Flag.OPEN_SHELL, Flag.PYTHON_EXE, Flag.SCRATCH, Flag.GPUS),
@@ -121,7 +121,7 @@ enum Command {
             Flag.OF_READING_IN_PLACE),
     EXPORT(
             "WORK DIR",
-            "Write outputs or inputs as loose files.",
+            "Write outputs or inputs as ordinary files.",
             "Outputs go to DIR/<input name>/<output name>, on any storage. If names clash, nothing is written."
                     + " An output that counts no more is removed from DIR if it is still as it was exported."
                     + " Anything else there is left, and reported."
@@ -147,21 +147,21 @@ enum Command {
             List.of(Flag.YES)),
     GC(
             "WORK",
-            "Free the inputs and results that are superseded or withdrawn.",
+            "Delete the inputs and results that no longer count.",
             "It covers every job, and refuses while any is running.",
             List.of("gc work --dry-run"),
             List.of(Flag.DRY_RUN)),
     VERIFY(
             "WORK",
             "Read everything back against its checksums.",
-            "It covers every job. The next `run` makes again whatever is damaged. Of inputs in place, it checks"
-                    + " the stamps.",
+            "It covers every job. The next `run` makes again whatever is damaged. With --no-copy, it checks"
+                    + " that the source's files are unchanged.",
             List.of("verify work"),
             Flag.OF_READING_IN_PLACE),
     CANCEL(
             "WORK NAME...",
             "End some files, and let the run go on.",
-            "They fail as `cancelled`, and `retry` takes them up. Returns when they have ended.",
+            "They fail as `cancelled`, and `retry` runs them again. Returns when they have ended.",
             List.of("cancel work logs/a.json")),
     STOP(
             "WORK",
@@ -171,8 +171,8 @@ enum Command {
             List.of(Flag.WITHIN)),
     WORKER(
             "WORK",
-            "Lend this machine to the run in a workspace.",
-            "Waits for a run with --pool, and follows it across restarts. SIGTERM or Ctrl-C hands the work back.",
+            "Let this machine help the run in a workspace.",
+            "Waits for a run with --pool, and follows it across restarts. On SIGTERM or Ctrl-C it returns its work.",
             List.of("worker /shared/work", "worker s3://bucket/work --cores 8 --idle-exit 10m"),
             List.of(Flag.CORES, Flag.GPUS, Flag.IDLE_EXIT, Flag.SECRET_FILE, Flag.SCRATCH)),
     DECOMPRESS(

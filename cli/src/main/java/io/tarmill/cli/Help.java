@@ -16,7 +16,7 @@ final class Help {
     private static final int OPTION_COLUMN = 34;
     private static final String EXIT_CODES = """
             Exit codes: 0 every file is done; 1 some files failed; 2 wrong usage, nothing changed; 3 the source or \
-            the storage failed, or another run holds the job; 4 halted; 130, 143 interrupted.""";
+            the storage failed, or another run holds the job; 4 stopped early; 130, 143 interrupted.""";
 
     private static final int MOST_UNGROUPED = 20;
 
@@ -27,8 +27,9 @@ final class Help {
     }
 
     static String overview() {
-        StringBuilder text = new StringBuilder("tarmill runs a program on every file of a huge archive.\n\n  tarmill "
-                + Command.RUN.examples.get(0) + "\n\nCommands:\n");
+        StringBuilder text = new StringBuilder(
+                "tarmill runs a program on every file of an archive or folder, and combines the results.\n\n  tarmill "
+                        + Command.RUN.examples.get(0) + "\n\nCommands:\n");
         for (Command command : Command.values()) {
             text.append(String.format(Locale.ROOT, "  %-12s%s\n", command.word(), command.summary));
         }

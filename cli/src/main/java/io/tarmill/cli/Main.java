@@ -104,7 +104,7 @@ public final class Main {
                     ? " is missing"
                     : failure instanceof AccessDeniedException ? ": permission denied" : "";
             terminal.fail(message.replaceFirst("\\.$", "") + reason
-                    + ".\nNothing is lost: when that is mended, run the same command again.");
+                    + ".\nNothing is lost: when that is fixed, run the same command again.");
         } else if (failure instanceof UnsatisfiedLinkError || failure.getCause() instanceof UnsatisfiedLinkError) {
             terminal.fail("cannot load a native library ("
                     + Words.firstLine(message) + "). If the temporary folder forbids execution,"

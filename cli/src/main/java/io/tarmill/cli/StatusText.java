@@ -101,7 +101,7 @@ final class StatusText {
         } else if (!result.onlyIngested()
                 && mendable
                 && (pending == 0 || status.ofRun().done() == 0)) {
-            return "mend the cause, then `" + address.command("retry") + "`"
+            return "fix the cause, then `" + address.command("retry") + "`"
                     + (status.ingestComplete() ? "" : ", and `tarmill run` for the rest of the source");
         } else if (!status.ingestComplete()) {
             return readsSource ? again : "`tarmill run` with the source, which has not been read to its end";

@@ -34,7 +34,7 @@ class FunctionsIT extends ShellTestBase {
         assertThat(shell.tarmill("process work --arg n=12345678901234567890")
                         .expect(1)
                         .err())
-                .contains("taking up the stored results of 2 files");
+                .contains("reusing the stored results of 2 files");
         assertThat(shell.sh("""
 tarmill() { "$TARMILL" "$@"; }
 eval "$(tarmill logs work f0002 | tail -n 1)" 2>&1 || true

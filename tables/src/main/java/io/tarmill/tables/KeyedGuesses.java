@@ -123,7 +123,7 @@ final class KeyedGuesses {
     BadOutput commaInNumber(long line, String number) {
         return new BadOutput(
                 line,
-                BadOutput.quote(number) + NOT_PLAIN + ". If the comma parts key and number, use "
+                BadOutput.quote(number) + NOT_PLAIN + ". If the comma separates key and number, use "
                         + options.spelled("sep=,"));
     }
 

@@ -214,7 +214,7 @@ public final class Aggregator implements AutoCloseable {
                     "the aggregates could not be made: " + problem
                             + (failure.get() instanceof DamagedException
                                     ? "."
-                                    : ". The results are kept; mend the cause and run `" + address.command("aggregate")
+                                    : ". The results are kept; fix the cause and run `" + address.command("aggregate")
                                             + "`."),
                     failure.get());
         }

@@ -177,7 +177,7 @@ record CommandFolding(String output, String how, ReducerFiles reducerFiles, Path
                 line.clear();
                 return line;
             } catch (IllegalArgumentException e) {
-                throw new ReducerFault(how, "cannot be read as a shell line. Mend it, or put it into a script");
+                throw new ReducerFault(how, "cannot be read as a shell line. Fix it, or put it into a script");
             }
         }
 

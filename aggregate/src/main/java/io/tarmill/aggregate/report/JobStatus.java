@@ -208,7 +208,7 @@ public record JobStatus(
         if (stale > 0) {
             doubts.add("Versions are mixed: " + Words.count(stale, unit) + (stale == 1 ? " is" : " are")
                     + " stale, run by other code than the job has now or under another name. "
-                    + (keepsStale ? "--keep-stale has kept" : "The next `run` or `process` takes up") + " those"
+                    + (keepsStale ? "--keep-stale has kept" : "The next `run` or `process` updates") + " those"
                     + (keepsStale ? ", and --redo-stale runs them again." : "."));
         }
         remarks.forEach(group -> doubts.add(group.sentence(unit)));

@@ -1,5 +1,7 @@
 package io.tarmill.exec.runner;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
@@ -10,6 +12,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +27,8 @@ final class ResidentReply {
             .build();
 
     private static final double LONGEST_SECONDS = 1e9;
+    private static final Pattern ONLY_AN_ID = Pattern.compile("\\{\"id\":([1-9][0-9]*)}");
+    private static final int LONGEST_BARE = 24;
 
     /** Bytes that follow the line. {@code name} is an output's, unless they were {@code printed} on that stream. */
     record Payload(String name, boolean printed, long size) {}
@@ -65,6 +71,12 @@ final class ResidentReply {
     /** Null if the line is not one JSON object, or has a size that is none. */
     static @Nullable ResidentReply parse(byte[] line) {
         ResidentReply reply = new ResidentReply();
+        // That of a function which returns nothing. Making a parser costs more than such a call.
+        Matcher bare = ONLY_AN_ID.matcher(new String(line, 0, Math.min(line.length, LONGEST_BARE), ISO_8859_1));
+        if (line.length < LONGEST_BARE && bare.matches()) {
+            reply.id = Long.parseLong(bare.group(1));
+            return reply;
+        }
         try (JsonParser json = JSON.createParser(line)) {
             if (json.nextToken() != JsonToken.START_OBJECT) {
                 return null;

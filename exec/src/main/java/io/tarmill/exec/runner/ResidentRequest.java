@@ -2,7 +2,6 @@ package io.tarmill.exec.runner;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import io.tarmill.exec.os.UnsentBytes;
 import io.tarmill.exec.program.CallInput;
 import io.tarmill.exec.program.CallUnit;
@@ -10,12 +9,11 @@ import io.tarmill.exec.program.Environment;
 import io.tarmill.exec.program.Placeholders;
 import io.tarmill.exec.program.Program;
 import io.tarmill.store.fs.Json;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.StringJoiner;
-import org.apache.commons.io.function.Uncheck;
+import java.util.stream.Collectors;
 import org.apache.commons.io.output.ProxyOutputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -52,7 +50,30 @@ record ResidentRequest(
 
     /** The line, less the sizes of an in-memory call and the closing brace. */
     String start() {
-        return new String(Uncheck.get(this::startBytes), UTF_8);
+        StringBuilder line = new StringBuilder(256).append("{\"id\":").append(id);
+        line.append(",\"dir\":").append(Json.quoted(directory));
+        if (!program.sharesDirectory()) {
+            line.append(",\"path\":").append(Json.quoted(call.word("{}")));
+        }
+        line.append(",\"number\":").append(call.number());
+        if (call.input() instanceof CallUnit unit && !program.recipe().env().containsKey(Environment.SEED)) {
+            line.append(",\"seed\":").append(unit.seed());
+        }
+        if (call.input() instanceof CallUnit unit && !unit.parameters().isEmpty()) {
+            line.append(",\"params\":").append(Json.object(unit.parameters().asJson()));
+        }
+        if (resumed != null) {
+            line.append(",\"resumed\":").append(resumed);
+        }
+        if (!mark.isEmpty()) {
+            line.append(",\"mark\":").append(Json.quoted(mark));
+        }
+        if (program.recipe().inMemory()) {
+            line.append(',').append(names(call.input()));
+        } else if (!(call.input() instanceof CallUnit.File)) {
+            line.append(",\"argument\":").append(Json.line(call.input().argument()));
+        }
+        return line.toString();
     }
 
     /**
@@ -64,7 +85,7 @@ record ResidentRequest(
         long before = out.size();
         boolean whole = false;
         try {
-            out.write(startBytes());
+            out.write(start().getBytes(UTF_8));
             if (program.recipe().inMemory()) {
                 writeInputs(out, mostBytes);
             } else {
@@ -102,58 +123,18 @@ record ResidentRequest(
         out.overwrite(place, (sizes + until + "}").getBytes(UTF_8));
     }
 
-    private byte[] startBytes() throws IOException {
-        ByteArrayOutputStream line = new ByteArrayOutputStream(256);
-        try (JsonGenerator json =
-                ResidentReply.JSON.createGenerator(line).disable(JsonGenerator.Feature.AUTO_CLOSE_JSON_CONTENT)) {
-            json.writeStartObject();
-            json.writeNumberField("id", id);
-            json.writeStringField("dir", directory);
-            if (!program.sharesDirectory()) {
-                json.writeStringField("path", call.word("{}"));
-            }
-            json.writeNumberField("number", call.number());
-            if (call.input() instanceof CallUnit unit && !program.recipe().env().containsKey(Environment.SEED)) {
-                json.writeNumberField("seed", unit.seed());
-            }
-            if (call.input() instanceof CallUnit unit && !unit.parameters().isEmpty()) {
-                json.writeFieldName("params");
-                json.writeRawValue(Json.object(unit.parameters().asJson()));
-            }
-            if (resumed != null) {
-                json.writeBooleanField("resumed", resumed);
-            }
-            if (!mark.isEmpty()) {
-                json.writeStringField("mark", mark);
-            }
-            if (program.recipe().inMemory()) {
-                writeNames(call.input(), json);
-            } else if (!(call.input() instanceof CallUnit.File)) {
-                json.writeFieldName("argument");
-                json.writeRawValue(Json.line(call.input().argument()));
-            }
+    /** The fields that name the inputs of an in-memory call. */
+    private static String names(CallInput input) {
+        if (!(input instanceof CallUnit unit)) {
+            return input.units().stream()
+                    .map(each -> "{" + names(each) + "}")
+                    .collect(Collectors.joining(",", "\"batch\":[", "]"));
         }
-        return line.toByteArray();
-    }
-
-    private static void writeNames(CallInput input, JsonGenerator json) throws IOException {
-        if (input instanceof CallUnit unit) {
-            json.writeStringField("name", unit.name());
-        }
-        if (input instanceof CallUnit.Group) {
-            json.writeArrayFieldStart("members");
-            for (CallUnit.Member member : input.members()) {
-                json.writeString(member.name());
-            }
-            json.writeEndArray();
-        } else if (input instanceof CallInput.Batch) {
-            json.writeArrayFieldStart("batch");
-            for (CallUnit unit : input.units()) {
-                json.writeStartObject();
-                writeNames(unit, json);
-                json.writeEndObject();
-            }
-            json.writeEndArray();
-        }
+        String name = "\"name\":" + Json.quoted(unit.name());
+        return unit instanceof CallUnit.Group
+                ? unit.members().stream()
+                        .map(member -> Json.quoted(member.name()))
+                        .collect(Collectors.joining(",", name + ",\"members\":[", "]"))
+                : name;
     }
 }

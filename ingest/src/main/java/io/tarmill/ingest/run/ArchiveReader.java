@@ -152,7 +152,7 @@ final class ArchiveReader {
 
     private void withdraw(String key, String why) throws IOException {
         if (!why.isEmpty()) {
-            context.notes().accept(why + "; they are withdrawn, and it is read from the start");
+            context.notes().accept(why + "; they are dropped, and it is read from the start");
         }
         int part = known.get().indexOf(Hashes.of(key));
         if (part >= 0) {

@@ -307,13 +307,15 @@ public final class Ingest implements AutoCloseable {
         if (archive != null) {
             why = archive.whyNotInPlace();
         } else if (source.kind() == Source.Kind.JOB || source.kind() == Source.Kind.TABLE) {
-            why = source.kind() == Source.Kind.JOB ? "outputs lie in their job's packs" : "its rows are made into JSON";
+            why = source.kind() == Source.Kind.JOB
+                    ? "outputs are stored inside their job's workspace"
+                    : "its rows are made into JSON";
         } else if (source.parts().size() == 1 && source.kind().opensArchives()) {
             why = whyNotInPlace(source.onlyPart());
         }
         if (!why.isEmpty()) {
             throw TarmillException.usage(
-                    "--no-copy cannot read " + source.given() + " where it lies: " + why + ". Leave out --no-copy.");
+                    "--no-copy cannot read " + source.given() + " in place: " + why + ". Leave out --no-copy.");
         }
     }
 
@@ -386,7 +388,7 @@ public final class Ingest implements AutoCloseable {
         String work = MemberName.shown(held.storage().describe(""));
         if ((source.kind() == Source.Kind.FOLDER || source.kind() == Source.Kind.PATTERN)
                 && source.address().startsWith(work + "/")) {
-            throw TarmillException.usage(source.given() + " lies in the workspace, which is never part of a source."
+            throw TarmillException.usage(source.given() + " is inside the workspace, which is never part of a source."
                     + " Move it out, or name another workspace.");
         }
         if (source.kind() == Source.Kind.JOB && source.address().startsWith(work + "#")) {

@@ -32,6 +32,6 @@ final class PartsOutcome {
 
     public String nextStep() {
         return "The other parts are stored. The same command tries " + (failures == 1 ? "this one" : "these") + " again"
-                + (damage ? "; fetch a damaged archive anew first, or add --salvage to take what can be read." : ".");
+                + (damage ? "; fetch a damaged archive again first, or add --salvage to take what can be read." : ".");
     }
 }

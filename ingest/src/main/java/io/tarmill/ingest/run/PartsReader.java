@@ -127,7 +127,7 @@ final class PartsReader {
                     && changes.known.files().archives().get(changes.changes.storedAs(index))) {
                 context.notes()
                         .accept(changes.parts.get(index).file().shown() + " has changed since its files were stored;"
-                                + " they are withdrawn, and it is read from the start");
+                                + " they are dropped, and it is read from the start");
             }
         }
         for (int part : changes.leaving().stream().toArray()) {

@@ -49,7 +49,7 @@ final class RoomCheck {
         if (needed > MARGIN * free) {
             throw TarmillException.usage("a copy of " + reading.source().given() + " would take "
                     + Words.size(needed) + " or so, and " + workspace.describe("") + " has " + Words.size(free)
-                    + " free. Add --no-copy to read the files where they lie, or name a workspace with more room.");
+                    + " free. Add --no-copy to read the files in place, or name a workspace with more room.");
         }
     }
 

@@ -153,7 +153,7 @@ public final class WorkerFleet implements AutoCloseable {
                 launches.stream().flatMap(launch -> launch.hopeless().stream()).toList();
         if (wanted > 0 && demand.ownSlots() + demand.machines() == 0 && complaints.size() == launches.size()) {
             failure = TarmillException.storage(String.join(".\n", complaints)
-                    + ".\nWhat was finished is kept. When that is mended, run the same command to go on.");
+                    + ".\nWhat was finished is kept. When that is fixed, run the same command to go on.");
             giveUp.run();
         }
         try {

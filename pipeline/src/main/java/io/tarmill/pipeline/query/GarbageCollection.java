@@ -65,7 +65,7 @@ public record GarbageCollection(Workspace workspace, Observer observer) {
     private static void refuse(Damage damage) {
         if (damage.journal() || !damage.packs().isEmpty()) {
             throw TarmillException.storage(
-                    "verify has found damage. Run the job's `tarmill run` line first, which mends it.");
+                    "verify has found damage. Run the job's `tarmill run` line first, which repairs it.");
         }
     }
 }

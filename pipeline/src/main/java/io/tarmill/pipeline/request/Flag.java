@@ -25,32 +25,35 @@ public enum Flag {
     VERBOSE(EVERY, "", "Say what is being waited for, and why."),
     QUIET(EVERY, "", "Print nothing on stderr unless the exit code is not 0."),
 
-    INCLUDE(SOURCE, "GLOB...", "Take only the members that match."),
-    EXCLUDE(SOURCE, "GLOB...", "Leave out the members that match."),
+    INCLUDE(SOURCE, "GLOB...", "Take only the files that match."),
+    EXCLUDE(SOURCE, "GLOB...", "Leave out the files that match."),
     DECOMPRESS(
             SOURCE,
             "LIST",
-            "The members to decompress, by suffix: any of bz2,gz,xz,zst, or none. Default: bz2; all with"
+            "The files to decompress, by suffix: any of bz2,gz,xz,zst, or none. Default: bz2; all with"
                     + " --split or --rows."),
     MAX_FILE_SIZE(SOURCE, "SIZE", "A larger input fails as bad-input. Default: 1T."),
     ZIP_NAMES(SOURCE, "CHARSET", "The charset of the names in a zip that does not say it, such as windows-31j or GBK."),
     SALVAGE(SOURCE, "", "Go on past damage in the archive, and list what was lost."),
-    NO_COPY(SOURCE, "", "Keep no copy of the inputs: read each where it lies, when its turn comes."),
+    NO_COPY(SOURCE, "", "Keep no copy of the inputs. Each is read from the source when its turn comes."),
     THREADS(SOURCE, "N", "Threads that decompress. Default: one for each core."),
     LIST(SOURCE, "", "SOURCE is a file with one address in each line."),
     FROM(SOURCE, "JOB[:OUTPUT]", "SOURCE is a workspace: take this job's outputs as inputs."),
     NESTED(SOURCE, "", "Open the members that are archives too, up to 8 deep."),
     AS_FILES(SOURCE, "", "Open no archive: each file is one input."),
-    ADD(SOURCE, "", "Put this source beside those that the workspace has, under its own name."),
+    ADD(SOURCE, "", "Add this source to those in the workspace, under its own name."),
     NAME(SOURCE, "NAME", "What this source is called in the workspace. Default: the last part of its address."),
-    PRUNE(SOURCE, "", "Take the files that have gone from the source out of the results. It is remembered."),
-    KEEP_GONE(SOURCE, "", "Go on counting the files that have gone from the source. It is remembered."),
+    PRUNE(SOURCE, "", "Drop the results of files that were deleted from the source. This choice is remembered."),
+    KEEP_GONE(SOURCE, "", "Keep the results of files that were deleted from the source. This choice is remembered."),
     HEADER(SOURCE, "'NAME: VALUE'...", "A header for the source's web server. It is not stored."),
-    CONNECTIONS(SOURCE, "N", "Parts of a list or of braces that are fetched at once. Default: 4."),
+    CONNECTIONS(
+            SOURCE, "N", "How many files of a list or pattern are fetched at once. Default: 4, or 32 with wildcards."),
     NO_SIGN_REQUEST(SOURCE, "", "Read the source from a public bucket, without credentials."),
-    SPLIT(SOURCE, "SIZE", "Cut each larger input into parts of whole records. SOURCE may then be one file, or stdin."),
+    SPLIT(SOURCE, "SIZE", "Cut each larger file into pieces of whole records. SOURCE may then be one file, or stdin."),
     SPLIT_EVERY(
-            SOURCE, "N", "The same, into parts of N records. With --group-by, the parts of one number form a group."),
+            SOURCE,
+            "N",
+            "Cut every file into pieces of N records. With --group-by, pieces with the same number form a group."),
     RECORDS(
             SOURCE,
             "KIND",
@@ -78,15 +81,14 @@ public enum Flag {
     SHELL(
             PROGRAM,
             "",
-            "Run the program's words as a shell line. Placeholders are quoted, and a command that fails fails"
-                    + " the file."),
+            "Run the program as a shell line. Placeholders are quoted. If any command in it fails, the file fails."),
     PIPEFAIL(
             PROGRAM,
             "",
             "With --shell: run the line in bash, where grep finding nothing or SIGPIPE fails a pipeline too."),
     NO_PIPEFAIL(PROGRAM, "", "With --shell: only the line's last command decides."),
-    LAST_STDOUT(PROGRAM, "", "With --checkpoint: keep only what the attempt prints that finishes."),
-    PYTHON(PROGRAM, "MODULE:FUNCTION", "Call this function for each file, in a Python that stays up."),
+    LAST_STDOUT(PROGRAM, "", "With --checkpoint: keep only what the last attempt prints."),
+    PYTHON(PROGRAM, "MODULE:FUNCTION", "Call this function for each file, in a Python that keeps running."),
     PYTHON_EXE(
             PROGRAM,
             "PATH",
@@ -97,10 +99,10 @@ public enum Flag {
             "",
             "Call the function as f(name, data), with the bytes and no file. For --python and --resident."),
     RETURNS(PROGRAM, "NAME,......", "The function returns a dict with these keys, and each is an output."),
-    OCTAVE(PROGRAM, "FUNCTION", "Call this .m function for each file, in an Octave that stays up."),
-    MATLAB(PROGRAM, "FUNCTION", "The same in MATLAB."),
-    RESIDENT(PROGRAM, "", "The program stays up, and is told each file in a JSON line."),
-    PROCESSOR(PROGRAM, "CLASS", "Run this Java class inside the executor."),
+    OCTAVE(PROGRAM, "FUNCTION", "Call this .m function for each file, in an Octave that keeps running."),
+    MATLAB(PROGRAM, "FUNCTION", "Call this .m function for each file, in a MATLAB that keeps running."),
+    RESIDENT(PROGRAM, "", "The program keeps running, and gets a line of JSON for each file."),
+    PROCESSOR(PROGRAM, "CLASS", "Run this Java class for each file, inside tarmill's own process."),
     FILES(PROGRAM, "PATH,......", "More files and folders to send to every machine."),
     ARCHIVES(PROGRAM, "FILE#NAME,......", "An archive to unpack once on each machine, with its bin first on PATH."),
     ENV(PROGRAM, "NAME=VALUE...", "A variable for the program."),
@@ -120,19 +122,20 @@ public enum Flag {
     DEPENDS(
             PROGRAM,
             "PATH...",
-            "A file or folder that the program reads where it lies. If it changes, the results are stale."),
+            "A file or folder that the program opens by itself. If it changes, the results are stale."),
     GROUP_BY(
             PROGRAM,
             "stem|folder|column:NAME|REGEX",
             "Make one unit of the inputs that share a key. {} is the key, {*} the paths, {1} the first."),
-    GROUP_SIZE(PROGRAM, "N", "The members of a whole group. It then starts at once, and one of another size fails."),
+    GROUP_SIZE(
+            PROGRAM, "N", "How many files a group has. It starts once it is complete, and one of another size fails."),
     PARAM(
             PROGRAM,
             "NAME=VALUES...",
             "Run every unit with each value, such as k=21,31,41 or rep=1..5. {NAME} is the value."),
     BATCH(PROGRAM, "N", "Give one call up to N files, as {*} or appended. Each keeps its own outputs and state."),
 
-    MAX_ATTEMPTS(LIMITS, "N", "Runs of a file before it is failed. Default: 3."),
+    MAX_ATTEMPTS(LIMITS, "N", "How many attempts a file gets before it counts as failed. Default: 3."),
     TIMEOUT(
             LIMITS,
             "DURATION",
@@ -144,13 +147,13 @@ public enum Flag {
             "How long a failed file waits for its next attempt: 10s, or 1s..1m to double each time."),
     CONCURRENCY(LIMITS, "N", "Calls at once in each slot, for a program that waits. Needs --in-memory or rows."),
     RATE(LIMITS, "N/s|N/m|N/h", "The most calls that begin in that time, over all machines."),
-    CPUS_PER_FILE(LIMITS, "N", "Cores that one file takes. Default: 1."),
-    GPUS_PER_FILE(LIMITS, "N", "GPUs that one file takes, or a share of one such as 0.25. Lowers the slots to fit."),
+    CPUS_PER_FILE(LIMITS, "N", "How many cores the program needs for one file. Default: 1."),
+    GPUS_PER_FILE(LIMITS, "N", "How many GPUs the program needs for one file, or a fraction such as 0.25."),
     MEMORY_PER_FILE(
             LIMITS,
             "SIZE",
-            "The most memory for one file's whole process tree, such as 4G, or 4G..32G to double as needed."
-                    + " Lowers the slots to fit."),
+            "The memory limit for one file, such as 4G, or 4G..32G to double it as needed. A machine runs only as many"
+                    + " files at once as fit."),
     MAX_FAILURES(
             LIMITS, "N|P%", "Halt when so many files have failed in this run. Default: when the first 50 all fail."),
     STOP_AFTER(LIMITS, "DURATION", "After this time, let the running files finish and end the run."),
@@ -170,12 +173,12 @@ public enum Flag {
     REDUCE(
             REDUCERS,
             "OUTPUT=HOW...",
-            "Fold an output of all files: concat, csv, jsonl, parquet, sum, stats, command:CMD or class:NAME."
+            "Combine one output of all files: concat, csv, jsonl, parquet, sum, stats, command:CMD or class:NAME."
                     + " Options follow a colon, as in csv:no-header or sum:sep=tab."),
     REDUCE_TIMEOUT(
             REDUCERS, "DURATION", "The longest that one call of a command: reducer may take. Default: no limit."),
 
-    SLOTS(THIS_MACHINE, "N", "Files at once on this machine. Default: as many as its cores hold."),
+    SLOTS(THIS_MACHINE, "N", "How many files run at once on this machine. Default: one for each core."),
     SCRATCH(THIS_MACHINE, "DIR", "Where attempts get their private directories."),
     GPUS(THIS_MACHINE, "LIST", "The GPUs of this machine, such as 0,1. Default: those of its allocation, or else all."),
     POOL(OTHER_MACHINES, "auto|HOST[:PORT]", "Let other machines join with `tarmill worker`."),
@@ -193,19 +196,15 @@ public enum Flag {
     MIN_EXECUTORS(OTHER_MACHINES, "N", "The fewest executors on a cluster."),
     MAX_EXECUTORS(OTHER_MACHINES, "N", "The most executors on a cluster."),
 
-    REDO("", "Run done files again too. This also lets the program change."),
-    REDO_STALE("", "Run the stale files again, however long that takes. This also lets the program change."),
+    REDO("", "Run done files again too. The command may then differ from the last one."),
+    REDO_STALE("", "Run the stale files again, however long that takes. The command may then differ."),
     KEEP_STALE("", "Keep the stale results of done files, until the program's next change."),
     ONLY(
             "GLOB...",
-            "Only the files whose names match. To run and process, they are a sample; with --redo, those to run"
-                    + " again."),
+            "Only the files whose names match. For run and process, they are a sample; with --redo, they run again."),
     CAUSE("CAUSE...", "Only the files that failed with this cause."),
     GROUP("ID...", "Only the files in this group of failures, as `status` prints it."),
-    SAMPLE(
-            "N|P%",
-            "Run only so many files, chosen evenly by their names, and forecast the rest. For try: a count,"
-                    + " default 20."),
+    SAMPLE("N|P%", "Run only a random sample of the files, and forecast the rest. For try: a count," + " default 20."),
     SEED("N", "With --sample: draw another one. Default: 0."),
 
     JSON("", "Print JSON."),
@@ -232,7 +231,7 @@ public enum Flag {
     STDERR("", "With --json: add what the program wrote to stderr."),
     YES("", "Do not ask first."),
     DRY_RUN("", "Only say what would be freed."),
-    CORES("N", "Cores to lend. Default: all, or those of the batch allocation."),
+    CORES("N", "How many cores to use. Default: all, or those of the batch allocation."),
     IDLE_EXIT("DURATION", "Leave after this long without a file.");
 
     /** For the commands that have no source, and may read the inputs that {@code --no-copy} has left in one. */

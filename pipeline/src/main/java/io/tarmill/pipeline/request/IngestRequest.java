@@ -35,7 +35,7 @@ public record IngestRequest(String source, SourceOptions sourceOptions, ReadingO
 
     public static IngestRequest of(String source, Request request) {
         if (request.has(Flag.LINK_INPUTS) && !request.has(Flag.NO_COPY)) {
-            throw TarmillException.usage("--link-inputs leads to files where they lie. Add --no-copy.");
+            throw TarmillException.usage("--link-inputs links to the source's own files. Add --no-copy.");
         }
         ReadingOptions defaults = ReadingOptions.defaults();
         Set<String> suffixes = new HashSet<>(request.list(Flag.DECOMPRESS));

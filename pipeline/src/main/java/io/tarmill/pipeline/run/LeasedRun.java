@@ -321,7 +321,7 @@ record LeasedRun(
     private void warnOfCheckpoints(Job job) {
         Collection<Integer> units = job.checkpoints().values();
         if (!units.isEmpty() && !spec.limits().checkpointing().wanted()) {
-            context.observer().note("some files have checkpoints, and begin anew since there is no --checkpoint");
+            context.observer().note("some files have checkpoints, and start over since there is no --checkpoint");
         } else if (units.stream()
                 .anyMatch(unit -> !job.ledger()
                         .resumePoint(unit)
@@ -329,7 +329,7 @@ record LeasedRun(
                         .equals(spec.shipping().version()))) {
             context.observer()
                     .note("some files go on from checkpoints that other code has saved, so their"
-                            + " results will count as stale. --redo-stale has them begin anew");
+                            + " results will count as stale. --redo-stale starts them over");
         }
     }
 

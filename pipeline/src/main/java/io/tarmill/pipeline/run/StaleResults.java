@@ -167,7 +167,7 @@ record StaleResults(
         if (running + reused > 0) {
             observer.note(ProgramVersion.whatChanged(before, plan.spec()) + ": "
                     + (running > 0 ? again(running, "") : "") + (running > 0 && reused > 0 ? ", and " : "")
-                    + (reused > 0 ? "taking up the stored results of " + Words.count(reused, "file") : ""));
+                    + (reused > 0 ? "reusing the stored results of " + Words.count(reused, "file") : ""));
         } else if (plan.reopening().redo()) {
             observer.note("no stale file matches");
         }

@@ -266,7 +266,7 @@ public final class ProcessStage {
             lease.confirm();
             throw TarmillException.storage((setting.alone() ? "" : "no machine can go on: ")
                     + common.get().message().replaceFirst("\\.$", "")
-                    + ".\nWhat was finished is kept. When that is mended, run the same command to go on.");
+                    + ".\nWhat was finished is kept. When that is fixed, run the same command to go on.");
         }
         for (Activity.Machine machine : machines) {
             if (!machine.setAside().isEmpty() && toldAside.add(machine.name())) {

@@ -198,8 +198,8 @@ final class SliceWork implements Closeable {
         if (!attempt.unkept().isEmpty()) {
             run.driver.notify(
                     "unkept",
-                    "the program writes files that nothing keeps, such as " + attempt.unkept()
-                            + ". --output keeps one");
+                    "the program writes files that are not kept, such as " + attempt.unkept()
+                            + ". To keep one, add --output");
         }
         if (!attempt.notice().isEmpty()) {
             run.driver.notify(attempt.notice().split(",", 2)[0], attempt.notice());

@@ -57,7 +57,7 @@ final class FastqRecordEnds extends RecordEnds {
     private static void require(boolean holds, String otherwise) throws Cutting.Uncuttable {
         if (!holds) {
             throw new Cutting.Uncuttable(
-                    "is not FASTQ: " + otherwise + ". Mend it, or say what a record is, as in --records lines:4");
+                    "is not FASTQ: " + otherwise + ". Fix it, or say what a record is, as in --records lines:4");
         }
     }
 }

@@ -34,7 +34,7 @@ final class AwsProfile {
         try {
             profile = ProfileFile.defaultProfileFile().profile(name);
         } catch (RuntimeException e) {
-            throw new HadoopErrors.LoginFailure("the AWS CLI's config or credentials file is malformed", e, "Mend it");
+            throw new HadoopErrors.LoginFailure("the AWS CLI's config or credentials file is malformed", e, "Fix it");
         }
     }
 

@@ -100,7 +100,7 @@ final class HadoopSettings {
             site.forEach(entry -> keys.put(entry.getKey(), entry.getValue()));
         } catch (RuntimeException e) {
             throw TarmillException.usage("cannot read the site files in HADOOP_CONF_DIR (" + folder + "): "
-                    + HadoopErrors.firstLine(e) + ". Mend them, or unset the variable.");
+                    + HadoopErrors.firstLine(e) + ". Fix them, or unset the variable.");
         }
         return keys;
     }
