@@ -22,7 +22,7 @@ class PythonPackageIT extends ShellTestBase {
         String python = System.getenv().getOrDefault("TARMILL_TEST_PYTHON", "python3");
         Programs.requireThat(
                 "the Python tools that .ci/run installs",
-                ShellWords.quote(python) + " -c 'import hatchling, cloudpickle, tqdm,"
+                ShellWords.quote(python) + " -c 'import hatchling, cloudpickle, dask.bag, tqdm,"
                         + " pandas, pyarrow, duckdb, pytest, nbclient, ipykernel, PIL, webdataset'");
         shell.env.put("PYTHON", python);
         shell.env.put("CHECKOUT", Checkout.root().toString());

@@ -104,6 +104,41 @@ class ReleasedWorkspaceIT extends ShellTestBase {
                 .containsExactly("v-1", "v-2", "v-3");
     }
 
+    /**
+     * 0.3.0 has run these lines, and the first again after files had come, gone and been renamed. The sheet's files are
+     * stored, and those of {@code placed} are not.
+     */
+    @Test
+    void format3OpensAndGoesOnWithNoCall() throws Exception {
+        shell.sh(
+                "tar -xzf " + ShellWords.quote(Checkout.root() + "/cli/src/test/resources/workspaces/format-3.tar.gz"));
+        shell.env.put("CALLS", shell.folder + "/calls");
+        String before = shell.sh(CHECKSUMS);
+        shell.tarmill("verify work").expect(0);
+        assertThat(shell.tarmill("ls work --state failed").lines()).containsExactly("c.x");
+        assertThat(shell.sh(CHECKSUMS)).as("reading writes nothing").isEqualTo(before);
+        shell.sh("rm -r */jobs/*/aggregate */jobs/*/partials");
+
+        String job = " --stdout n --reduce n=concat -- sh p.sh";
+        shell.tarmill("run in work" + job).expect(1);
+        shell.tarmill("run in work --job groups --group-by stem" + job).expect(1);
+        shell.tarmill("run in work --job sweep --param k=1,2 --output d={}.d/ --reduce d/k=sum -- sh q.sh {} {k}")
+                .expect(0);
+        shell.tarmill("run s.csv sheet --rows --key sample --file-columns f" + job + " {f}")
+                .expect(0);
+        shell.tarmill("run in.tar placed --no-copy" + job).expect(0);
+
+        assertThat(shell.lines("calls")).isEmpty();
+        assertThat(
+                        shell.sh(
+                                "cat {work/jobs/{main,groups},{sheet,placed}/jobs/main}/aggregate/n"
+                                        + " work/jobs/sweep/aggregate/d/k | xargs"))
+                .isEqualTo("n 32 n 1 n 2 n 4 n 32 n 1 n 2 n 4 n 1 n 2 n 1 n 4 k 15\n");
+        shell.env.put("FIXED", "yes");
+        shell.tarmill("retry work").expect(0);
+        assertThat(shell.lines("calls")).containsExactly("c.x");
+    }
+
     @Test
     void whatALaterReleaseWroteIsRefusedAndLeftAlone() throws Exception {
         shell.numberedArchive(2);

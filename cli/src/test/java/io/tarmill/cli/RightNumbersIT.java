@@ -80,7 +80,7 @@ class RightNumbersIT extends ShellTestBase {
         shell.tarmill("status work --check").expect(4);
 
         shell.sh("rm out.txt");
-        assertThat(shell.tarmill(run).expect(0).err()).containsOnlyOnce("nothing keeps, such as out.txt");
+        assertThat(shell.tarmill(run).expect(0).err()).containsOnlyOnce("are not kept, such as out.txt");
         assertThat(shell.read(AGGREGATE)).containsPattern("(?m)^-rwx.*\t5000$").contains("n\t6\n");
         assertThat(shell.tarmill(run.replace("run in", "run --quiet in"))
                         .expect(0)

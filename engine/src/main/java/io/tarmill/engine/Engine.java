@@ -36,8 +36,8 @@ public interface Engine extends Closeable {
     <T> Submitted<T> submit(Lane lane, Task<T> task, List<Joined> preferred);
 
     /**
-     * Has it run so many times, on any executors. The copies are alike, so the first to end stands first. A failure or a
-     * cancellation of one may end all that have not begun.
+     * Has it run so many times, on any executors. The copies are alike, so the first to end stands first. A failure or
+     * a cancellation of one may end all that have not begun.
      */
     default List<Submitted<?>> submitCopies(Lane lane, Task<?> task, int copies) {
         return Stream.<Submitted<?>>generate(() -> submit(lane, task, List.of()))

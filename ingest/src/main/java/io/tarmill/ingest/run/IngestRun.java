@@ -150,7 +150,7 @@ final class IngestRun {
                 .toList();
         if (changes != null && !gone.isEmpty() && !changes.keepsGone()) {
             context.notes()
-                    .accept("withdrew " + Words.count(gone.cardinality(), "input") + " that "
+                    .accept("dropped " + Words.count(gone.cardinality(), "input") + " that "
                             + reading.source().given() + " no longer has, such as " + examples.get(0));
         }
         boolean chosen = context.stored().whenGone() == WhenGone.KEEP;

@@ -42,7 +42,7 @@ class FolderOutputsTest extends LinesTestBase {
         assertThat(runTree("--reduce=qc/summary.txt=sum")).isEqualTo(Completion.DONE);
         assertThat(read("work/jobs/main/aggregate/qc/summary.txt")).isEqualTo("lines\t3\n");
         assertThat(new UnitQueries(queries("")).open("b.txt", "qc/summary.txt")).hasContent("lines 2");
-        assertThat(notes).noneMatch(note -> note.contains("nothing keeps"));
+        assertThat(notes).noneMatch(note -> note.contains("are not kept"));
 
         sh("mkdir hand; cp in/a.txt hand; cd hand; sh ../p.sh a.txt; cp -rL a.txt_qc plain; cd plain; (" + TREE
                 + ") >../tree");
