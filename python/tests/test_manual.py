@@ -7,7 +7,9 @@ CHECKOUT = Path(__file__).parents[2]
 EXAMPLES = [
     pytest.param(code, printed, id=f"{page.stem}-{number}")
     for page in sorted((CHECKOUT / "docs").glob("*.md"))
-    for number, (code, printed) in enumerate(re.findall(r"(?s)```python\n(.*?)```(?:\n\n```text\n(.*?)```)?", page.read_text()))
+    for number, (code, printed) in enumerate(
+        re.findall(r"(?s)```python\n(.*?)```(?:\n\n```text\n(.*?)```)?", page.read_text())
+    )
 ]
 
 

@@ -108,6 +108,7 @@ class PoolIT extends ShellTestBase {
     }
 
     @Test
+    @Slow
     void anUpgradeOfTheWorkersIsSeenByADriverThatLacksTheProgram() throws Exception {
         shell.sh("mkdir in bin; touch in/a; printf '#!/bin/sh\\necho old' >bin/own-tool; chmod +x bin/own-tool");
         Shell.Started worker = shell.startScript("PATH=$PWD/bin:$PATH exec \"$TARMILL\" worker work --cores 1");

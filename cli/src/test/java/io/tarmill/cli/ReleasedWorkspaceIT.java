@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tarmill.testkit.Checkout;
+import io.tarmill.testkit.Programs;
 import io.tarmill.text.ShellWords;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
@@ -129,14 +131,42 @@ class ReleasedWorkspaceIT extends ShellTestBase {
         shell.tarmill("run in.tar placed --no-copy" + job).expect(0);
 
         assertThat(shell.lines("calls")).isEmpty();
-        assertThat(
-                        shell.sh(
-                                "cat {work/jobs/{main,groups},{sheet,placed}/jobs/main}/aggregate/n"
-                                        + " work/jobs/sweep/aggregate/d/k | xargs"))
+        assertThat(shell.sh("cat {work/jobs/{main,groups},{sheet,placed}/jobs/main}/aggregate/n"
+                        + " work/jobs/sweep/aggregate/d/k | xargs"))
                 .isEqualTo("n 32 n 1 n 2 n 4 n 32 n 1 n 2 n 4 n 1 n 2 n 1 n 4 k 15\n");
         shell.env.put("FIXED", "yes");
         shell.tarmill("retry work").expect(0);
         assertThat(shell.lines("calls")).containsExactly("c.x");
+    }
+
+    /** The reader follows docs/format.md, and shares no code with tarmill. */
+    @Test
+    void theExampleReaderFindsTheSameUnits() throws Exception {
+        Programs.require("zstd");
+        shell.env.put("CHECKOUT", Checkout.root().toString());
+        shell.sh("tar -xzf \"$CHECKOUT\"/cli/src/test/resources/workspaces/format-3.tar.gz");
+
+        assertThat(readByExample("work main"))
+                .containsExactly("0.x: n 32", "a.x: n 1", "a.z: n 2", "b.x: n 4", "c.x: failed");
+        assertThat(readByExample("work groups")).containsExactly("0: n 32", "a: n 1\nn 2", "b: n 4", "c: failed");
+        assertThat(readByExample("work sweep")).hasSize(10).startsWith("0.x@k=1: k 1", "0.x@k=2: k 2", "a.x@k=1: k 1");
+        assertThat(readByExample("sheet main")).containsExactly("A: n 1", "B: n 2");
+        assertThat(readByExample("placed main")).containsExactly("a.x: n 1", "b.x: n 4");
+    }
+
+    /** Each unit's name, with its one output or else its state. */
+    private List<String> readByExample(String job) throws Exception {
+        List<String> units = new ArrayList<>();
+        for (String line : shell.sh("python3 \"$CHECKOUT\"/examples/read_workspace.py " + job)
+                .lines()
+                .toList()) {
+            JsonNode unit = Shell.json(line);
+            JsonNode value = unit.get("outputs").isEmpty()
+                    ? unit.get("state")
+                    : unit.get("outputs").elements().next();
+            units.add(unit.get("name").asText() + ": " + value.asText().strip());
+        }
+        return units;
     }
 
     @Test

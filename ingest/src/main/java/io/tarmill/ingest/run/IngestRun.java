@@ -150,8 +150,8 @@ final class IngestRun {
                 .toList();
         if (changes != null && !gone.isEmpty() && !changes.keepsGone()) {
             context.notes()
-                    .accept("dropped " + Words.count(gone.cardinality(), "input") + " that "
-                            + reading.source().given() + " no longer has, such as " + examples.get(0));
+                    .accept("dropped " + Words.count(gone.cardinality(), "input")
+                            + " that the source no longer has, such as " + examples.get(0));
         }
         boolean chosen = context.stored().whenGone() == WhenGone.KEEP;
         memberNotes.replace(MemberNotes.Kind.GONE, name, chosen ? gone.cardinality() : 0, examples);

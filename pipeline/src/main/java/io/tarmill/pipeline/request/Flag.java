@@ -47,7 +47,9 @@ public enum Flag {
     KEEP_GONE(SOURCE, "", "Keep the results of files that were deleted from the source. This choice is remembered."),
     HEADER(SOURCE, "'NAME: VALUE'...", "A header for the source's web server. It is not stored."),
     CONNECTIONS(
-            SOURCE, "N", "How many files of a list or pattern are fetched at once. Default: 4, or 32 with wildcards."),
+            SOURCE,
+            "N",
+            "How many files of a list or pattern are fetched at once. Default: 4, or 32 for wildcards and folders."),
     NO_SIGN_REQUEST(SOURCE, "", "Read the source from a public bucket, without credentials."),
     SPLIT(SOURCE, "SIZE", "Cut each larger file into pieces of whole records. SOURCE may then be one file, or stdin."),
     SPLIT_EVERY(
