@@ -109,9 +109,8 @@ class ManualIT extends ShellTestBase {
     /** Each has to parse. A run is then made without the cluster, whose own tests are elsewhere. */
     @Test
     void theCommandsForClustersRunOnOneMachine() throws Exception {
-        shell.sh(
-                "echo one >a; tar -cf data.tar.bz2 a; cp examples/analyse.py .; ln -s examples"
-                        + " code; cp examples/*.args job.args");
+        shell.sh("echo one >a; tar -cf data.tar.bz2 a; cp examples/analyse.py .; ln -s examples"
+                + " code; cp examples/*.args job.args");
         int runs = 0;
         for (ManualPage page : ManualPage.all()) {
             for (String line : String.join("", page.blocks("sh"))
