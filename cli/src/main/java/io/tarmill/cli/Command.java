@@ -14,9 +14,10 @@ enum Command {
             """
             SOURCE is a tar (plain, bzip2, gzip, xz or zstd), a zip, a folder, a quoted pattern with wildcards or \
             braces, or - for stdin. It may be on a web server. \
-            WORK is the workspace: a path, hdfs://, s3a:// or s3://. Run the same command again to continue after a stop, \
-            or when the files or the program have changed.
-            Placeholders: {} path, {.} without its extension, {/} base name, {//} folder, {/.}, {#} number, {%} slot.""",
+            WORK is the workspace: a path, hdfs://, s3a:// or s3://. Run the same command again to continue \
+            after a stop, or when the files or the program have changed.
+            Placeholders: {} path, {.} without its extension, {/} base name, {//} folder, {/.}, {#} number, \
+            {%} slot.""",
             List.of(
                     "run data.tar.bz2 work --output stats={}.json --reduce stats=sum -- python3 analyse.py {}",
                     "run data.tar work --stdout words --reduce words=concat --shell -- 'grep -c the {} || true'",
