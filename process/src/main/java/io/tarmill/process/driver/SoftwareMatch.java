@@ -34,8 +34,9 @@ final class SoftwareMatch {
             return "";
         }
         if (wanted.isEmpty()) {
-            wanted = own;
+            // In this order, so that no machine runs a file if the record cannot be stored.
             whyHalted = first.apply(own);
+            wanted = own;
         }
         if (!whyHalted.isEmpty()) {
             halter.accept(whyHalted);
