@@ -40,13 +40,26 @@ scaling() {
 # The seconds that all cores have been busy.
 busy_seconds() { awk -v hz="$(getconf CLK_TCK)" '/^cpu / { print ($2 + $3 + $4 + $7 + $8) / hz }' /proc/stat; }
 
+# Prints those and the driver's own, once Spark has started and the workers have taken over the reading.
+after_the_start() {
+    local pid
+    sleep 40
+    pid=$(awk '/"pid"/ { print $3 + 0 }' "$OUT"/work/catalog/lease/*.json)
+    echo "$(busy_seconds) $(awk -v hz="$(getconf CLK_TCK)" '{ print ($14 + $15 + $16 + $17) / hz }' "/proc/$pid/stat")"
+}
+
 driver() {
     local before wall
     make_linux_tar
     make_data large-files.tar.bz2 python3 "$ROOT/bench/make_tar.py" pieces "${GIGABYTES:-30}" "$BENCH_DATA/linux.tar"
     clean
     before=$(busy_seconds)
+    after_the_start >"$SCRATCH/start" &
     wall=$(seconds on_pool 2 "$BENCH_DATA/large-files.tar.bz2")
+    wait $!
+    awk -v all="$(busy_seconds)" 'NR == 1 { all -= $1; driver = -$2 } NR == 2 { driver += $1 + $2
+        printf "after the first 40 s: the driver took %.1f of %.0f CPU seconds, %.1f%%\n", driver, all, 100 * driver / all
+    }' "$SCRATCH/start" "$OUT/driver"
     awk -v all="$(busy_seconds)" -v before="$before" -v wall="$wall" -v size="$(wc -c <"$BENCH_DATA/large-files.tar.bz2")" '{
         all -= before; driver = $1 + $2
         printf "%.2f GB in %.0f s: the driver took %.1f of %.0f CPU seconds, %.1f%%\n", size / 1e9, wall, driver, all, 100 * driver / all

@@ -94,7 +94,9 @@ public final class ProcessTable {
         long total = 0;
         for (Row row : rows) {
             long kib = kibibytes(row.pid, "smaps_rollup", "Pss:");
-            total += kib >= 0 ? kib << 10 : Libc.kill(row.pid, 0) == 0 ? row.memory : 0;
+            // The row may be of a process that has ended since, whose pages the others count now.
+            Row now = kib >= 0 ? null : parse(KernelFiles.text("/proc/" + row.pid + "/stat"));
+            total += kib >= 0 ? kib << 10 : now == null ? 0 : now.memory;
         }
         return total;
     }

@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.tarmill.exec.os.ProcessTable;
 import io.tarmill.store.job.Cause;
 import io.tarmill.testkit.Programs;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -60,6 +62,22 @@ class LimitTests extends Fixture {
         assertThat(under.failure()).isNull();
         assertThat(under.attempt().peakMemory()).isBetween(50L << 20, 150L << 20);
         assertThat(under.attempt().cpuMillis()).isPositive();
+    }
+
+    @Test
+    void aProcessThatHasEndedSinceItWasListedHasNoMemory() throws Exception {
+        Process parent = new ProcessBuilder("sh", "-c", "sleep 0.2 & echo $!; exec sleep 600").start();
+        try {
+            int zombie = Integer.parseInt(parent.inputReader(UTF_8).readLine());
+            await().until(() ->
+                    Files.readString(Path.of("/proc/" + zombie + "/stat")).contains(") Z "));
+
+            assertThat(ProcessTable.proportionalMemory(
+                            List.of(new ProcessTable.Row(zombie, 0, 0, 0, 0, 1 << 30, false))))
+                    .isZero();
+        } finally {
+            parent.destroyForcibly();
+        }
     }
 
     @Test
