@@ -96,7 +96,7 @@ record Housekeeping(Invocation call, Terminal terminal, WorkspaceQueries queries
                         ? "nothing is damaged in " + whole
                         : Words.number(findings.damaged().size()) + " damaged, " + whole
                                 + " whole. Run the job's `tarmill run`"
-                                + " line again: it makes the damaged parts again.");
+                                + " line again: it remakes the damaged parts.");
         if (findings.inPlace() > 0) {
             terminal.note(
                     findings.away().isEmpty()

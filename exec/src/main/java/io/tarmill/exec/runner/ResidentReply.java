@@ -72,8 +72,8 @@ final class ResidentReply {
     static @Nullable ResidentReply parse(byte[] line) {
         ResidentReply reply = new ResidentReply();
         // That of a function which returns nothing. Making a parser costs more than such a call.
-        Matcher bare = ONLY_AN_ID.matcher(new String(line, 0, Math.min(line.length, LONGEST_BARE), ISO_8859_1));
-        if (line.length < LONGEST_BARE && bare.matches()) {
+        Matcher bare = line.length < LONGEST_BARE ? ONLY_AN_ID.matcher(new String(line, ISO_8859_1)) : null;
+        if (bare != null && bare.matches()) {
             reply.id = Long.parseLong(bare.group(1));
             return reply;
         }

@@ -291,7 +291,7 @@ record SourceChoice(SourceReading reading, @Nullable Archive archive, Holdings h
             plan.close();
             throw TarmillException.usage(
                     held.storage().describe("") + " holds what --salvage could read of a damaged archive in "
-                            + source().given() + ". Give --salvage again, or fetch the archive again.");
+                            + source().given() + ". Give --salvage again, or fetch a whole copy.");
         }
     }
 

@@ -42,7 +42,11 @@ final class SoftwareMatch {
             halter.accept(whyHalted);
             return machine.host() + " takes no file in this run";
         }
-        Map<String, String> run = wanted;
+        return differences(machine, wanted);
+    }
+
+    private static String differences(Message.Installed machine, Map<String, String> run) {
+        Map<String, String> own = machine.software();
         String differences = Software.differing(own, run).stream()
                 .limit(MOST_NAMED)
                 .map(name -> name + " is " + own.getOrDefault(name, "missing") + " there, and "
