@@ -47,7 +47,7 @@ public record ReducerSetup(
         String shipment = ReducerShipment.store(folder, spec.reducersShipping(), reducers);
         List<String> identity = new ArrayList<>(List.of(VERSION, SlashPaths.base(shipment)));
         reducers.forEach((output, how) -> identity.addAll(List.of(output, how)));
-        identity.addAll(ReducerShipment.namedFiles(reducers));
+        identity.addAll(ReducerShipment.unshippedFiles(reducers));
         return new ReducerSetup(
                 folder.storage().place(),
                 folder.path(spec.sample() == null ? "partials" : "sample-partials"),

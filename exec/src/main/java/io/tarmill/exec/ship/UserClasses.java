@@ -94,8 +94,12 @@ public final class UserClasses {
         for (Path entry : path) {
             urls.add(entry.toUri().toURL());
         }
-        ClassLoader context = Thread.currentThread().getContextClassLoader();
-        return new URLClassLoader(urls.toArray(URL[]::new), requireNonNullElse(context, api.getClassLoader()));
+        return new URLClassLoader(urls.toArray(URL[]::new), classPath());
+    }
+
+    /** It has the caller's classes, and those of Spark's {@code --jars}. */
+    static ClassLoader classPath() {
+        return requireNonNullElse(Thread.currentThread().getContextClassLoader(), UserClasses.class.getClassLoader());
     }
 
     private static String joined(List<Path> paths) {
