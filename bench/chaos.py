@@ -71,13 +71,21 @@ def child_of(parent: Optional[int], mark: str) -> Optional[int]:
     return int(found[0]) if found else None
 
 
+def await_a_file(driver: "subprocess.Popen[bytes]", dice: random.Random, patience: float) -> None:
+    """Most kills are to come while files are being run, and some while things are still starting."""
+    before = LOG.stat().st_size
+    while dice.random() < patience and LOG.stat().st_size == before and driver.poll() is None:
+        time.sleep(0.1)
+
+
 def kill_on_threads(program: List[str], dice: random.Random, most: int) -> Counter[str]:
-    """As `run_under_kills`. A kill comes at any time from the start to well into the files."""
+    """As `run_under_kills`."""
     kills: Counter[str] = collections.Counter()
     while kills["driver"] < most:
         driver = start_driver(program)
+        await_a_file(driver, dice, 0.99)
         try:
-            assert driver.wait(dice.uniform(0.2, 3)) == 0, f"a driver ended with {driver.returncode}"
+            assert driver.wait(dice.uniform(0, 1.5)) == 0, f"a driver ended with {driver.returncode}"
             break
         except subprocess.TimeoutExpired:
             driver.kill()
@@ -95,10 +103,8 @@ def run_under_kills(program: List[str], dice: random.Random, most: int) -> Count
     kills: Counter[str] = collections.Counter()
     try:
         while sum(kills.values()) < most and driver.poll() is None:
-            # Kills come in bursts. Most begin while files are being run, and some while things are still starting.
-            before = LOG.stat().st_size
-            while dice.random() < 0.995 and LOG.stat().st_size == before and driver.poll() is None:
-                time.sleep(0.1)
+            # Kills come in bursts.
+            await_a_file(driver, dice, 0.995)
             time.sleep(dice.uniform(0, 3))
             for _ in range(min(dice.randint(1, 40), most - sum(kills.values()))):
                 time.sleep(dice.uniform(0, 0.4))

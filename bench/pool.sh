@@ -131,5 +131,5 @@ namespaces() {
 
 begin
 # Spark's classes have a record of their own.
-"$LAUNCHER" run "$ROOT/examples/sample.tar.bz2" "$SCRATCH/warm" --master 'local[1]' --quiet -- true
+"$LAUNCHER" run "$ROOT/examples/sample.tar.bz2" "$SCRATCH/warm" --master 'local[1]' -- true 2>/dev/null
 parts busy joining chaos chaos_on_threads chaos_in_place chaos_in_memory service checkpoints namespaces
