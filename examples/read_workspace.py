@@ -209,12 +209,17 @@ def escape(value: str) -> str:
     return re.sub(r"[%/\x00-\x1f\x7f]", lambda match: f"%{ord(match[0]):02X}", value)
 
 
+def group_cell(entry: Input, by: str | None) -> str | None:
+    """Return the cell that --group-by column: names, or None without that option."""
+    return str(entry.row.get(by.removeprefix("column:"), "")).strip() if by and by.startswith("column:") else None
+
+
 def row_key(entry: Input, by: str | None) -> str:
-    if by is None or not by.startswith("column:"):
-        name = entry.path.removeprefix("row/")
+    name = entry.path.removeprefix("row/")
+    cell = group_cell(entry, by)
+    if cell is None:
         return key_of(name, by) if by else name
-    cell = entry.row.get(by.removeprefix("column:"), "")
-    key = re.sub(r"^\.", "%2E", escape(cell))
+    key = re.sub(r"^\.", "%2E", escape(cell)) or name
     if len(key.encode()) > 180:
         sys.exit("keys of over 180 bytes are not supported")
     return key
@@ -265,7 +270,8 @@ def sheet(batches: list[Batch], by: str | None, size: int) -> list[Unit]:
     for key in sorted(units, key=lambda k: min(int(inputs[n].row["tarmill:row"]) for n in rows[k])):
         members = rows[key] | {files[path] for path in paths(key) if path in files}
         bad = size not in (0, len(rows[key])) or any(inputs[n].bad for n in members)
-        result.append(Unit(units[key], key, bad))
+        ungrouped = any(group_cell(inputs[n], by) == "" for n in rows[key])
+        result.append(Unit(units[key], key, bad or ungrouped))
     return result
 
 

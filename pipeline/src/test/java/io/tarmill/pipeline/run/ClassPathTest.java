@@ -13,8 +13,7 @@ import org.junit.jupiter.api.Test;
 
 /** A program that calls the Java API has its processor and reducer on the class path, and is built again and again. */
 class ClassPathTest extends LinesTestBase {
-    private static final String PROCESSOR =
-            """
+    private static final String PROCESSOR = """
             import java.nio.file.*;
 
             public class Step implements io.tarmill.exec.Processor {
@@ -27,8 +26,7 @@ class ClassPathTest extends LinesTestBase {
             class Width { static int of(long any) { return %d; } }
             """;
 
-    private static final String REDUCER =
-            """
+    private static final String REDUCER = """
             import java.io.*;
 
             public class Total implements io.tarmill.aggregate.Reducer<Integer> {
@@ -76,7 +74,8 @@ class ClassPathTest extends LinesTestBase {
                 .isZero();
         Thread thread = Thread.currentThread();
         ClassLoader before = thread.getContextClassLoader();
-        try (URLClassLoader built = new URLClassLoader(new URL[] {classes.toUri().toURL()}, before)) {
+        try (URLClassLoader built =
+                new URLClassLoader(new URL[] {classes.toUri().toURL()}, before)) {
             thread.setContextClassLoader(built);
             assertThat(execute(RUN, "in", work, "--processor=Step --output=n --reduce=n=class:Total")
                             .completion())

@@ -131,6 +131,18 @@ class SampleSheetTest extends LinesTestBase {
     }
 
     @Test
+    void aRowWithNoValueToGroupByFailsUntilItIsFilledIn() throws Exception {
+        sh("printf 'sample,r1\\nS,reads/a1.fq\\n,reads/a2.fq\\n' >in/s.csv");
+        script("echo v; cat \"$@\"; echo");
+        String options = "--rows --file-columns=r1 --group-by=column:sample" + TABLE;
+        sheet(options, "{r1}", Completion.SOME_FAILED);
+        assertThat(read("work/jobs/main/failed.csv")).contains("bad-input", "its column sample is empty");
+
+        sh("sed -i 's/^,/S,/' in/s.csv");
+        assertThat(sheet(options, "{r1}", Completion.DONE)).isEqualTo("file,sample,v\nS,S,a1a2\n");
+    }
+
+    @Test
     void aFunctionFindsEachPathInItsRow() throws Exception {
         Programs.require("python3");
         Files.writeString(

@@ -216,7 +216,7 @@ final class SheetUnits implements Units {
         changed.add(name);
     }
 
-    /** That of its unit; empty if it belongs to none. A row that could not be stored is never left out. */
+    /** That of its unit; empty if it belongs to none. A row that is to fail is never left out. */
     private String nameOf(Input row) {
         String own = row.member().substring(SheetRow.MEMBER.length());
         if (grouping == null || !row.problem().isEmpty()) {
@@ -224,7 +224,7 @@ final class SheetUnits implements Units {
         }
         return grouping.column()
                 .map(column -> SheetCells.of(row).text(column))
-                .map(value -> value.isEmpty() ? "" : SheetRow.nameOf(value))
+                .map(value -> value.isEmpty() ? own : SheetRow.nameOf(value))
                 .orElseGet(() -> keys.apply(own));
     }
 
@@ -247,7 +247,7 @@ final class SheetUnits implements Units {
         named.forEach(member ->
                 users.computeIfAbsent(member, none -> new ArrayList<>(1)).add(name));
         named.stream().filter(files::containsKey).map(files::get).forEach(members::add);
-        String problem = whole ? problem(members, rows.size()) : "a file that it names could not be taken in";
+        String problem = whole ? problem(members, rows) : "a file that it names could not be taken in";
         units.add(new Made(
                 name,
                 rows.get(0).position(),
@@ -260,16 +260,24 @@ final class SheetUnits implements Units {
         return true;
     }
 
-    private String problem(List<Integer> members, int rows) {
-        int size = grouping == null ? 0 : grouping.size();
+    private String problem(List<Integer> members, List<SheetCells> rows) {
         return members.stream()
                 .filter(catalog::isBad)
                 .findFirst()
                 .map(catalog::get)
                 .map(input -> input.name() + ": " + input.problem())
+                .orElseGet(() -> grouping == null ? "" : problemAsGroup(grouping, rows));
+    }
+
+    /** A spreadsheet saves merged cells as one value and then empty ones. */
+    private static String problemAsGroup(Grouping grouping, List<SheetCells> rows) {
+        return grouping.column()
+                .filter(column -> rows.stream().anyMatch(row -> row.text(column).isEmpty()))
+                .map(column -> "its column " + column + " is empty. Fill it in, or delete the row")
                 .orElse(
-                        size > 0 && size != rows
-                                ? "--group-size is " + size + ", and it has " + Words.count(rows, "row")
+                        grouping.size() > 0 && grouping.size() != rows.size()
+                                ? "--group-size is " + grouping.size() + ", and it has "
+                                        + Words.count(rows.size(), "row")
                                 : "");
     }
 }
