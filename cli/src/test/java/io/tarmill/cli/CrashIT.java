@@ -86,9 +86,18 @@ class CrashIT extends ShellTestBase {
                 .isLessThanOrEqualTo(FILES + 59 - status.get("done").asInt());
     }
 
-    @ParameterizedTest
-    @CsvSource({"local, threads", "s3, spark"})
-    void aDriverPausedPastItsLeaseIsFenced(String storage, String engine) throws Exception {
+    @Test
+    void aDriverPausedPastItsLeaseIsFenced() throws Exception {
+        pauseAndTakeOver("local", "threads");
+    }
+
+    @Test
+    @Slow
+    void aPausedDriverIsFencedOnS3WithSparkToo() throws Exception {
+        pauseAndTakeOver("s3", "spark");
+    }
+
+    private void pauseAndTakeOver(String storage, String engine) throws Exception {
         String run = run(storage);
         Shell.Started paused = shell.start(on(engine, run));
         shell.awaitLines("ran", 59);

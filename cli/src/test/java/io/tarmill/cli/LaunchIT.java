@@ -111,6 +111,7 @@ class LaunchIT extends ShellTestBase {
     }
 
     @Test
+    @Slow
     void slurmsProgramsGetTheirClusterAndNoFilters() throws Exception {
         shell.numberedArchive(1);
         String noted = "#!/bin/sh\necho \"${0##*/} $SLURM_CONF_SERVER $SGE_QMASTER_PORT$SQUEUE_STATES$SLURM_JOB_ID"

@@ -127,6 +127,7 @@ class PoolIT extends ShellTestBase {
     }
 
     @Test
+    @Slow
     void aWorkerThatSeesOtherFilesInPlaceIsSetAsideAndCostsNoFileAnything() throws Exception {
         shell.requireNamespaces();
         shell.numberedArchive(20);
@@ -252,6 +253,7 @@ exec "$TARMILL" worker work --cores 1 --scratch scratch
     }
 
     @Test
+    @Slow
     void anExecutorThatDiesWhileItFoldsCostsNoFileAndAReducerHasTheArchives() throws Exception {
         shell.numberedArchive(10);
         // The first call kills the executor that started it.
@@ -277,6 +279,7 @@ exec "$TARMILL" worker work --cores 1 --scratch scratch
     }
 
     @Test
+    @Slow
     void aMachineOnWhichEverythingFailsIsSetAside() throws Exception {
         shell.numberedArchive(100);
         program("[ $WHO = good ] || { echo no libfoo.so >&2; exit 127; }; sleep 0.3");

@@ -29,6 +29,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -57,8 +58,23 @@ class HistoriesTest extends WorkTest {
     private SourceOptions.Sampler sampler;
 
     static Stream<Arguments> cases() {
+        return withSeeds(0, 2);
+    }
+
+    static Stream<Arguments> moreCases() {
+        return withSeeds(2, 2 * SEEDS);
+    }
+
+    private static Stream<Arguments> withSeeds(int from, int to) {
         return Stream.of("folder", "nested", "glob", "list", "split", "split glob")
-                .flatMap(kind -> IntStream.range(0, 2 * SEEDS).mapToObj(seed -> Arguments.of(kind, seed)));
+                .flatMap(kind -> IntStream.range(from, to).mapToObj(seed -> Arguments.of(kind, seed)));
+    }
+
+    @Tag("slow")
+    @ParameterizedTest
+    @MethodSource("moreCases")
+    void thatHoldsForMoreSeeds(String kind, int seed) throws IOException {
+        theInputsAreThoseOfAFreshIngest(kind, seed);
     }
 
     @ParameterizedTest
