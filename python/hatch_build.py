@@ -26,6 +26,9 @@ class DistributionHook(BuildHookInterface[Any]):
         if self.target_name == "sdist":
             for path in (path for pattern in JAVA_SOURCES for path in checkout.glob(pattern)):
                 included[str(path)] = f"java/{path.relative_to(checkout)}"
+            # pip refuses a link that leads out of the archive.
+            for link in filter(Path.is_symlink, Path(self.root, "src").rglob("*.py")):
+                included[shutil.copy(link, self.folder)] = str(link.relative_to(self.root))
             return
         # The launcher of a checkout builds it if need be.
         subprocess.run(["bash", checkout / "bin/tarmill", "--version"], check=True)

@@ -45,14 +45,21 @@ class PythonPackageIT extends ShellTestBase {
                 """, file);
     }
 
+    @Test
+    void theSdistHasTheJavaSourcesAndNoLink() throws Exception {
+        shell.sh("here=$PWD; cd \"$CHECKOUT/python\"; \"$PYTHON\" -B -m hatchling build -t sdist -d \"$here\"");
+
+        assertThat(shell.sh("tar -tvf tarmill-*.tar.gz"))
+                .contains("java/cli/src/main/java/io/tarmill/cli/Main.java", "src/tarmill/_values.py")
+                .doesNotContain(" -> ");
+    }
+
     /** Packing the jars takes most of the time. */
     @Test
     @Slow
-    void theSdistIsBuiltAndTheInstalledWheelRunsTheExamples() throws Exception {
+    void theInstalledWheelRunsTheExamples() throws Exception {
         requirePassing("""
                 "$PYTHON" -m pip wheel -q --no-index --no-deps --no-build-isolation "$CHECKOUT/python"
-                (here=$PWD; cd "$CHECKOUT/python"; "$PYTHON" -B -m hatchling build -t sdist -d "$here" >&2)
-                tar -tf tarmill-*.tar.gz | grep java/cli/src/main/java/io/tarmill/cli/Main.java
                 python -m pip install -q --no-index tarmill-*.whl
                 """, "test_examples.py");
     }
