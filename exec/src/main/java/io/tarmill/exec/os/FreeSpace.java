@@ -3,7 +3,6 @@ package io.tarmill.exec.os;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
-import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -29,16 +28,15 @@ public final class FreeSpace {
     private static final int LONGEST_COMPLAINT = 32;
 
     private final Path folder;
-    private final FileStore store;
     private final long size;
     private volatile long lastLook = System.nanoTime();
     private volatile long lastTight = lastLook;
     private volatile long lastFull = lastLook;
 
-    public FreeSpace(Path folder) throws IOException {
+    public FreeSpace(Path folder) {
         this.folder = folder;
-        store = Files.getFileStore(folder);
-        size = store.getTotalSpace();
+        // A FileStore needs the disk's mount point, which a chroot may hide.
+        size = folder.toFile().getTotalSpace();
     }
 
     /** The disk during one attempt. */
@@ -92,13 +90,8 @@ public final class FreeSpace {
     }
 
     private long look() {
-        long room;
-        try {
-            // Some file systems report no sizes at all.
-            room = size == 0 ? Long.MAX_VALUE : store.getUsableSpace();
-        } catch (IOException e) {
-            room = 0;
-        }
+        // Some file systems report no sizes at all.
+        long room = size == 0 ? Long.MAX_VALUE : folder.toFile().getUsableSpace();
         long now = System.nanoTime();
         lastLook = now;
         if (room < TIGHT) {

@@ -50,7 +50,7 @@ public final class Scratch implements AutoCloseable {
         return new Scratch(folder.toRealPath());
     }
 
-    private Scratch(Path folder) throws IOException {
+    private Scratch(Path folder) {
         disk = folder;
         sharedMemory = folder;
         space = new FreeSpace(folder);

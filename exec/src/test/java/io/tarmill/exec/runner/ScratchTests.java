@@ -129,30 +129,38 @@ class ScratchTests extends Fixture {
                 "cat /dev/zero"
             })
     void anAttemptThatMetAFullDiskIsNeverDoneAndTheNextIs(String line) throws Exception {
-        Programs.require("unshare");
-        if (new ProcessBuilder("unshare", "-rm", "true").start().waitFor() != 0) {
-            throw Programs.missing("this system gives no private mounts, so no small disk can be made");
-        }
         Files.createDirectories(scratch);
-        ProcessBuilder builder = OtherJvm.with(scratch, "if [ {} = ./-rf ]; then " + line + "; fi");
-        builder.command()
-                .addAll(
-                        0,
-                        List.of(
-                                "unshare",
-                                "-rm",
-                                "sh",
-                                "-c",
-                                "mount -t tmpfs -o size=4m none \"$0\" && \"$@\"",
-                                scratch.toString()));
-        List<String> lines =
-                new ArrayList<>(new String(builder.start().getInputStream().readAllBytes(), UTF_8)
-                        .lines()
-                        .toList());
+        List<String> lines = withOwnMounts(
+                "mount -t tmpfs -o size=4m none \"$0\" && \"$@\"",
+                OtherJvm.with(scratch, "if [ {} = ./-rf ]; then " + line + "; fi"));
         assertThat(lines.remove(CommandTests.names().indexOf("-rf")))
                 .startsWith("{}DISK")
                 .contains(scratch.toString(), "--scratch");
         assertThat(lines).hasSize(CommandTests.names().size() - 1).containsOnly("{stdout=}");
+    }
+
+    @Test
+    void inAChrootTheScratchFolderNeedsNoMountPoint() throws Exception {
+        Files.createDirectories(scratch);
+        String chroot = """
+                for top in /*/; do mkdir "$0$top" && mount --rbind "$top" "$0$top" || exit; done
+                PATH=$PATH:/usr/sbin chroot "$0" env -C "$PWD" "$@"
+                """;
+        ProcessBuilder jvm = OtherJvm.with(Path.of("/unmounted"), "cat {}")
+                .directory(scratch.getParent().toFile());
+        assertThat(withOwnMounts(chroot, jvm)).containsOnly("{stdout=x}");
+    }
+
+    /** The script gets the scratch folder and then the JVM's words. Returns the lines that it prints. */
+    private List<String> withOwnMounts(String script, ProcessBuilder jvm) throws Exception {
+        Programs.require("unshare");
+        if (new ProcessBuilder("unshare", "-rm", "true").start().waitFor() != 0) {
+            throw Programs.missing("this system gives no private mounts");
+        }
+        jvm.command().addAll(0, List.of("unshare", "-rm", "sh", "-c", script, scratch.toString()));
+        return new ArrayList<>(new String(jvm.start().getInputStream().readAllBytes(), UTF_8)
+                .lines()
+                .toList());
     }
 
     @Test
