@@ -100,6 +100,9 @@ public final class OutputMatcher {
         returned.forEach(value -> outputs.putIfAbsent(value.name(), value));
         if (program.keepsEverything() && !files.isEmpty()) {
             for (String path : newFiles(files, inputs)) {
+                if (directory != null && directory.isCompiledShipped(path)) {
+                    continue;
+                }
                 String name = path;
                 for (int copy = 2; outputs.containsKey(name); copy++) {
                     name = path + "~" + copy;

@@ -213,6 +213,13 @@ public final class WorkDir {
         return placed.changed(scanned);
     }
 
+    /** Whether Python would store a shipped module's compiled form at this relative path. */
+    boolean isCompiledShipped(String relative) {
+        String cache = SlashPaths.parent(SlashPaths.join(shipment.prefix(), relative));
+        return SlashPaths.base(cache).equals(DirectoryScan.PYTHON_CACHE)
+                && shipment.isCompiledFrom(SlashPaths.parent(cache), RawNames.resolve(root, relative));
+    }
+
     /** The paths of the files in those of its inputs that are folders. */
     List<String> filesOfInputFolders() {
         return placed.inFolders();
