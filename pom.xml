@@ -428,6 +428,8 @@
           <configuration>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <excludedGroups>${tarmill.leftOut}</excludedGroups>
+            <!-- Users seldom set these, and they would hide faults. -->
+            <excludedEnvironmentVariables>PYTHONDONTWRITEBYTECODE,PYTHONUNBUFFERED</excludedEnvironmentVariables>
             <environmentVariables>
               <LC_ALL>C.UTF-8</LC_ALL>
               <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>

@@ -381,6 +381,7 @@
           <excludedGroups>${tarmill.leftOut}</excludedGroups>
           <skipITs>${skipTests}</skipITs>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+          <excludedEnvironmentVariables>PYTHONDONTWRITEBYTECODE,PYTHONUNBUFFERED</excludedEnvironmentVariables>
           <environmentVariables>
             <LC_ALL>C.UTF-8</LC_ALL>
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>

@@ -63,6 +63,7 @@ class CommandsIT extends ShellTestBase {
 
     @Test
     void everyKindOfNameWorksUnderTheCLocale() throws Exception {
+        Programs.require("bzip2");
         List<String> names = List.of(
                 "-dash",
                 ".hidden",

@@ -3,6 +3,7 @@ package io.tarmill.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tarmill.testkit.Programs;
 import java.io.IOException;
 import java.util.Map;
 import java.util.TreeMap;
@@ -20,6 +21,7 @@ class UnitsIT extends ShellTestBase {
 
     @Test
     void aSplitStreamThatIsKilledGoesOnToTheSameBytes() throws Exception {
+        Programs.require("bzip2");
         shell.sh("seq 1500000 > n; bzip2 -1 -k n");
         String line = "run - work --split 100K --stdout all --reduce all=concat --shell -- 'echo {} >> " + shell.folder
                 + "/ran; cat {}'";

@@ -9,6 +9,7 @@ import io.tarmill.source.archive.ReadingOptions;
 import io.tarmill.source.listing.SourceOptions;
 import io.tarmill.store.catalog.Grouping;
 import io.tarmill.store.catalog.Units;
+import io.tarmill.testkit.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -250,6 +251,7 @@ class SplitTest extends WorkTest {
 
     @Test
     void aBzip2FileIsEnteredInTheMiddle() throws Exception {
+        Programs.require("bzip2");
         sh("seq 400000 | bzip2 -1 > n.txt.bz2");
         Path file = folder.resolve("n.txt.bz2");
         ingestOnly(work, 20, file, split(100_000, ""));

@@ -33,6 +33,7 @@ class SampleSheetTest extends LinesTestBase {
 
     @BeforeEach
     void makeSheet() throws Exception {
+        Programs.require("bzip2");
         sh("""
                 mkdir -p in/reads; : >calls
                 for f in a1 a2 b1 b2; do printf $f >in/reads/$f.fq; done; printf ref | bzip2 >ref.fa.bz2
