@@ -63,7 +63,6 @@ driver() {
     awk -v all="$(busy_seconds)" -v before="$before" -v wall="$wall" -v size="$(wc -c <"$BENCH_DATA/large-files.tar.bz2")" '{
         all -= before; driver = $1 + $2
         printf "%.2f GB in %.0f s: the driver took %.1f of %.0f CPU seconds, %.1f%%\n", size / 1e9, wall, driver, all, 100 * driver / all
-        printf "inferred for 100 GB on 90 cores: %.0f s\n", 1e11 / size * (driver > (all - driver) / 90 ? driver : (all - driver) / 90)
     }' "$OUT/driver"
 }
 
