@@ -85,16 +85,20 @@ public final class Aggregator implements AutoCloseable {
         this.address = address;
         this.reports = reports;
         this.recorder = recorder;
-        setup = ReducerSetup.of(job.folder(), spec, scratch);
+        setup = loaded(ReducerSetup.of(job.folder(), spec, scratch));
         foldTasks = new FoldTasks(setup, engine);
         publisher = new Publisher(job.folder(), lease, reports, setup);
         refresher = new Refresher(job, lease, setup, foldTasks, publisher, recorder);
         if (job.folder().damage().aggregates()) {
             publisher.distrust();
         }
+    }
+
+    /** A class that cannot be loaded should show now, and not after hours of processing. */
+    private static ReducerSetup loaded(ReducerSetup setup) throws IOException {
         try {
-            // A class that cannot be loaded should show now, and not after hours of processing.
             setup.foldings();
+            return setup.withClassPath();
         } catch (ReducerFault e) {
             ReducerFiles.release(setup);
             throw TarmillException.usage(describe(e) + ".");

@@ -2,6 +2,7 @@ package io.tarmill.aggregate.reducer;
 
 import io.tarmill.aggregate.io.ContentKeys;
 import io.tarmill.aggregate.typed.ParquetRowWriter;
+import io.tarmill.exec.ship.ClassPathDigest;
 import io.tarmill.store.fs.Place;
 import io.tarmill.store.fs.SlashPaths;
 import io.tarmill.store.job.JobSpec;
@@ -58,6 +59,17 @@ public record ReducerSetup(
                 UUID.randomUUID().toString(),
                 scratch.toAbsolutePath().toString(),
                 spec.reduceTimeoutMillis());
+    }
+
+    /** The same, with what its classes take from the class path in its identity. It loads those that are shipped. */
+    public ReducerSetup withClassPath() throws IOException {
+        List<String> parts = new ArrayList<>(List.of(identity));
+        for (String name : classNames()) {
+            ClassPathDigest.of(name, ReducerFiles.of(this).classes()).ifPresent(parts::add);
+        }
+        String whole = parts.size() == 1 ? identity : ContentKeys.of(parts);
+        return new ReducerSetup(
+                place, partialsFolder, aggregatesFolder, reducers, shipment, whole, instance, scratch, timeoutMillis);
     }
 
     /** HOW, by the name of the aggregate's file. */

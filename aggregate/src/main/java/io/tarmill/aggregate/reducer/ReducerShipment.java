@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tarmill.aggregate.io.ContentKeys;
 import io.tarmill.exec.program.Program;
-import io.tarmill.exec.ship.ClassPathDigest;
 import io.tarmill.exec.ship.FileDigests;
 import io.tarmill.exec.ship.NamedPaths;
 import io.tarmill.exec.ship.Shipment;
@@ -50,7 +49,7 @@ final class ReducerShipment {
         return path;
     }
 
-    /** Stands for the files that commands name by absolute paths, and for classes on the class path. */
+    /** Stands for the files that commands name by absolute paths. */
     static List<String> unshippedFiles(SortedMap<String, String> reducers) throws IOException {
         List<String> digests = new ArrayList<>();
         for (String how : reducers.values()) {
@@ -59,8 +58,6 @@ final class ReducerShipment {
                 for (String path : NamedPaths.in(line)) {
                     digests.add(new FileDigests(path, false).after(null).digest());
                 }
-            } else if (how.startsWith(Reducers.CLASS)) {
-                ClassPathDigest.of(how.substring(Reducers.CLASS.length())).ifPresent(digests::add);
             }
         }
         return digests;

@@ -3,7 +3,6 @@ package io.tarmill.exec.environment;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tarmill.exec.program.Program;
-import io.tarmill.exec.ship.ClassPathDigest;
 import io.tarmill.store.fs.Json;
 import io.tarmill.store.fs.RawNames;
 import io.tarmill.store.job.Recipe;
@@ -31,18 +30,11 @@ public final class InstalledSoftware {
 
     /** {@code host} has the program's variables, and runs among its shipped files. */
     public static Map<String, String> of(Program program, HostCommands host, Path scratch) throws IOException {
-        return LATEST.get(program, () -> switch (program.recipe().kind()) {
-            case PYTHON -> ofPython(program, host, scratch);
-            case PROCESSOR -> ofClass(program.recipe().words().get(0));
-            default -> ofCommand(program, host);
-        });
-    }
-
-    /** One that is not on the class path is among the shipped files, which the version covers anyway. */
-    private static Map<String, String> ofClass(String name) throws IOException {
-        return ClassPathDigest.of(name)
-                .map(digest -> Map.of(name, "sha256:" + digest))
-                .orElse(Map.of());
+        return LATEST.get(
+                program,
+                () -> program.recipe().kind() == Recipe.Kind.PYTHON
+                        ? ofPython(program, host, scratch)
+                        : ofCommand(program, host));
     }
 
     private static Map<String, String> ofPython(Program program, HostCommands host, Path scratch) throws IOException {

@@ -17,6 +17,7 @@ import io.tarmill.exec.workdir.Scratch;
 import io.tarmill.store.fs.InPlaceFailure;
 import io.tarmill.store.fs.Spool;
 import io.tarmill.store.job.Cause;
+import io.tarmill.store.job.Recipe;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -46,6 +47,7 @@ public final class Launcher implements AutoCloseable {
     }
 
     private final LauncherContext shared;
+    private final ProcessorClass processor;
     private final SlotNumbers numbers;
     private final Function<Slot, Runner> runners;
     private final List<Slot> slots = new ArrayList<>();
@@ -82,11 +84,11 @@ public final class Launcher implements AutoCloseable {
         } catch (UnsatisfiedLinkError | NoClassDefFoundError e) {
             throw MachineFault.ofLibrary(e);
         }
-        ProcessorClass type = new ProcessorClass(shared);
+        processor = new ProcessorClass(shared);
         runners = switch (program.recipe().kind()) {
             case COMMAND, SHELL -> CommandRunner::new;
             case PYTHON, RESIDENT, OCTAVE, MATLAB -> ResidentRunner::new;
-            case PROCESSOR -> slot -> new ProcessorRunner(slot, type);
+            case PROCESSOR -> slot -> new ProcessorRunner(slot, processor);
         };
     }
 
@@ -150,7 +152,7 @@ public final class Launcher implements AutoCloseable {
 
     /** What is installed here and runs for the program, as in {@link Software}. */
     public Map<String, String> software() throws IOException {
-        return shared.software();
+        return shared.program.recipe().kind() == Recipe.Kind.PROCESSOR ? processor.software() : shared.software();
     }
 
     /**

@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.commons.codec.digest.DigestUtils;
 
-/** A checksum of a user's class that lies on the class path, and of all the classes there that it uses. */
+/** A checksum of what lies on the class path of a user's class, and of all the classes that it uses. */
 public final class ClassPathDigest {
     /** What runs the class is not followed: its upgrades make no result stale. */
     private static final Pattern PLATFORM = Pattern.compile("(io/tarmill|org/apache/(spark|hadoop)|scala)/.*");
@@ -27,26 +27,32 @@ public final class ClassPathDigest {
 
     private ClassPathDigest() {}
 
-    /** Empty if the class is not on the class path. None of its code is run. */
-    public static Optional<String> of(String className) throws IOException {
-        ClassLoader loader = UserClasses.classPath();
+    /**
+     * Empty if none of them is on the class path. Shipped classes are followed but not counted: a version covers their
+     * files anyway, and two compilers may make different bytes of one source. None of the code is run.
+     *
+     * @param loader from {@link UserClasses#loader}
+     */
+    public static Optional<String> of(String className, ClassLoader loader) throws IOException {
         Deque<String> waiting = new ArrayDeque<>(List.of(className.replace('.', '/')));
         Set<String> seen = new HashSet<>(waiting);
         MessageDigest digest = DigestUtils.getSha256Digest();
         boolean found = false;
         while (!waiting.isEmpty()) {
             String file = waiting.remove() + ".class";
-            URL place = loader.getResource(file);
-            if (place == null || place.getProtocol().equals("jrt")) {
+            URL onClassPath = loader.getParent().getResource(file);
+            if (onClassPath != null && onClassPath.getProtocol().equals("jrt")) {
                 continue;
             }
             try (InputStream in = loader.getResourceAsStream(file)) {
-                byte[] bytes = in.readAllBytes();
-                digest.update(bytes);
+                byte[] bytes = in == null ? new byte[0] : in.readAllBytes();
                 classesNamedIn(bytes).stream()
                         .filter(name -> !PLATFORM.matcher(name).matches() && seen.add(name))
                         .forEach(waiting::add);
-                found = true;
+                if (onClassPath != null) {
+                    digest.update(bytes);
+                    found = true;
+                }
             }
         }
         return found ? Optional.of(HexFormat.of().formatHex(digest.digest(), 0, BYTES)) : Optional.empty();

@@ -98,7 +98,7 @@ public final class UserClasses {
     }
 
     /** It has the caller's classes, and those of Spark's {@code --jars}. */
-    static ClassLoader classPath() {
+    private static ClassLoader classPath() {
         return requireNonNullElse(Thread.currentThread().getContextClassLoader(), UserClasses.class.getClassLoader());
     }
 
