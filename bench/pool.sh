@@ -131,5 +131,6 @@ namespaces() {
 
 begin
 # Spark's classes have a record of their own.
-"$LAUNCHER" run "$ROOT/examples/sample.tar.bz2" "$SCRATCH/warm" --master 'local[1]' -- true 2>/dev/null
+"$LAUNCHER" run "$ROOT/examples/sample.tar.bz2" "$SCRATCH/warm" --master 'local[1]' -- true 2>"$SCRATCH/warm.log" ||
+    die "$(cat "$SCRATCH/warm.log")"
 parts busy joining chaos chaos_on_threads chaos_in_place chaos_in_memory service checkpoints namespaces

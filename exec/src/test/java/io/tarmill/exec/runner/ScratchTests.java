@@ -153,10 +153,7 @@ class ScratchTests extends Fixture {
 
     /** The script gets the scratch folder and then the JVM's words. Returns the lines that it prints. */
     private List<String> withOwnMounts(String script, ProcessBuilder jvm) throws Exception {
-        Programs.require("unshare");
-        if (new ProcessBuilder("unshare", "-rm", "true").start().waitFor() != 0) {
-            throw Programs.missing("this system gives no private mounts");
-        }
+        Programs.requireThat("private mounts", "unshare -rm true");
         jvm.command().addAll(0, List.of("unshare", "-rm", "sh", "-c", script, scratch.toString()));
         return new ArrayList<>(new String(jvm.start().getInputStream().readAllBytes(), UTF_8)
                 .lines()

@@ -13,6 +13,7 @@ import io.tarmill.store.job.Cause;
 import io.tarmill.store.workspace.Job;
 import io.tarmill.testkit.Programs;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
@@ -20,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import org.apache.commons.compress.compressors.bzip2.BZip2CompressorOutputStream;
 import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -33,10 +35,12 @@ class SampleSheetTest extends LinesTestBase {
 
     @BeforeEach
     void makeSheet() throws Exception {
-        Programs.require("bzip2");
+        try (OutputStream out = new BZip2CompressorOutputStream(Files.newOutputStream(folder.resolve("ref.fa.bz2")))) {
+            out.write("ref".getBytes(UTF_8));
+        }
         sh("""
                 mkdir -p in/reads; : >calls
-                for f in a1 a2 b1 b2; do printf $f >in/reads/$f.fq; done; printf ref | bzip2 >ref.fa.bz2
+                for f in a1 a2 b1 b2; do printf $f >in/reads/$f.fq; done
                 cat >in/s.csv <<E
                 sample,r1,r2,site
                 B,reads/b1.fq,reads/b2.fq,x
