@@ -3,6 +3,7 @@ package io.tarmill.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpServer;
+import io.tarmill.pipeline.pool.Standalone;
 import io.tarmill.store.fs.Storage;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -54,6 +55,9 @@ final class WarmUp {
                 List.of("status", work),
                 List.of("ls", work, "--json"))) {
             new Actions(Invocation.parse(line), terminal).perform();
+        }
+        if (args[1].contains("spark")) {
+            Standalone.connectToOwnMaster();
         }
         if (args[1].contains("s3")) {
             askAnEmptyBucket();

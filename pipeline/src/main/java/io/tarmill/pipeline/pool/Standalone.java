@@ -1,7 +1,9 @@
 package io.tarmill.pipeline.pool;
 
 import io.tarmill.pipeline.request.PoolAddress;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.UUID;
 import org.apache.spark.SecurityManager;
 import org.apache.spark.SparkConf;
 import org.apache.spark.deploy.master.Master;
@@ -45,6 +47,15 @@ public final class Standalone {
         RpcEnv master = Master.startRpcEnvAndEndpoint(address.host(), address.port(), 0, conf)
                 ._1();
         return master::shutdown;
+    }
+
+    /** Loads the classes of a pool's connections. The master is on loopback for a moment, with a secret of its own. */
+    public static void connectToOwnMaster() throws IOException {
+        PoolAddress address = PoolAddress.toListenOn("127.0.0.1");
+        String secret = UUID.randomUUID().toString();
+        Runnable stop = startMaster(address, secret);
+        isAdmitted(address, address.host(), PoolSecret.protect(new SparkConf(false), secret));
+        stop.run();
     }
 
     static void startWorker(PoolAddress master, String host, int cores, Path folder, String secret) {
