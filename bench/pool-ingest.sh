@@ -4,7 +4,7 @@
 # shellcheck source=bench/lib.sh
 . "$(dirname "$0")/lib.sh"
 need lbzip2 python3 /usr/bin/time
-LAUNCHER=$ROOT/bin/tarmill
+LAUNCHER=${TARMILL:-$ROOT/bin/tarmill}
 POOL=(--pool 127.0.0.1 --slots 0 --secret-file "$SCRATCH/secret")
 
 # on_pool WORKERS SOURCE: ingests into $OUT/work with so many workers of one core, which start at the same time as the driver.
