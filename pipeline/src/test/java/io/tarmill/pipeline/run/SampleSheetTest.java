@@ -13,15 +13,14 @@ import io.tarmill.store.job.Cause;
 import io.tarmill.store.workspace.Job;
 import io.tarmill.testkit.Programs;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
-import org.apache.commons.compress.compressors.bzip2.BZip2CompressorOutputStream;
 import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -31,13 +30,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class SampleSheetTest extends LinesTestBase {
     private static final String SHEET = "--rows --key=sample --file-columns=r1,r2";
+    private static final String REF_IN_BZIP2 = "QlpoOTFBWSZTWVtlk5sAAAEBgAMAEAAgACGYGYRhdyRThQkFtlk5sA==";
     private static final String TABLE = " --reduce=n=csv";
 
     @BeforeEach
     void makeSheet() throws Exception {
-        try (OutputStream out = new BZip2CompressorOutputStream(Files.newOutputStream(folder.resolve("ref.fa.bz2")))) {
-            out.write("ref".getBytes(UTF_8));
-        }
+        Files.write(folder.resolve("ref.fa.bz2"), Base64.getDecoder().decode(REF_IN_BZIP2));
         sh("""
                 mkdir -p in/reads; : >calls
                 for f in a1 a2 b1 b2; do printf $f >in/reads/$f.fq; done
