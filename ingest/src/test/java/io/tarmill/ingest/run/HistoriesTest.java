@@ -62,7 +62,7 @@ class HistoriesTest extends WorkTest {
     }
 
     static Stream<Arguments> moreCases() {
-        return withSeeds(2, 2 + SEEDS);
+        return withSeeds(2, Math.max(3, 2 * SEEDS));
     }
 
     private static Stream<Arguments> withSeeds(int from, int to) {
